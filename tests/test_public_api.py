@@ -1,4 +1,7 @@
-"""What is pinned here is promised to users: add to it deliberately, and never take away."""
+"""What is pinned here is promised to users: add to it deliberately, and never take away.
+
+Run this file to rewrite the snapshot.
+"""
 
 import dataclasses
 import inspect
@@ -18,6 +21,7 @@ MADE_BY_COPYDESK = {
     "Draft",
     "Flow",
     "Hit",
+    "Inspection",
     "Item",
     "Job",
     "Model",
@@ -78,3 +82,7 @@ def test_the_examples_of_the_plugin_guide_work(tmp_path):
     guide = types.ModuleType("guide")
     exec("\n".join(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)), vars(guide))
     guide.test_my_plugin(tmp_path, guide)
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("\n".join([*describe(copydesk), *describe(copydesk.testing), ""]))

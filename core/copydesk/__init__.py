@@ -8,6 +8,7 @@ from copydesk.content.formats import FileFormat
 from copydesk.content.items import Item
 from copydesk.content.search import Hit
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, ModelError, NotFound
+from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
 from copydesk.plugins.hooks import hookimpl
 from copydesk.providers.chat import (
     ChatReply,
@@ -37,10 +38,13 @@ __all__ = [
     "Conflict",
     "CopydeskError",
     "Draft",
+    "Evaluator",
     "FileFormat",
+    "Finding",
     "Flow",
     "Forbidden",
     "Hit",
+    "Inspection",
     "InvalidInput",
     "Item",
     "Job",

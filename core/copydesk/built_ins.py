@@ -11,7 +11,8 @@ from copydesk.accounts.users import Role, User
 from copydesk.agents.agent import AGENT
 from copydesk.config import Config
 from copydesk.definitions.definition import Document, Kind
-from copydesk.definitions.service import Definitions, find_record
+from copydesk.definitions.lookup import find_record
+from copydesk.definitions.service import Definitions
 from copydesk.definitions.store import Record
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
@@ -51,7 +52,7 @@ def add_built_ins(
     # The model settings count only when they are new, so that they do not undo an admin's later edits.
     wanted = [config.model_url, config.model, config.model_key]
     fingerprint = hmac.digest(vault.derive(_MODEL_MEMO), json.dumps(wanted).encode(), "sha256").hex()
-    is_first = find_record(uow, SETTINGS, SETTINGS_ID) is None
+    is_first = uow.definitions.by_id(SETTINGS_ID) is None
     if is_first or (any(wanted[:2]) and uow.memos.get(_MODEL_MEMO) != fingerprint):
         uow.memos.set(_MODEL_MEMO, fingerprint)
         connection = _connection(config)
@@ -63,7 +64,7 @@ def add_built_ins(
             "model": {"providerId": connection["providerId"], "modelId": config.model or "default"},
         }
         profile_id = str(put(PROFILE, profile, overwrite=True))
-        old = find_record(uow, SETTINGS, SETTINGS_ID)
+        old = uow.definitions.by_id(SETTINGS_ID)
         definitions.save(
             uow, actor, SETTINGS, (old.body if old else {}) | {"defaultChatProfileId": profile_id}, old
         )

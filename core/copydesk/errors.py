@@ -27,6 +27,16 @@ class InvalidInput(CopydeskError):
         self.errors = dict(errors or {})
 
 
+class InUse(InvalidInput):
+    """It cannot be deleted while `users` need it."""
+
+    code = "in_use"
+
+    def __init__(self, message: str, users: Sequence[Mapping[str, str]]) -> None:
+        super().__init__(message)
+        self.users = list(users)
+
+
 class NotFound(CopydeskError):
     """The thing does not exist, or the actor may not know that it does."""
 

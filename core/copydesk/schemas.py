@@ -1,8 +1,8 @@
 """Marshmallow schemas derived from dataclasses, with camelCase keys.
 
-`Annotated` adds to a field: a marshmallow validator, a description as text, `Secret`, `Fixed`,
-`Filter` or `RefersTo`. A union of dataclasses is told apart by `$type`, which each names in its `TYPE`.
-A dataclass may reshape its input in a static `prepare(data)`, and raise from `__post_init__`.
+`Annotated` adds to a field: a marshmallow validator, a description as text, or one of the markers below.
+A union of dataclasses is told apart by `$type`, which each names in its `TYPE`. A dataclass may reshape
+its input in a static `prepare(data)`, and raise from `__post_init__`.
 """
 
 import dataclasses
@@ -31,6 +31,10 @@ class Fixed:
     """Marks a field that cannot change once its definition exists."""
 
 
+class Numbered:
+    """Marks a choice that may also be given as its number, from 0, as .NET clients write enums."""
+
+
 @dataclasses.dataclass(frozen=True)
 class Filter:
     """Marks a field that lists can be filtered by, under this name."""
@@ -40,9 +44,13 @@ class Filter:
 
 @dataclasses.dataclass(frozen=True)
 class RefersTo:
-    """Marks a field that holds the id of a definition of this kind."""
+    """Marks a field that holds the id of a definition of this kind, or a list of such ids."""
 
-    kind: str
+    kind: str | tuple[str, ...]
+    checked: bool = True
+    """If not, it may name one that does not exist."""
+    key: str | None = None
+    """Set if the field is an object, which holds the id under this key."""
 
 
 def camel(name: str) -> str:
@@ -74,6 +82,24 @@ def dump(value: Any, shape: type | None = None) -> dict[str, Any]:
     return document
 
 
+def complete(parts: Sequence[T], name: str, shapes: Sequence[type | None], what: str, path: str) -> list[T]:
+    """Check the object that each part holds under `name` against the part's own shape, and add its defaults.
+
+    A shape of None belongs to a plugin that may arrive later, so that object is kept as it is.
+    """
+    completed: list[Any] = []
+    faults = {}
+    for number, (part, shape) in enumerate(zip(parts, shapes, strict=True)):
+        try:
+            changes = {name: dump(load(shape, getattr(part, name), what, strict=True))} if shape else {}
+            completed.append(dataclasses.replace(typing.cast(Any, part), **changes))
+        except InvalidInput as error:
+            faults[f"{path}.{number}.{camel(name)}"] = error.errors
+    if faults:
+        raise invalid(what, faults)
+    return completed
+
+
 def invalid(what: str, messages: Any) -> InvalidInput:
     errors = dict(_flatten(messages, ""))
     faults = " ".join(
@@ -85,7 +111,7 @@ def invalid(what: str, messages: Any) -> InvalidInput:
 def _flatten(messages: Any, prefix: str) -> Iterator[tuple[str, list[str]]]:
     if isinstance(messages, Mapping):
         for key, nested in messages.items():
-            yield from _flatten(nested, prefix if key == "_schema" else f"{prefix}.{key}".lstrip("."))
+            yield from _flatten(nested, prefix if key in ("_schema", "") else f"{prefix}.{key}".lstrip("."))
     else:
         yield prefix, [str(message) for message in messages]
 
@@ -147,9 +173,12 @@ def _field(hint: Any, **options: Any) -> fields.Field[Any]:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is Annotated:
         validators = [note for note in arguments[1:] if isinstance(note, validate.Validator)]
-        description = " ".join(note for note in arguments[1:] if isinstance(note, str))
-        metadata = {"description": description} if description else {}
-        return _field(arguments[0], validate=validators, metadata=metadata, **options)
+        options["validate"] = [*options.get("validate", ()), *validators]
+        if description := " ".join(note for note in arguments[1:] if isinstance(note, str)):
+            options["metadata"] = {"description": description}
+        if Numbered in arguments:
+            options["numbered"] = True
+        return _field(arguments[0], **options)
     if origin in (types.UnionType, typing.Union):
         choices = [choice for choice in arguments if choice is not types.NoneType]
         options["allow_none"] = len(choices) < len(arguments)
@@ -196,18 +225,21 @@ class _Json(fields.Raw):
 class Choice(fields.Field[str]):
     """One of a few names, accepted in any case."""
 
-    def __init__(self, choices: Sequence[str], **options: Any) -> None:
+    def __init__(self, choices: Sequence[str], *, numbered: bool = False, **options: Any) -> None:
         super().__init__(**options)
+        self.numbered = numbered
         self.choices = choices
 
     def _serialize(self, value: str | None, attr: str | None, obj: Any, **kwargs: Any) -> str | None:
         return None if value is None else str(value)
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> str:
+        if self.numbered and type(value) is int and 0 <= value < len(self.choices):
+            return self.choices[value]
         for choice in self.choices:
             if isinstance(value, str) and choice.casefold() == value.casefold():
                 return choice
-        raise ValidationError(f"Must be one of {', '.join(self.choices)}, not {value!r}.")
+        raise ValidationError(f"Must be one of {', '.join(self.choices)}, not {value!r:.80}.")
 
 
 class Tagged(fields.Field[Any]):

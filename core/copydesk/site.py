@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from copydesk.accounts.service import Accounts
+from copydesk.audit.service import Audit
 from copydesk.built_ins import add_built_ins
 from copydesk.changesets.service import ChangeSets
 from copydesk.config import Config
@@ -15,6 +16,7 @@ from copydesk.folders.service import Folders
 from copydesk.plugins.loader import load_plugins
 from copydesk.plugins.registry import Registry
 from copydesk.providers.link import Models
+from copydesk.providers.probes import Probes
 from copydesk.runs.executor import Executor
 from copydesk.runs.service import Runs
 from copydesk.runs.worker import Worker
@@ -39,6 +41,8 @@ class Site:
         self.content = Content(self.database)
         self.folders = Folders(self.database, Formats(self.registry.formats.values()))
         self.change_sets = ChangeSets(self.database)
+        self.audit = Audit(self.database)
+        self.probes = Probes(self.database, self.registry, self.vault, config.cache)
         models = Models(self.database, self.registry, self.vault, config.cache)
         self.worker = Worker(self.database, Executor(self.database, self.registry, models))
         self.runs = Runs(self.database, self.registry, self.worker)

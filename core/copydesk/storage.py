@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 from uuid import UUID
 
 from copydesk.accounts.store import AccountStore
+from copydesk.audit.store import AuditStore, UsageStore
 from copydesk.changesets.store import ChangeSetStore
 from copydesk.config import Config
 from copydesk.content.store import ContentStore, SearchIndex
@@ -46,6 +47,8 @@ class UnitOfWork:
     folders: FolderStore
     change_sets: ChangeSetStore
     runs: RunStore
+    audit: AuditStore
+    usage: UsageStore
     outbox: Outbox
     memos: Memos
 

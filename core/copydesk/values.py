@@ -52,6 +52,11 @@ def is_storable(text: str) -> bool:
     return not _UNSTORABLE.search(text)
 
 
+def storable(text: str) -> str:
+    """For a record of text from outside, which must be kept whatever it holds."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def check_json(value: Any, what: str, depth: int = 0) -> None:
     """Raise `InvalidInput`, naming `what`, unless every database can store the value as JSON."""
     if depth > MAX_DEPTH:

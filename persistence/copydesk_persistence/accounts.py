@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from copydesk.accounts.store import Token
 from copydesk.accounts.users import Group, Role, User
+from copydesk.budgets.budget import Budget
 from copydesk.values import Listing, is_storable
 from copydesk_persistence.store import Row, Store
 from copydesk_persistence.tables import groups, memberships, tokens, users
@@ -34,8 +35,9 @@ class SqlAccounts(Store):
         return Listing(rows.total, self._users(rows.items))
 
     def add_user(self, user: User) -> None:
-        folded = user.username.casefold()
-        self._add(users, [{"id": user.id, "username": user.username, "folded": folded, "role": user.role}])
+        plain = {name: value for name, value in vars(user).items() if name in users.c}
+        budget = user.budget and vars(user.budget)
+        self._add(users, [plain | {"folded": user.username.casefold(), "budget": budget}])
         self._add(memberships, [{"user_id": user.id, "group_id": group.id} for group in user.groups])
 
     def password_hash(self, user_id: UUID) -> str | None:
@@ -72,7 +74,15 @@ class SqlAccounts(Store):
         for row in self._rows(_MEMBERSHIPS, ids=[row.id for row in rows]):
             joined[row.user_id].append(_group(row))
         return [
-            User(id=row.id, username=row.username, role=Role(row.role), groups=joined[row.id]) for row in rows
+            User(
+                id=row.id,
+                username=row.username,
+                role=Role(row.role),
+                groups=joined[row.id],
+                budget=row.budget and Budget(**row.budget),
+                is_active=row.is_active,
+            )
+            for row in rows
         ]
 
 

@@ -15,7 +15,7 @@ _set, _change = tables.change_sets.c, tables.changes.c
 _STATES = ("before", "after", "replaced", "written")
 
 _PENDING = sa.select(tables.change_sets).where(
-    _set.run_id == sa.bindparam("run"), _set.status == SetStatus.PENDING
+    _set.conversation_id == sa.bindparam("conversation"), _set.status == SetStatus.PENDING
 )
 _CHANGES = sa.select(tables.changes).where(_change.set_id == sa.bindparam("set"))
 _OF_ITEM = _CHANGES.where(_change.item_id == sa.bindparam("item"))
@@ -31,8 +31,8 @@ class SqlChangeSets(Store):
         row = self._row(self._locking(sa.select(tables.change_sets).where(_set.id == set_id)))
         return ChangeSet(**_set_values(row)) if row else None
 
-    def pending_of(self, run_id: UUID) -> ChangeSet | None:
-        row = self._row(self._locking(_PENDING), run=run_id)
+    def pending_of(self, conversation_id: UUID) -> ChangeSet | None:
+        row = self._row(self._locking(_PENDING), conversation=conversation_id)
         return ChangeSet(**_set_values(row)) if row else None
 
     def summary(self, set_id: UUID, within: Sequence[Reach] | None) -> Summary | None:
@@ -123,5 +123,6 @@ def _loaded(row: Row) -> Change:
         field=row.field,
         status=ChangeStatus(row.status),
         amended=row.amended,
+        amended_by=row.amended_by,
         **row.states,
     )

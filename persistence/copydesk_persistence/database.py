@@ -14,6 +14,7 @@ from copydesk.content.store import SearchIndex
 from copydesk.errors import Conflict, CopydeskError
 from copydesk.storage import Engine, UnitOfWork
 from copydesk_persistence.accounts import SqlAccounts
+from copydesk_persistence.audit import SqlAudit
 from copydesk_persistence.changesets import SqlChangeSets
 from copydesk_persistence.content import SqlContent
 from copydesk_persistence.definitions import SqlDefinitions
@@ -22,6 +23,7 @@ from copydesk_persistence.folders import SqlFolders
 from copydesk_persistence.housekeeping import SqlMemos, SqlOutbox
 from copydesk_persistence.runs import SqlRuns
 from copydesk_persistence.tables import SCHEMA_REVISION, db
+from copydesk_persistence.usage import SqlUsage
 
 Release = Callable[[], None]
 
@@ -114,6 +116,8 @@ class SqlDatabase(abc.ABC):
                 folders=SqlFolders(*on, writing=writing),
                 change_sets=SqlChangeSets(*on, writing=writing),
                 runs=SqlRuns(*on, writing=writing),
+                audit=SqlAudit(*on, writing=writing),
+                usage=SqlUsage(*on, writing=writing),
                 outbox=SqlOutbox(*on, writing=writing),
                 memos=SqlMemos(*on, writing=writing),
             )

@@ -1,16 +1,26 @@
 from collections.abc import Collection, Mapping
+from datetime import datetime
 from uuid import UUID
 
 import sqlalchemy as sa
 
 from copydesk.definitions.store import Record, Snapshot
 from copydesk.values import Listing
-from copydesk_persistence.store import Row, Store
-from copydesk_persistence.tables import definition_keys, definition_versions, definitions
+from copydesk_persistence.store import Row, Store, batches
+from copydesk_persistence.tables import definition_keys, definition_versions, definitions, users
 
-_RECORDS = sa.select(*(column for column in definitions.c if not column.name.startswith("folded")))
-_BY_ID = _RECORDS.where(definitions.c.id == sa.bindparam("id"))
-_BY_NAME = _RECORDS.order_by(definitions.c.folded_name, definitions.c.folded_alias)
+_definition, _version = definitions.c, definition_versions.c
+
+_RECORDS = sa.select(*(column for column in _definition if not column.name.startswith("folded")))
+_BY_ID = _RECORDS.where(_definition.id == sa.bindparam("id"))
+_BY_ALIAS = _RECORDS.where(
+    _definition.kind == sa.bindparam("kind"), _definition.folded_alias == sa.bindparam("alias")
+)
+_BY_NAME = _RECORDS.order_by(_definition.folded_name, _definition.folded_alias)
+_SNAPSHOTS = sa.select(
+    *(column for column in _version if column is not _version.definition_id),
+    sa.select(users.c.username).where(users.c.id == _version.user_id).scalar_subquery().label("user_name"),
+)
 
 
 class SqlDefinitions(Store):
@@ -18,15 +28,32 @@ class SqlDefinitions(Store):
         row = self._row(self._locking(_BY_ID), id=definition_id)
         return _record(row) if row else None
 
-    def by_alias(self, kind: str, alias: str) -> Record | None:
-        query = _RECORDS.where(definitions.c.kind == kind, definitions.c.folded_alias == alias.casefold())
-        row = self._row(self._locking(query))
-        return _record(row) if row else None
+    def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Record]:
+        queries = (_RECORDS.where(_definition.id.in_(batch)) for batch in batches(sorted(ids)))
+        return {
+            row.id: _record(row)
+            for query in queries
+            for row in self._rows(self._locking(query.order_by(_definition.id)))
+        }
 
-    def listing(self, kind: str, text: str, keys: Mapping[str, str], skip: int, take: int) -> Listing[Record]:
-        query = _BY_NAME.where(definitions.c.kind == kind)
+    def by_alias(self, kind: str, alias: str, owner_id: UUID | None = None) -> Record | None:
+        row = self._row(self._locking(_BY_ALIAS), kind=kind, alias=_folded(alias, owner_id))
+        return _record(row) if row and row.owner_id == owner_id else None
+
+    def listing(
+        self,
+        kind: str,
+        text: str,
+        keys: Mapping[str, str],
+        skip: int,
+        take: int,
+        owners: Collection[UUID | None] = (None,),
+    ) -> Listing[Record]:
+        query = _BY_NAME.where(
+            _definition.kind == kind, sa.or_(*(_definition.owner_id == owner for owner in owners))
+        )
         if text:
-            columns = definitions.c.folded_name, definitions.c.folded_alias
+            columns = _definition.folded_name, sa.func.lower(_definition.alias)
             query = query.where(
                 sa.or_(*(column.contains(text.casefold(), autoescape=True) for column in columns))
             )
@@ -34,43 +61,53 @@ class SqlDefinitions(Store):
             query = query.where(_has_key(definition_keys.c.name == name, definition_keys.c.value == value))
         return self._listing(query, skip, take, _record)
 
-    def referring_to(self, definition_id: UUID) -> list[Record]:
+    def referring_to(self, definition_id: UUID, take: int) -> Listing[Record]:
         query = _BY_NAME.where(_has_key(definition_keys.c.value == str(definition_id)))
-        return [_record(row) for row in self._rows(query)]
+        return self._listing(query, 0, take, _record)
 
     def save(self, record: Record, keys: Collection[tuple[str, str]], user_id: UUID) -> None:
-        folded = {"folded_alias": record.alias.casefold(), "folded_name": record.name.casefold()}
+        folded = {
+            "folded_alias": _folded(record.alias, record.owner_id),
+            "folded_name": record.name.casefold(),
+        }
         self._put(definitions, [vars(record) | folded], "id")
         self._delete(definition_keys.c.definition_id, [record.id])
         self._add(
             definition_keys,
             [{"definition_id": record.id, "name": name, "value": value} for name, value in keys],
         )
-        snapshot = Snapshot(
-            version=record.version,
-            alias=record.alias,
-            name=record.name,
-            body=record.body,
-            user_id=user_id,
-            created_at=record.modified_at,
-        )
-        self._add(definition_versions, [vars(snapshot) | {"definition_id": record.id}])
+        snapshot = {name: getattr(record, name) for name in ("version", "alias", "name", "body")}
+        cause = {"definition_id": record.id, "user_id": user_id, "created_at": record.modified_at}
+        self._add(definition_versions, [snapshot | cause])
 
     def remove(self, definition_id: UUID) -> None:
-        self._delete(definitions.c.id, [definition_id])
+        self._delete(_definition.id, [definition_id])
+
+    def remove_owned(self, owner_id: UUID) -> None:
+        self._delete(_definition.owner_id, [owner_id])
 
     def versions(self, definition_id: UUID, skip: int, take: int) -> Listing[Snapshot]:
-        table = definition_versions
-        query = (
-            sa.select(*(column for column in table.c if column is not table.c.definition_id))
-            .where(table.c.definition_id == definition_id)
-            .order_by(table.c.version.desc())
-        )
+        query = _SNAPSHOTS.where(_version.definition_id == definition_id).order_by(_version.version.desc())
         return self._listing(query, skip, take, lambda row: Snapshot(**row._asdict()))
+
+    def version(self, definition_id: UUID, number: int) -> Snapshot | None:
+        row = self._row(_SNAPSHOTS.where(_version.definition_id == definition_id, _version.version == number))
+        return Snapshot(**row._asdict()) if row else None
+
+    def prune_versions(self, before: datetime, keep: int) -> int:
+        current = sa.select(_definition.version).where(_definition.id == _version.definition_id)
+        age = current.scalar_subquery() - _version.version
+        old = definition_versions.delete().where(age > 0, (age >= keep) | (_version.created_at < before))
+        return self._connection.execute(old).rowcount
+
+
+def _folded(alias: str, owner_id: UUID | None) -> str:
+    """Unique within a kind, so that nobody's personal alias stands in the way of the site's."""
+    return f"{alias.casefold()}/{owner_id}" if owner_id else alias.casefold()
 
 
 def _has_key(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
-    return definitions.c.id.in_(sa.select(definition_keys.c.definition_id).where(*conditions))
+    return _definition.id.in_(sa.select(definition_keys.c.definition_id).where(*conditions))
 
 
 def _record(row: Row) -> Record:

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from flask_sqlalchemy import SQLAlchemy
 
-SCHEMA_REVISION = "0001"
+SCHEMA_REVISION = "0002"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 db = SQLAlchemy(
@@ -55,6 +55,8 @@ users = db.Table(
     _required("folded", Ordered, unique=True),
     _required("role", sa.Text),
     sa.Column("password_hash", sa.Text),
+    sa.Column("budget", sa.JSON),
+    _required("is_active", sa.Boolean, server_default=sa.true()),
 )
 groups = db.Table(
     "groups",
@@ -91,6 +93,7 @@ definitions = db.Table(
     _required("modified_at", Moment),
     _required("body", sa.JSON),
     _required("secrets", sa.JSON),
+    sa.Column("owner_id", sa.Uuid),
     sa.UniqueConstraint("kind", "folded_alias"),
     sa.Index(None, "kind", "folded_name", "folded_alias"),
 )
@@ -174,6 +177,13 @@ runs = db.Table(
     _required("request", sa.JSON),
     _required("definition", sa.JSON),
     _required("outcome", sa.JSON),
+    _required("cost", sa.Float, server_default="0"),
+    _required("staged", sa.Boolean, server_default=sa.false()),
+    _required("roots", sa.Text, server_default="/"),
+    sa.Column("conversation_id", sa.Uuid),
+    sa.Column("attended_until", Moment, index=True),
+    sa.Column("feature", sa.JSON),
+    sa.Column("turn", sa.JSON),
 )
 run_steps = db.Table(
     "run_steps",
@@ -197,6 +207,8 @@ change_sets = db.Table(
     "change_sets",
     _required("id", sa.Uuid, primary_key=True),
     _required("run_id", sa.Uuid, index=True),
+    sa.Column("conversation_id", sa.Uuid, index=True),
+    sa.Column("approved_by", sa.Uuid),
     _required("user_id", sa.Uuid),
     _required("title", sa.Text),
     _required("status", sa.Text),
@@ -217,11 +229,74 @@ changes = db.Table(
     sa.Column("field", Ordered),
     _required("status", sa.Text),
     _required("amended", sa.Boolean),
-    _required(
-        "states", sa.JSON
-    ),  # before, after, replaced and written: a key is missing for an absent field.
+    sa.Column("amended_by", sa.Uuid),
+    # before, after, replaced and written: a key is missing for an absent field.
+    _required("states", sa.JSON),
     sa.Index(None, "set_id", "item_id"),
     sa.Index(None, "set_id", "destination"),
+)
+
+audit_log = db.Table(
+    "audit_log",
+    _required("id", sa.Uuid, primary_key=True),
+    _required("kind", sa.Text),
+    _required("action", sa.Text),
+    _required("status", sa.Text),
+    _required("start_time", Moment, index=True),
+    _required("duration_ms", sa.BigInteger),
+    _required("user_id", sa.Uuid),
+    _required("user_name", sa.Text),
+    sa.Column("run_id", sa.Uuid, index=True),
+    sa.Column("feature_type", sa.Text),
+    sa.Column("feature_id", sa.Uuid),
+    sa.Column("feature_alias", sa.Text),
+    sa.Column("feature_version", sa.Integer),
+    sa.Column("entity_type", sa.Text),
+    sa.Column("entity_id", sa.Text),
+    sa.Column("profile_id", sa.Uuid),
+    sa.Column("profile_alias", sa.Text),
+    sa.Column("provider_id", sa.Text),
+    sa.Column("model_id", sa.Text),
+    _required("input_tokens", sa.BigInteger),
+    _required("output_tokens", sa.BigInteger),
+    _required("cost", sa.Float),
+    sa.Column("error_category", sa.Text),
+    sa.Column("error_message", sa.Text),
+    _required("details", sa.JSON),
+    sa.Column("prompt_snapshot", sa.Text),
+    sa.Column("response_snapshot", sa.Text),
+)
+
+usage = db.Table(
+    "usage",
+    _required("hour", Moment, primary_key=True),
+    _required("user_id", sa.Uuid, primary_key=True),
+    _required("feature_id", sa.Uuid, primary_key=True),
+    _required("profile_id", sa.Uuid, primary_key=True),
+    _required("provider_id", sa.Text, primary_key=True),
+    _required("model_id", sa.Text, primary_key=True),
+    _required("user_name", sa.Text),
+    _required("feature_type", sa.Text),
+    _required("feature_alias", sa.Text),
+    _required("profile_alias", sa.Text),
+    _required("requests", sa.BigInteger),
+    _required("failures", sa.BigInteger),
+    _required("input_tokens", sa.BigInteger),
+    _required("output_tokens", sa.BigInteger),
+    _required("cost", sa.Float),
+    _required("duration_ms", sa.BigInteger),
+    sa.Index(None, "user_id", "hour"),
+    sa.Index(None, "feature_id", "hour"),
+)
+
+eval_results = db.Table(
+    "eval_results",
+    _required("id", sa.Uuid, primary_key=True),
+    _owner("test_id", "definitions.id"),
+    _required("execution_id", sa.Uuid, index=True),
+    _required("created_at", Moment),
+    _required("document", sa.JSON),
+    sa.Index(None, "test_id", "created_at"),
 )
 
 outbox = db.Table(

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from copydesk import schemas
 from copydesk.changesets.changes import ChangeKind, ChangeStatus
-from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, NotFound
+from copydesk.errors import Conflict, CopydeskError, Forbidden, InUse, InvalidInput, NotFound
 from copydesk.values import Listing
 
 Json = dict[str, Any]
@@ -17,6 +17,8 @@ _STATUSES = {
     NotFound: (404, "Not found"),
     Conflict: (409, "Conflict"),
 }
+# Clients of Umbraco.AI may look for these.
+_TITLES = {"agent_not_found": "AIAgent not found", "alias_taken": "Alias already exists"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,9 +51,12 @@ def problem(error: CopydeskError) -> Json:
     """RFC 9457 problem details."""
     unexpected = (503, "Database unavailable") if error.code == "database" else (422, "Cannot be done")
     status, title = next((known for kind, known in _STATUSES.items() if isinstance(error, kind)), unexpected)
+    title = _TITLES.get(error.code, title)
     details: Json = {"title": title, "status": status, "detail": error.message, "code": error.code}
     if isinstance(error, InvalidInput):
         details["errors"] = error.errors
+    if isinstance(error, InUse):
+        details["usedBy"] = error.users
     if isinstance(error, Conflict):
         details["conflicts"] = [schemas.dump(clash) for clash in error.clashes]
     return details

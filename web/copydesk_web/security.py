@@ -79,6 +79,8 @@ def _identify() -> None:
     credentials = request.authorization
     if credentials and credentials.type == "bearer" and not is_public:
         g.actor = site().accounts.by_token(credentials.token or "")
+        if g.actor and request.endpoint != "openapi":
+            g.actor.require_scope(*getattr(current_app.blueprints.get(request.blueprint or ""), "scopes", ()))
     elif is_public or flask_login.current_user.is_authenticated:
         _check_host()
         current_app.extensions["csrf"].protect()

@@ -11,6 +11,8 @@ from copydesk.errors import Forbidden
 
 SpaceName = Literal["site", "private"]
 
+TokenScope = Literal["chat", "content", "review", "deploy", "admin"]
+
 
 class Right(enum.StrEnum):
     EDIT = "edit"
@@ -19,11 +21,11 @@ class Right(enum.StrEnum):
     ADMINISTER = "administer"
 
 
-_DEEDS = {
-    Right.EDIT: "change content",
-    Right.RUN: "run agents",
-    Right.APPLY: "review changes",
-    Right.ADMINISTER: "manage the site",
+_DEEDS: dict[Right, tuple[str, TokenScope]] = {
+    Right.EDIT: ("change content", "content"),
+    Right.RUN: ("run agents", "chat"),
+    Right.APPLY: ("review changes", "review"),
+    Right.ADMINISTER: ("manage the site", "admin"),
 }
 
 
@@ -38,6 +40,8 @@ class Actor:
     """The user on whose behalf something is done. Every service call takes one."""
 
     user: User
+    scopes: frozenset[TokenScope] | None = None
+    """Set if they came with a token that is narrowed to these."""
 
     @property
     def id(self) -> UUID:
@@ -48,6 +52,10 @@ class Actor:
         return self.user.role is Role.ADMIN
 
     @property
+    def is_member(self) -> bool:
+        return self.user.role is Role.MEMBER
+
+    @property
     def group_ids(self) -> list[UUID]:
         return [group.id for group in self.user.groups]
 
@@ -55,9 +63,23 @@ class Actor:
     def private_space(self) -> str:
         return f"user:{self.id}"
 
+    def holds(self, *scopes: TokenScope) -> bool:
+        """Whether their token allows any of these."""
+        return self.scopes is None or not self.scopes.isdisjoint(scopes)
+
+    def require_scope(self, *scopes: TokenScope) -> None:
+        if not self.holds(*scopes):
+            needed = f"the scope {' or '.join(scopes)}" if scopes else "no narrowing"
+            raise Forbidden(f"This token is too narrow for that. Use one with {needed}.")
+
     def decide(self, right: Right) -> Decision:
         name, role = self.user.username, self.user.role
-        refusal = f"{name} may not {_DEEDS[right]}"
+        deed, scope = _DEEDS[right]
+        refusal = f"{name} may not {deed}"
+        if not self.user.is_active:
+            return Decision(False, f"{refusal}: the account is switched off. Ask an admin.")
+        if not self.holds(scope):
+            return Decision(False, f"{refusal} with this token. Use one with the scope {scope}.")
         if self.is_admin:
             return Decision(True, f"{name} is an admin.")
         if right is Right.ADMINISTER:
@@ -67,7 +89,7 @@ class Actor:
         for group in self.user.groups:
             if str(right) in group.denied_rights:
                 return Decision(False, f"{refusal}: the group {group.alias!r} rules it out. Ask an admin.")
-        return Decision(True, f"{name} is an editor.")
+        return Decision(True, f"{name} is {'a member' if self.is_member else 'an editor'}.")
 
     def require(self, right: Right) -> None:
         decision = self.decide(right)
@@ -77,6 +99,8 @@ class Actor:
     def reach(self, space: SpaceName = "site") -> Reach:
         if space == "private":
             return Reach(self.private_space)
+        if self.is_member:
+            return Reach(SITE, ())
         roots = () if self.is_admin else tuple(root for g in self.user.groups for root in g.content_roots)
         return Reach(SITE, roots or ("/",))
 
@@ -85,5 +109,5 @@ class Actor:
 
     def require_path(self, space: str, path: str) -> None:
         if not self.reaches(space, path):
-            roots = ", ".join(self.reach().roots)
+            roots = ", ".join(self.reach().roots) or "their private space"
             raise Forbidden(f"{self.user.username} may only work in {roots}. Ask an admin for wider access.")

@@ -7,6 +7,8 @@ from uuid import UUID, uuid4
 
 from marshmallow.validate import Length, Regexp
 
+from copydesk.budgets.budget import Budget
+
 Password = Annotated[str | None, Length(10, 200)]
 
 
@@ -14,6 +16,8 @@ class Role(enum.StrEnum):
     ADMIN = "admin"
     EDITOR = "editor"
     VIEWER = "viewer"
+    MEMBER = "member"
+    """Has a private space and nothing else. Whoever registers themselves is one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,3 +47,5 @@ class User:
     username: str
     role: Role
     groups: list[Group]
+    budget: Annotated[Budget | None, "Null means the policy's."] = None
+    is_active: bool = True

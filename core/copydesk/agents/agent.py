@@ -8,9 +8,10 @@ from marshmallow import ValidationError
 from marshmallow.validate import Length, Range
 
 from copydesk.agents.output import check_output_schema
+from copydesk.budgets.budget import Budget, Limit
 from copydesk.definitions.definition import Kind
 from copydesk.plugins.registry import Registry
-from copydesk.providers.profiles import Ids, Names, ProfileId
+from copydesk.providers.profiles import ContextIds, GuardrailIds, Ids, Names, ProfileId
 from copydesk.schemas import Filter, Fixed, match_keys
 
 _FLAT_KEYS = {
@@ -44,7 +45,7 @@ class GroupPermissions:
 class StandardConfig:
     TYPE: ClassVar = "standard"
 
-    context_ids: Ids = field(default_factory=list)
+    context_ids: ContextIds = field(default_factory=list)
     instructions: Annotated[str | None, Length(max=200_000)] = None
     allowed_tool_ids: Names = field(default_factory=list)
     allowed_tool_scope_ids: Names = field(default_factory=list)
@@ -65,13 +66,19 @@ class OrchestratedConfig:
 class Agent:
     agent_type: Annotated[Literal["standard", "orchestrated"], Fixed, Filter("agentType")] = "standard"
     description: Annotated[str | None, Length(max=1000)] = None
-    profile_id: ProfileId = None
-    guardrail_ids: Ids = field(default_factory=list)
+    profile_id: Annotated[ProfileId, Filter("profileId")] = None
+    guardrail_ids: GuardrailIds = field(default_factory=list)
     surface_ids: Annotated[Names, Filter("surfaceId")] = field(default_factory=list)
     scope: Scope | None = None
     config: StandardConfig | OrchestratedConfig = field(default_factory=StandardConfig)
     tags: Names = field(default_factory=list)
     is_active: Annotated[bool, Filter("isActive")] = True
+    group_ids: Annotated[Ids, "If there are any, only admins and these groups may use it."] = field(
+        default_factory=list
+    )
+    open_to_members: Annotated[bool, Filter("openToMembers"), "Whether members may use it."] = False
+    budget: Annotated[Budget | None, "For all its runs together."] = None
+    run_budget: Annotated[Limit | None, "For each run."] = None
 
     @staticmethod
     def prepare(data: dict[str, Any]) -> dict[str, Any]:
@@ -109,4 +116,6 @@ AGENT = Kind(
     refine=_refine,
     on_create=(("isActive", True),),
     reserved_aliases=("auto", "profile", "surfaces", "workflows"),
+    members_filter="openToMembers",
+    own_keys=("tags", "groupIds", "openToMembers", "budget", "runBudget"),
 )

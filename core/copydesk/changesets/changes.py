@@ -46,6 +46,7 @@ class Change:
     after: Any = ABSENT
     status: ChangeStatus = ChangeStatus.PROPOSED
     amended: bool = False
+    amended_by: UUID | None = None
     replaced: Any = ABSENT
     """What apply found. With `written`, this is what undo reverses: a merge may have changed both."""
     written: Any = ABSENT
@@ -60,12 +61,17 @@ class Change:
 class ChangeSet:
     id: UUID = field(default_factory=uuid4)
     run_id: UUID
+    """The run that began it."""
+    conversation_id: UUID
+    """Runs that have the same one stage into one set, for as long as that is pending."""
     user_id: UUID
     title: str
     status: SetStatus = SetStatus.PENDING
     revision: int = 0
     """Rises whenever a change is staged, amended or taken back in."""
     created_at: datetime
+    approved_by: UUID | None = None
+    """Who has vouched for it as it stands. Any change to it clears this."""
     decided_by: UUID | None = None
     decided_at: datetime | None = None
 

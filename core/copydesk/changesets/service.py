@@ -6,16 +6,24 @@ from typing import Any
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
+from copydesk.audit import entries
 from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus, SetStatus, Summary
 from copydesk.changesets.dependents import with_dependents, with_needs
 from copydesk.changesets.replay import replay
+from copydesk.changesets.second_reviewer import unseen_path
 from copydesk.content.history import add_versions
 from copydesk.content.items import check_fields, fit_value
 from copydesk.content.reach import Reach
-from copydesk.errors import Clash, Conflict, InvalidInput, NotFound
+from copydesk.errors import Clash, Conflict, Forbidden, InvalidInput, NotFound
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import ABSENT, Listing, now
 from copydesk.wording import count
+
+_ACTIONS = {
+    SetStatus.APPLIED: "changeset.apply",
+    SetStatus.REJECTED: "changeset.reject",
+    SetStatus.UNDONE: "changeset.undo",
+}
 
 
 class ChangeSets:
@@ -69,10 +77,12 @@ class ChangeSets:
             touched = with_dependents([_one(uow, set_id, change_id)], changes)
             if not left_out:
                 touched = with_needs(touched, changes)
-                _revise(uow, change_set)
+            _revise(uow, change_set, grown=not left_out)
             status = ChangeStatus.LEFT_OUT if left_out else ChangeStatus.PROPOSED
             touched = [dataclasses.replace(other, status=status) for other in touched]
             uow.change_sets.save_changes(set_id, touched)
+            action = "changeset.leave_out" if left_out else "changeset.take_back"
+            uow.audit.save([entries.change(actor, action, set_id, paths=sorted({c.path for c in touched}))])
         return touched
 
     def amend(
@@ -87,21 +97,44 @@ class ChangeSets:
             after = fit_value(change.field, change.after, after)
             check_fields({change.field: after})
             change = dataclasses.replace(
-                change, after=after, before=over[0] if over else change.before, amended=True
+                change,
+                after=after,
+                before=over[0] if over else change.before,
+                amended=True,
+                amended_by=actor.id,
             )
             uow.change_sets.save_changes(set_id, [change])
-            _revise(uow, change_set)
+            _revise(uow, change_set, grown=True)
+            uow.audit.save(
+                [entries.change(actor, "changeset.amend", set_id, path=change.path, field=change.field)]
+            )
         return change
+
+    def lacks_second_reviewer(self, actor: Actor, set_id: UUID) -> str | None:
+        """A path that keeps the actor from applying the set until someone else has approved it."""
+        with self._database.read() as uow:
+            return unseen_path(uow, actor, _summary(uow, actor, set_id), _proposed(uow, set_id))
+
+    def approve(self, actor: Actor, set_id: UUID, revision: int | None = None) -> Summary:
+        """Vouch for a set as it stands, so that another person may apply it."""
+        with self._database.write() as uow:
+            change_set = _open(uow, actor, set_id, SetStatus.PENDING, revision)
+            uow.change_sets.save(dataclasses.replace(change_set, approved_by=actor.id))
+            uow.audit.save([entries.change(actor, "changeset.approve", set_id, revision=change_set.revision)])
+            return _summary(uow, actor, set_id)
 
     def apply(self, actor: Actor, set_id: UUID, revision: int | None = None) -> Summary:
         """With the `revision` that was reviewed, changes that have arrived since stop the apply."""
         with self._database.write() as uow:
-            change_set = _open(uow, actor, set_id, SetStatus.PENDING)
-            if revision not in (None, change_set.revision):
-                raise Conflict("This change set has changed since you read it. Read it again, then apply.")
-            changes = [c for c in uow.change_sets.changes(set_id) if c.status is ChangeStatus.PROPOSED]
+            change_set = _open(uow, actor, set_id, SetStatus.PENDING, revision)
+            changes = _proposed(uow, set_id)
             if not changes:
                 raise InvalidInput("Every change is left out. Take one back in, or reject the change set.")
+            if path := unseen_path(uow, actor, change_set, changes):
+                raise Forbidden(
+                    f"{path} needs a second reviewer. Ask a colleague to apply or approve this change set.",
+                    code="second_reviewer",
+                )
             _write(uow, actor, set_id, changes, undo=False)
             return _decide(uow, actor, change_set, SetStatus.APPLIED)
 
@@ -139,18 +172,28 @@ def _summary(uow: UnitOfWork, actor: Actor, set_id: UUID) -> Summary:
     return summary
 
 
-def _open(uow: UnitOfWork, actor: Actor, set_id: UUID, needed: SetStatus) -> ChangeSet:
+def _open(
+    uow: UnitOfWork, actor: Actor, set_id: UUID, needed: SetStatus, revision: int | None = None
+) -> ChangeSet:
     """Lock a set for a decision that needs it to have this status."""
     actor.require(Right.APPLY)
     change_set = uow.change_sets.get(set_id)
     status = _summary(uow, actor, set_id).status
     if change_set is None or status is not needed:
         raise Conflict(f"This change set is {status}, and this can only be done while it is {needed}.")
+    if revision not in (None, change_set.revision):
+        raise Conflict("This change set has changed since you read it. Read it again, then decide.")
     return change_set
 
 
-def _revise(uow: UnitOfWork, change_set: ChangeSet) -> None:
-    uow.change_sets.save(dataclasses.replace(change_set, revision=change_set.revision + 1))
+def _proposed(uow: UnitOfWork, set_id: UUID) -> list[Change]:
+    return [change for change in uow.change_sets.changes(set_id) if change.status is ChangeStatus.PROPOSED]
+
+
+def _revise(uow: UnitOfWork, change_set: ChangeSet, *, grown: bool) -> None:
+    uow.change_sets.save(
+        dataclasses.replace(change_set, revision=change_set.revision + grown, approved_by=None)
+    )
 
 
 def _one(uow: UnitOfWork, set_id: UUID, change_id: UUID) -> Change:
@@ -178,4 +221,5 @@ def _decide(uow: UnitOfWork, actor: Actor, change_set: ChangeSet, status: SetSta
     uow.change_sets.save(
         dataclasses.replace(change_set, status=status, decided_by=actor.id, decided_at=now())
     )
+    uow.audit.save([entries.change(actor, _ACTIONS[status], change_set.id, title=change_set.title)])
     return _summary(uow, actor, change_set.id)

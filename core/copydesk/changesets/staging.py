@@ -17,12 +17,12 @@ CREATE, MOVE, DELETE = (ChangeKind.CREATE, None), (ChangeKind.MOVE, None), (Chan
 
 
 def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> None:
-    """Stage into the run's pending set, or else into `fresh`.
+    """Stage into the conversation's pending set, or else into `fresh`.
 
     Raises `Conflict` if a step that ran at the same time changed the same words or took the same path.
     """
-    pending = uow.change_sets.pending_of(fresh.run_id) or fresh
-    uow.change_sets.save(dataclasses.replace(pending, revision=pending.revision + 1))
+    pending = uow.change_sets.pending_of(fresh.conversation_id) or fresh
+    uow.change_sets.save(dataclasses.replace(pending, revision=pending.revision + 1, approved_by=None))
     arrivals: list[Change] = []
     for read, page in revisions:
         old = {(c.kind, c.field): c for c in uow.change_sets.changes_of(pending.id, page.id)}

@@ -1,6 +1,6 @@
 """What every kind of definition has in common."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
@@ -9,6 +9,7 @@ from uuid import UUID
 from marshmallow.validate import Length, Regexp
 
 from copydesk import schemas
+from copydesk.definitions.references import each, references_in
 from copydesk.definitions.store import Record
 
 if TYPE_CHECKING:
@@ -29,6 +30,11 @@ class Identity:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Ownership:
+    personal: Annotated[bool, "Makes a new one its creator's own."] = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Definition(Generic[Body]):
     id: UUID
     alias: str
@@ -37,6 +43,8 @@ class Definition(Generic[Body]):
     created_at: datetime
     modified_at: datetime
     body: Body
+    owner_id: UUID | None = None
+    """Set if it is one user's own."""
 
     def document(self) -> Document:
         return {
@@ -47,6 +55,7 @@ class Definition(Generic[Body]):
             "dateCreated": self.created_at.isoformat(),
             "dateModified": self.modified_at.isoformat(),
             "version": self.version,
+            **({"personal": True, "ownerId": str(self.owner_id)} if self.owner_id else {}),
         }
 
 
@@ -66,9 +75,14 @@ class Kind(Generic[Body]):
     """Values that a new definition has, whatever the request says."""
     reserved_aliases: tuple[str, ...] = ()
     only_id: UUID | None = None
-    """Set if every site has exactly one, with this id."""
+    """Set if every site has exactly one, with this id. Until it is first saved, it has its defaults."""
     admins_only: bool = False
     """Whether reading needs an admin too."""
+    members_filter: str | None = None
+    """A filter that is true of those that members may read. Without it they read none."""
+    can_be_personal: bool = False
+    own_keys: tuple[str, ...] = ()
+    """The fields that Umbraco.AI does not have."""
 
     def definition(self, record: Record) -> Definition[Body]:
         return Definition(
@@ -78,6 +92,7 @@ class Kind(Generic[Body]):
             version=record.version,
             created_at=record.created_at,
             modified_at=record.modified_at,
+            owner_id=record.owner_id,
             body=schemas.load(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
         )
 
@@ -85,35 +100,17 @@ class Kind(Generic[Body]):
     def filters(self) -> dict[str, str]:
         """The fields that a list can be filtered by, under their names in a query."""
         return {
-            note.name if isinstance(note, schemas.Filter) else schemas.camel(name): name
+            note.name: name
             for name, notes in schemas.markers(self.body).items()
             for note in notes
-            if isinstance(note, schemas.Filter | schemas.RefersTo)
+            if isinstance(note, schemas.Filter)
         }
 
     def keys(self, body: Body) -> set[tuple[str, str]]:
-        """What the store indexes: each filter's name with each of its values."""
-        return {
+        """What the store indexes: each filter's name with each of its values, and all that it refers to."""
+        filtered = {
             (key, str(value).casefold())
             for key, name in self.filters.items()
-            for value in _each(getattr(body, name))
+            for value in each(getattr(body, name))
         }
-
-    def references(self, body: Body) -> Iterator[tuple[str, str, UUID]]:
-        """The key, kind and id of each definition that this one needs."""
-        for name, notes in schemas.markers(self.body).items():
-            for note in notes:
-                if isinstance(note, schemas.RefersTo):
-                    yield from ((schemas.camel(name), note.kind, to) for to in _each(getattr(body, name)))
-
-
-def _each(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def as_id(key: str | UUID) -> UUID | None:
-    """A key is an id if it parses as one, and otherwise an alias."""
-    try:
-        return UUID(str(key))
-    except ValueError:
-        return None
+        return filtered | {("uses", str(reference.id)) for reference in references_in(body)}

@@ -1,10 +1,14 @@
-"""Every kind of definition, each after those that it can refer to."""
+"""Every kind of definition. Each comes after those it can refer to, but for a guardrail's judging profile."""
 
 from typing import Any
 
 from copydesk.agents.agent import AGENT
+from copydesk.contexts.context import CONTEXT
 from copydesk.definitions.definition import Kind
+from copydesk.guardrails.guardrail import GUARDRAIL
+from copydesk.policy import POLICY
+from copydesk.prompts.prompt import PROMPT
 from copydesk.providers.connections import CONNECTION
 from copydesk.providers.profiles import PROFILE, SETTINGS
 
-KINDS: tuple[Kind[Any], ...] = (CONNECTION, PROFILE, SETTINGS, AGENT)
+KINDS: tuple[Kind[Any], ...] = (CONNECTION, CONTEXT, GUARDRAIL, PROFILE, SETTINGS, POLICY, PROMPT, AGENT)

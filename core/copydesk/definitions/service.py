@@ -6,47 +6,40 @@ from uuid import UUID, uuid4
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
+from copydesk.audit import entries
 from copydesk.definitions import secrets
-from copydesk.definitions.definition import Body, Definition, Document, Identity, Kind, as_id
+from copydesk.definitions.checks import check_identity, check_references, load_document
+from copydesk.definitions.comparison import Difference, differences
+from copydesk.definitions.definition import Body, Definition, Document, Kind, Ownership
+from copydesk.definitions.lookup import Sight, find_record, get_record, sight
+from copydesk.definitions.personal import MAX_PERSONAL, personal_faults
 from copydesk.definitions.store import Record, Snapshot
-from copydesk.errors import Conflict, InvalidInput, NotFound
+from copydesk.errors import Forbidden, InUse, InvalidInput, NotFound
 from copydesk.plugins.registry import Registry
+from copydesk.policy import read_policy
+from copydesk.providers.connections import Connection
 from copydesk.storage import Database, UnitOfWork
-from copydesk.values import Listing, is_storable, now
+from copydesk.values import Listing, now
 from copydesk.vault import Vault
-from copydesk.wording import suggestion
 
-
-def find_record(uow: UnitOfWork, kind: Kind[Any], key: str | UUID) -> Record | None:
-    if definition_id := as_id(key):
-        record = uow.definitions.by_id(definition_id)
-        return record if record and record.kind == kind.name else None
-    return uow.definitions.by_alias(kind.name, str(key)) if is_storable(str(key)) else None
-
-
-def get_record(uow: UnitOfWork, kind: Kind[Any], key: str | UUID) -> Record:
-    record = find_record(uow, kind, key)
-    if record is None:
-        aliases = [other.alias for other in uow.definitions.listing(kind.name, "", {}, 0, 200).items]
-        raise NotFound(f"There is no {kind.name} {str(key)!r}. {suggestion(str(key), aliases)}")
-    return record
+MAX_NAMED_USERS = 20
 
 
 class Definitions:
+    """Admins change the site's definitions. Whoever may run agents changes their own."""
+
     def __init__(self, database: Database, registry: Registry, vault: Vault) -> None:
         self._database = database
         self._registry = registry
         self._vault = vault
 
     def get(self, actor: Actor, kind: Kind[Body], key: str | UUID) -> Definition[Body]:
-        _require_reader(actor, kind)
         with self._database.read() as uow:
-            return kind.definition(get_record(uow, kind, key))
+            return kind.definition(get_record(uow, kind, key, sight(actor, kind)))
 
     def find(self, actor: Actor, kind: Kind[Body], key: str | UUID) -> Definition[Body] | None:
-        _require_reader(actor, kind)
         with self._database.read() as uow:
-            record = find_record(uow, kind, key)
+            record = find_record(uow, kind, key, sight(actor, kind))
         return kind.definition(record) if record else None
 
     def listing(
@@ -57,60 +50,89 @@ class Definitions:
         filters: Mapping[str, Any] | None = None,
         skip: int = 0,
         take: int = 100,
+        owner_id: UUID | None = None,
     ) -> Listing[Definition[Body]]:
-        _require_reader(actor, kind)
-        keys = {name: str(value).casefold() for name, value in (filters or {}).items()}
+        """The site's and the actor's own. With an owner, only that user's."""
+        within = sight(actor, kind)
+        if owner_id not in (None, actor.id):
+            actor.require(Right.ADMINISTER)
+        keys = {name: str(value).casefold() for name, value in (filters or {}).items()} | dict(within.keys)
+        owners = (owner_id,) if owner_id else within.owners
         with self._database.read() as uow:
-            records = uow.definitions.listing(kind.name, text, keys, skip, take)
+            records = uow.definitions.listing(kind.name, text, keys, skip, take, owners)
         return Listing(records.total, [kind.definition(record) for record in records.items])
 
-    def versions(
-        self, actor: Actor, kind: Kind[Any], key: str | UUID, skip: int = 0, take: int = 100
-    ) -> Listing[Snapshot]:
-        _require_reader(actor, kind)
-        with self._database.read() as uow:
-            return uow.definitions.versions(get_record(uow, kind, key).id, skip, take)
-
     def create(self, actor: Actor, kind: Kind[Body], document: Document) -> Definition[Body]:
-        actor.require(Right.ADMINISTER)
         with self._database.write() as uow:
             return self.save(uow, actor, kind, document | dict(kind.on_create), None)
 
     def replace(
-        self, actor: Actor, kind: Kind[Body], key: str | UUID, document: Document
+        self, actor: Actor, kind: Kind[Body], key: str | UUID, document: Document, keep: tuple[str, ...] = ()
     ) -> Definition[Body]:
-        """Whatever the document omits goes back to its default, unless it is fixed."""
-        actor.require(Right.ADMINISTER)
+        """Whatever the document omits goes back to its default, unless it is fixed or named in `keep`."""
         with self._database.write() as uow:
-            return self.save(uow, actor, kind, document, get_record(uow, kind, key))
+            old = _changeable(uow, actor, kind, key)
+            kept = {name: old.body.get(name) for name in keep}
+            return self.save(uow, actor, kind, kept | schemas.match_keys(document, keep), old)
 
     def delete(self, actor: Actor, kind: Kind[Any], key: str | UUID) -> None:
-        actor.require(Right.ADMINISTER)
         with self._database.write() as uow:
-            record = get_record(uow, kind, key)
-            if users := uow.definitions.referring_to(record.id):
-                names = ", ".join(f"the {user.kind} {user.alias!r}" for user in users[:10])
-                raise InvalidInput(f"The {kind.name} {record.alias!r} is in use. First change {names}.")
+            record = _changeable(uow, actor, kind, key)
+            users = uow.definitions.referring_to(record.id, MAX_NAMED_USERS)
+            if users.total:
+                raise _in_use(record, users)
             uow.definitions.remove(record.id)
+            uow.audit.save([entries.change(actor, f"{kind.name}.delete", record.id, alias=record.alias)])
+
+    def versions(
+        self, actor: Actor, kind: Kind[Any], key: str | UUID, skip: int = 0, take: int = 100
+    ) -> Listing[Snapshot]:
+        with self._database.read() as uow:
+            return uow.definitions.versions(get_record(uow, kind, key, _past(actor, kind)).id, skip, take)
+
+    def version(self, actor: Actor, kind: Kind[Any], key: str | UUID, number: int) -> Snapshot:
+        with self._database.read() as uow:
+            return _snapshot(uow, get_record(uow, kind, key, _past(actor, kind)), number)
+
+    def compare(self, actor: Actor, kind: Kind[Any], key: str | UUID, a: int, b: int) -> list[Difference]:
+        old, new = (_document(kind, self.version(actor, kind, key, number)) for number in (a, b))
+        return list(differences(old, new))
+
+    def roll_back(self, actor: Actor, kind: Kind[Body], key: str | UUID, number: int) -> Definition[Body]:
+        """Save an old version as the newest. History holds no secrets, so the stored ones stay."""
+        with self._database.write() as uow:
+            record = _changeable(uow, actor, kind, key)
+            document = _document(kind, _snapshot(uow, record, number))
+            if record.secrets:
+                document["settings"] |= {
+                    name: secrets.MASK for name in record.secrets if not document["settings"].get(name)
+                }
+            return self.save(uow, actor, kind, document, record, "rollback")
 
     def save(
-        self, uow: UnitOfWork, actor: Actor, kind: Kind[Body], document: Document, old: Record | None
+        self,
+        uow: UnitOfWork,
+        actor: Actor,
+        kind: Kind[Body],
+        document: Document,
+        old: Record | None,
+        deed: str = "update",
     ) -> Definition[Body]:
         """Check a document, and store it as the version after `old` in the caller's transaction."""
-        what = f"The {kind.name}"
         if kind.only_id:
             document = document | {"id": str(kind.only_id), "alias": kind.name, "name": kind.name.title()}
-        identity = schemas.load(Identity, document, what)
-        _check_identity(uow, kind, identity, old)
-        body = kind.refine(_load_body(kind, document, old), self._registry)
-        for key, target, target_id in kind.references(body):
-            found = uow.definitions.by_id(target_id)
-            if found is None or found.kind != target:
-                raise schemas.invalid(what, {key: [f"There is no {target} with the id {target_id}."]})
+        owner_id = old.owner_id if old else _wanted_owner(uow, actor, kind, document)
+        _require_owner(actor, owner_id)
+        identity, body = load_document(kind, document, old, self._registry)
+        check_identity(uow, kind, identity, old, owner_id)
+        check_references(uow, kind, body, owner_id)
+        if owner_id and isinstance(body, Connection):
+            _check_personal(uow, body)
         stored, sealed = self._without_secrets(kind, body, old)
         moment = now()
         record = Record(
-            id=old.id if old else identity.id or uuid4(),
+            # A personal one must not take an id that a deploy may bring.
+            id=old.id if old else (not owner_id and identity.id) or uuid4(),
             kind=kind.name,
             alias=identity.alias,
             name=identity.name,
@@ -119,8 +141,11 @@ class Definitions:
             modified_at=moment,
             body=stored,
             secrets=sealed,
+            owner_id=owner_id,
         )
         uow.definitions.save(record, kind.keys(body), actor.id)
+        action = f"{kind.name}.{deed if old else 'create'}"
+        uow.audit.save([entries.change(actor, action, record.id, alias=record.alias, version=record.version)])
         return kind.definition(record)
 
     def _without_secrets(
@@ -137,33 +162,61 @@ class Definitions:
         return stored, sealed
 
 
-def _require_reader(actor: Actor, kind: Kind[Any]) -> None:
-    if kind.admins_only:
+def _past(actor: Actor, kind: Kind[Any]) -> Sight:
+    """That a member may read a definition now says nothing of what it once held."""
+    within = sight(actor, kind)
+    if within.keys:
         actor.require(Right.ADMINISTER)
+    return within
 
 
-def _check_identity(uow: UnitOfWork, kind: Kind[Any], identity: Identity, old: Record | None) -> None:
-    alias = identity.alias
-    if alias.casefold() in kind.reserved_aliases or as_id(alias):
-        raise schemas.invalid(
-            f"The {kind.name}", {"alias": [f"{alias!r} is part of a route. Choose another."]}
-        )
-    holder = uow.definitions.by_alias(kind.name, alias)
-    if holder and not (old and holder.id == old.id):
-        raise Conflict(f"The {kind.name} {holder.alias!r} exists. Choose another alias.", code="alias_taken")
-    if old is None and identity.id and uow.definitions.by_id(identity.id):
-        raise Conflict(f"The id {identity.id} is taken. Leave it out to get a new one.")
-    if old and identity.version not in (None, old.version):
-        raise Conflict(
-            f"The {kind.name} {old.alias!r} is at version {old.version}, not {identity.version}."
-            " Read it again, then repeat the change."
-        )
+def _changeable(uow: UnitOfWork, actor: Actor, kind: Kind[Any], key: str | UUID) -> Record:
+    own = find_record(uow, kind, key, Sight((actor.id,), {})) if kind.can_be_personal else None
+    _require_owner(actor, own.owner_id if own else None)
+    return own or get_record(uow, kind, key)
 
 
-def _load_body(kind: Kind[Body], document: Document, old: Record | None) -> Body:
-    fixed = {key: old.body[key] for key in schemas.marked_keys(kind.body, schemas.Fixed)} if old else {}
-    document = schemas.match_keys(document, list(fixed))
-    for key, value in fixed.items():
-        if document.get(key) is not None and str(document[key]).casefold() != str(value).casefold():
-            raise schemas.invalid(f"The {kind.name}", {key: [f"It stays {value!r}. Create another instead."]})
-    return schemas.load(kind.body, document | fixed, f"The {kind.name}")
+def _wanted_owner(uow: UnitOfWork, actor: Actor, kind: Kind[Any], document: Document) -> UUID | None:
+    if not schemas.load(Ownership, document, f"The {kind.name}").personal:
+        return None
+    if not kind.can_be_personal:
+        raise schemas.invalid(f"The {kind.name}", {"personal": ["Only connections and profiles can be."]})
+    if uow.definitions.listing(kind.name, "", {}, 0, 0, [actor.id]).total >= MAX_PERSONAL:
+        raise InvalidInput(f"A user may have {MAX_PERSONAL} personal {kind.name}s. Delete one first.")
+    return actor.id
+
+
+def _require_owner(actor: Actor, owner_id: UUID | None) -> None:
+    if owner_id not in (None, actor.id):
+        raise Forbidden("Only its owner can change a personal definition. An admin can delete it.")
+    Actor(actor.user).require(Right.RUN if owner_id else Right.ADMINISTER)
+    actor.require_scope("admin")
+
+
+def _check_personal(uow: UnitOfWork, connection: Connection) -> None:
+    if faults := personal_faults(connection.settings, read_policy(uow)):
+        raise schemas.invalid("The connection", {"settings": faults})
+
+
+def _in_use(record: Record, users: Listing[Record]) -> InUse:
+    names = [
+        f"the personal {user.kind} {user.id}" if user.owner_id else f"the {user.kind} {user.alias!r}"
+        for user in users.items
+    ]
+    more = f" and {users.total - len(names):,} more" if users.total > len(names) else ""
+    return InUse(
+        f"The {record.kind} {record.alias!r} is in use. First change {', '.join(names)}{more}.",
+        [{"kind": user.kind, "id": str(user.id), "alias": user.alias} for user in users.items],
+    )
+
+
+def _snapshot(uow: UnitOfWork, record: Record, number: int) -> Snapshot:
+    if 0 < number <= record.version and (snapshot := uow.definitions.version(record.id, number)):
+        return snapshot
+    raise NotFound(f"The {record.kind} {record.alias!r} has no version {number}. Read its history.")
+
+
+def _document(kind: Kind[Any], snapshot: Snapshot) -> Document:
+    """With the fields that have been added since at their defaults."""
+    body = schemas.load(kind.body, snapshot.body, f"Version {snapshot.version}")
+    return {"alias": snapshot.alias, "name": snapshot.name, **schemas.dump(body)}

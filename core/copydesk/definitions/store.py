@@ -20,6 +20,7 @@ class Record:
     modified_at: datetime
     body: dict[str, Any]
     secrets: dict[str, str]
+    owner_id: UUID | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,21 +32,46 @@ class Snapshot:
     name: str
     body: dict[str, Any]
     user_id: UUID
+    user_name: str | None
     created_at: datetime
 
 
 class DefinitionStore(Protocol):
-    """Aliases compare without case. A look-up that finds nothing returns None."""
+    """Aliases compare without case. A look-up that finds nothing returns None.
+
+    An owner of None is the site. Each owner has aliases of their own.
+    """
 
     def by_id(self, definition_id: UUID) -> Record | None: ...
-    def by_alias(self, kind: str, alias: str) -> Record | None: ...
-    def listing(self, kind: str, text: str, keys: Mapping[str, str], skip: int, take: int) -> Listing[Record]:
+
+    def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Record]: ...
+
+    def by_alias(self, kind: str, alias: str, owner_id: UUID | None = None) -> Record | None: ...
+
+    def listing(
+        self,
+        kind: str,
+        text: str,
+        keys: Mapping[str, str],
+        skip: int,
+        take: int,
+        owners: Collection[UUID | None] = (None,),
+    ) -> Listing[Record]:
         """By name: those whose name or alias holds the text, and that have all the keys."""
 
-    def referring_to(self, definition_id: UUID) -> list[Record]: ...
+    def referring_to(self, definition_id: UUID, take: int) -> Listing[Record]: ...
+
     def save(self, record: Record, keys: Collection[tuple[str, str]], user_id: UUID) -> None:
         """Store the record at the version that it carries, and add that version to its history."""
 
     def remove(self, definition_id: UUID) -> None: ...
+
+    def remove_owned(self, owner_id: UUID) -> None: ...
+
     def versions(self, definition_id: UUID, skip: int, take: int) -> Listing[Snapshot]:
         """Newest first."""
+
+    def version(self, definition_id: UUID, number: int) -> Snapshot | None: ...
+
+    def prune_versions(self, before: datetime, keep: int) -> int:
+        """Remove versions that are older, or not among the newest `keep`, but never a current one."""

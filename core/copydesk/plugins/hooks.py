@@ -8,6 +8,7 @@ import pluggy
 if TYPE_CHECKING:
     from copydesk.agents.surfaces import Surface
     from copydesk.content.formats import FileFormat
+    from copydesk.guardrails.evaluator import Evaluator
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.storage import DatabaseBackend, Migrations
@@ -37,6 +38,10 @@ class Hooks(Protocol):
     @hookspec
     def register_surfaces(self) -> Iterable["Surface"]:
         """Add places where agents are offered."""
+
+    @hookspec
+    def register_evaluators(self) -> Iterable["Evaluator"]:
+        """Add things that a guardrail's rules can look for."""
 
     @hookspec
     def register_formats(self) -> Iterable["FileFormat"]:

@@ -13,6 +13,7 @@ import pluggy
 
 from copydesk.agents.surfaces import Surface
 from copydesk.content.formats import FileFormat
+from copydesk.guardrails.evaluator import Evaluator
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.registry import Registry
 from copydesk.providers.provider import Provider
@@ -26,6 +27,7 @@ _OFFERS: dict[str, type] = {
     "workflows": Workflow,
     "agents": dict,
     "surfaces": Surface,
+    "evaluators": Evaluator,
     "formats": FileFormat,
     "databases": DatabaseBackend,
     "migrations": Migrations,
@@ -51,6 +53,7 @@ def load_plugins(folder: Path, extra: Sequence[object] = ()) -> Registry:
         else:
             for table, offered in offers.items():
                 getattr(registry, table).update(offered)
+            registry.plugins[name] = {table: list(offered) for table, offered in offers.items() if offered}
     return registry
 
 

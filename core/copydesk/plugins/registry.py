@@ -7,6 +7,7 @@ from copydesk.agents.surfaces import SURFACES, Surface
 
 if TYPE_CHECKING:
     from copydesk.content.formats import FileFormat
+    from copydesk.guardrails.evaluator import Evaluator
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.storage import DatabaseBackend, Migrations
@@ -24,8 +25,11 @@ class Registry:
     surfaces: dict[str, Surface] = field(
         default_factory=lambda: {surface.id: surface for surface in SURFACES}
     )
+    evaluators: dict[str, "Evaluator"] = field(default_factory=dict)
     formats: dict[str, "FileFormat"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)
+    plugins: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """What each loaded plugin added to each table."""
     problems: list[str] = field(default_factory=list)
     """Why each broken plugin was skipped."""

@@ -60,4 +60,5 @@ CONNECTION = Kind(
     secrets=_secrets,
     secrets_bound_to="endpoint",
     admins_only=True,
+    can_be_personal=True,
 )

@@ -5,8 +5,8 @@ from pathlib import Path
 from uuid import UUID
 
 from copydesk import schemas
+from copydesk.definitions.lookup import get_record
 from copydesk.definitions.secrets import revealed_settings
-from copydesk.definitions.service import get_record
 from copydesk.errors import ModelError
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import ModelCall

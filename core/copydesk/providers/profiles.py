@@ -7,6 +7,7 @@ from uuid import UUID
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range
 
+from copydesk.budgets.budget import Price
 from copydesk.definitions.definition import Kind
 from copydesk.schemas import Filter, Fixed, RefersTo
 
@@ -14,6 +15,8 @@ Capability = Literal["Chat", "Embedding", "Media", "Moderation", "SpeechToText"]
 Names = Annotated[list[Annotated[str, Length(1, 200)]], Length(max=1000)]
 Ids = Annotated[list[UUID], Length(max=1000)]
 ProfileId = Annotated[UUID | None, RefersTo("profile")]
+ContextIds = Annotated[Ids, RefersTo("context", checked=False), "One that does not exist is skipped."]
+GuardrailIds = Annotated[Ids, RefersTo("guardrail")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +34,8 @@ class ChatSettings:
     system_prompt_template: Annotated[
         str | None, Length(max=100_000), "Comes before an agent's instructions."
     ] = None
-    context_ids: Ids = field(default_factory=list)
-    guardrail_ids: Ids = field(default_factory=list)
+    context_ids: ContextIds = field(default_factory=list)
+    guardrail_ids: GuardrailIds = field(default_factory=list)
     context_window: Annotated[
         int | None, Range(256, 100_000_000), "In tokens, request and reply together."
     ] = None
@@ -59,10 +62,11 @@ class SpeechToTextSettings:
 @dataclass(frozen=True, kw_only=True)
 class Profile:
     capability: Annotated[Capability, Fixed, Filter("capability")]
-    connection_id: Annotated[UUID, RefersTo("connection")]
+    connection_id: Annotated[UUID, RefersTo("connection"), Filter("connectionId")]
     model: ModelReference
     tags: Names = field(default_factory=list)
     settings: ChatSettings | EmbeddingSettings | SpeechToTextSettings | None = None
+    price: Annotated[Price | None, "For a million tokens. Without it, calls cost nothing."] = None
 
     @staticmethod
     def prepare(data: dict[str, Any]) -> dict[str, Any]:
@@ -86,5 +90,5 @@ class SiteSettings:
 
 
 SETTINGS_ID = UUID("672bf83c97e04d049d3323fc2e5ebe42")  # The one that Umbraco.AI uses.
-PROFILE = Kind(name="profile", body=Profile)
+PROFILE = Kind(name="profile", body=Profile, can_be_personal=True, own_keys=("price",))
 SETTINGS = Kind(name="settings", body=SiteSettings, only_id=SETTINGS_ID)

@@ -88,7 +88,13 @@ class Journal:
                 run = self._run
                 stage(
                     uow,
-                    ChangeSet(run_id=run.id, user_id=run.user_id, title=run.title, created_at=now()),
+                    ChangeSet(
+                        run_id=run.id,
+                        conversation_id=run.id,
+                        user_id=run.user_id,
+                        title=run.title,
+                        created_at=now(),
+                    ),
                     revisions,
                 )
             uow.runs.add_step(self._run.id, step)

@@ -12,7 +12,7 @@ from copydesk.agents.access import Place, decide_place
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.content.selectors import parse_selectors
 from copydesk.definitions.definition import Definition
-from copydesk.definitions.service import get_record
+from copydesk.definitions.lookup import get_record
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.runs.estimate import Estimate, estimate

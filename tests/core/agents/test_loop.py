@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from copydesk import ChatReply, Message, ModelError, ToolCall, Usage, tool
+from copydesk import ChatReply, InvalidInput, Message, ModelError, ToolCall, Usage, tool
 from copydesk.providers import model
 from copydesk.testing import call
 
@@ -216,10 +216,9 @@ def test_a_model_without_tool_calling_gets_tools_through_a_schema(site):
     assert [event.data["text"] for event in site.events(run) if event.type == "text"] == ["Retitled."]
 
 
-def test_an_agent_with_an_unknown_guardrail_does_not_run(site):
-    site.change("agent", "assistant", guardrailIds=["00000000-0000-4000-8000-000000000001"])
-    assert "will not run unguarded" in site.run("assistant", "Hi")["error"]["message"]
-    assert site.model.requests == []
+def test_an_agent_cannot_name_an_unknown_guardrail(site):
+    with pytest.raises(InvalidInput, match="no guardrail with the id"):
+        site.change("agent", "assistant", guardrailIds=["00000000-0000-4000-8000-000000000001"])
 
 
 def test_slots_are_filled_once_and_other_braces_stay(site):

@@ -100,8 +100,10 @@ def test_only_admins_write_definitions_or_read_connections(site):
     assert site.core.definitions.get(editor, AGENT, "assistant").name == "Assistant"
     with pytest.raises(Forbidden):
         site.core.definitions.delete(editor, AGENT, "assistant")
+    assert site.core.definitions.listing(editor, CONNECTION).total == 0
+    assert site.core.definitions.find(editor, CONNECTION, "scripted") is None
     with pytest.raises(Forbidden):
-        site.core.definitions.listing(editor, CONNECTION)
+        site.core.definitions.listing(site.add_user("vi", "viewer"), CONNECTION)
 
 
 def test_a_key_is_sealed_kept_by_its_mask_and_used(site, model_server):

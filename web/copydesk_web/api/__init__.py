@@ -9,7 +9,7 @@ from marshmallow import fields
 
 from copydesk import schemas
 from copydesk.definitions.kinds import KINDS
-from copydesk_web.api import accounts, agents, changesets, content, definitions, runs
+from copydesk_web.api import accounts, agents, audit, changesets, connections, content, definitions, runs
 
 BASE = "/api/v1"
 UMBRACO_BASE = "/umbraco/ai/management/api/v1"
@@ -36,7 +36,7 @@ def register(app: Flask) -> None:
     )
     api = Api(app)
     api.ma_plugin.converter.add_attribute_function(_describe_own_fields)
-    shared = [agents.routes, *map(definitions.routes_for, KINDS)]
+    shared = [agents.routes, audit.routes, connections.routes, *map(definitions.routes_for, KINDS)]
     for routes in [*shared, accounts.routes, content.routes, runs.routes, changesets.routes]:
         api.register_blueprint(routes, url_prefix=BASE)
     for routes in shared:

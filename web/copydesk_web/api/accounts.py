@@ -3,7 +3,7 @@ from copydesk.values import Listing
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
 
-routes = Routes("accounts", __name__, description="Users and groups. Admins only.")
+routes = Routes("accounts", __name__, description="Users and groups. Admins only.", scopes=("admin",))
 
 
 @routes.on("GET", "/users")

@@ -15,7 +15,12 @@ from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
 
-routes = Routes("agents", __name__, description="What agents can be given, and what one may do.")
+routes = Routes(
+    "agents",
+    __name__,
+    description="What agents can be given, and what one may do.",
+    scopes=("chat", "deploy", "admin"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)

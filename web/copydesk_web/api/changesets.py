@@ -10,7 +10,12 @@ from copydesk_web import documents
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
 
-routes = Routes("change_sets", __name__, description="Reviewing, applying and undoing what runs staged.")
+routes = Routes(
+    "change_sets",
+    __name__,
+    description="Reviewing, applying and undoing what runs staged.",
+    scopes=("review",),
+)
 SET = "/change-sets/<uuid:set_id>"
 
 
@@ -88,6 +93,14 @@ def review(wanted: Review, set_id: UUID, change_id: UUID) -> Change:
 def conflicts(set_id: UUID) -> list[Clash]:
     """List what stands in the way of applying or undoing it."""
     return site().change_sets.conflicts(actor(), set_id)
+
+
+@routes.on("POST", f"{SET}/approve")
+@routes.body(Approval)
+@routes.gives(Summary)
+def approve(approval: Approval, set_id: UUID) -> Summary:
+    """Vouch for it as it stands, so that another person may apply it where a second reviewer is needed."""
+    return site().change_sets.approve(actor(), set_id, approval.revision)
 
 
 @routes.on("POST", f"{SET}/apply")

@@ -12,7 +12,7 @@ from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Page
 
-routes = Routes("content", __name__, description="Pages, their history and search.")
+routes = Routes("content", __name__, description="Pages, their history and search.", scopes=("content",))
 
 
 @dataclass(frozen=True, kw_only=True)

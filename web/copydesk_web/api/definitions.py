@@ -34,7 +34,12 @@ def listed(definitions: Listing[Definition[Any]]) -> Json:
 
 
 def routes_for(kind: Kind[Any]) -> Routes:
-    routes = Routes(f"{kind.name}_definitions", __name__, description=f"The kind {kind.name}.")
+    routes = Routes(
+        f"{kind.name}_definitions",
+        __name__,
+        description=f"The kind {kind.name}.",
+        scopes=("chat", "deploy", "admin"),
+    )
     dates = [(name, datetime | None, None) for name in ("date_created", "date_modified")]
     bases = (kind.body,) if kind.only_id else (kind.body, Identity)
     document = schemas.schema_for(_dataclass(f"{kind.body.__name__}Definition", dates, bases))

@@ -13,6 +13,7 @@ from marshmallow.validate import Range
 from webargs.flaskparser import FlaskParser
 
 from copydesk import schemas
+from copydesk.accounts.actor import TokenScope
 from copydesk.errors import InvalidInput
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -46,7 +47,13 @@ class _Parser(FlaskParser):
 
 
 class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
+    """A narrowed token reaches these routes only if it has one of their `scopes`."""
+
     ARGUMENTS_PARSER = _Parser()
+
+    def __init__(self, name: str, module: str, *, description: str, scopes: tuple[TokenScope, ...]) -> None:
+        super().__init__(name, module, description=description)
+        self.scopes = scopes
 
     def on(self, method: str, rule: str) -> Decorator[Any]:
         decorator: Decorator[Any] = self.route(rule, methods=[method])

@@ -13,7 +13,9 @@ from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.api.streams import event_stream
 from copydesk_web.context import actor, site
 
-routes = Routes("runs", __name__, description="Starting, watching and steering runs.")
+routes = Routes(
+    "runs", __name__, description="Starting, watching and steering runs.", scopes=("chat", "review")
+)
 
 
 @dataclass(frozen=True, kw_only=True)

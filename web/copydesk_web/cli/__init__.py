@@ -2,7 +2,7 @@
 
 import click
 
-from copydesk_web.cli import changes, content, runs, setup
+from copydesk_web.cli import audit, changes, content, runs, setup
 from copydesk_web.cli.base import Group
 
 
@@ -15,5 +15,13 @@ def main() -> None:
     """
 
 
-for command in (*setup.COMMANDS, content.content, runs.run, runs.rename, runs.runs, changes.changes):
+for command in (
+    *setup.COMMANDS,
+    *audit.COMMANDS,
+    content.content,
+    runs.run,
+    runs.rename,
+    runs.runs,
+    changes.changes,
+):
     main.add_command(command)

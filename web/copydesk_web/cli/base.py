@@ -99,7 +99,7 @@ def report_plugins(site: "Site") -> None:
 
 def pick_id(given: str, known: Iterable[UUID], what: str, hint: str = "") -> UUID:
     """A whole id, or the one known id that starts with what was given."""
-    from copydesk.definitions.definition import as_id
+    from copydesk.definitions.references import as_id
     from copydesk.errors import NotFound
 
     if whole := as_id(given):

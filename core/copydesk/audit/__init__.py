@@ -1,0 +1,1 @@
+"""The record of what happened, and of what it cost."""

@@ -1,0 +1,1 @@
+"""Knowledge that agents and prompts share."""

@@ -1,0 +1,1 @@
+"""Rules that what goes to a model, and what comes from it, must pass."""

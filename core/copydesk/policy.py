@@ -1,0 +1,71 @@
+"""The rules that an admin sets for one site.
+
+They are not part of `settings`, which a client of Umbraco.AI replaces without knowing of them.
+"""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated
+from uuid import UUID
+
+from marshmallow.validate import URL, Length, Range
+
+from copydesk import schemas
+from copydesk.accounts.users import Role, User
+from copydesk.budgets.budget import Budget
+from copydesk.content.paths import clean_path
+from copydesk.definitions.definition import Kind
+from copydesk.errors import InvalidInput
+from copydesk.plugins.registry import Registry
+
+if TYPE_CHECKING:
+    from copydesk.storage import UnitOfWork
+
+Days = Annotated[int, Range(1, 36_500)]
+Endpoint = Annotated[str, Length(max=2000), URL(schemes={"http", "https"}, require_tld=False)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retention:
+    audit_days: Days = 14
+    usage_days: Annotated[int, Range(32, 36_500), "At least a month, which budgets need."] = 365
+    version_days: Days = 90
+    max_versions: Annotated[int, Range(1, 100_000), "For each definition."] = 50
+    keep_text: Annotated[bool, "Whether the audit log holds what models and tools read and said."] = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    self_registration: Annotated[bool, "Whether anyone may make a member's account."] = False
+    member_budget: Annotated[Budget, "For each member without a budget of their own."] = field(
+        default_factory=lambda: Budget(tokens=200_000)
+    )
+    user_budget: Annotated[Budget | None, "For each other user without one."] = None
+    currency: Annotated[str, Length(1, 10), "What prices and budgets are in. Nothing is converted."] = "USD"
+    personal_endpoints: Annotated[
+        list[Endpoint], Length(max=100), "Where personal connections may point."
+    ] = field(default_factory=list)
+    second_reviewer_paths: Annotated[
+        list[str], Length(max=1000), "Subtrees where nobody applies their own changes unseen."
+    ] = field(default_factory=list)
+    retention: Retention = field(default_factory=Retention)
+
+    def budget_of(self, user: User) -> Budget | None:
+        return user.budget or (self.member_budget if user.role is Role.MEMBER else self.user_budget)
+
+
+def _refine(policy: Policy, registry: Registry) -> Policy:
+    try:
+        paths = [clean_path(path) for path in policy.second_reviewer_paths]
+    except InvalidInput as error:
+        raise schemas.invalid("The policy", {"secondReviewerPaths": [error.message]}) from error
+    return dataclasses.replace(policy, second_reviewer_paths=paths)
+
+
+POLICY_ID = UUID("0b5d3c1e-7a44-4f0e-8d2b-6c9f1e5a7b30")
+POLICY = Kind(name="policy", body=Policy, refine=_refine, only_id=POLICY_ID, admins_only=True)
+
+
+def read_policy(uow: "UnitOfWork") -> Policy:
+    record = uow.definitions.by_id(POLICY_ID)
+    return POLICY.definition(record).body if record else Policy()

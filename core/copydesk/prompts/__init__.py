@@ -1,0 +1,1 @@
+"""Ready-made requests that work on one field of a page."""

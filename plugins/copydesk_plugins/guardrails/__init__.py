@@ -1,0 +1,1 @@
+"""What the rules of a guardrail can look for."""

@@ -1,0 +1,5 @@
+"""What happened, and what it cost."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()
