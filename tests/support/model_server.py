@@ -21,7 +21,7 @@ def order(tool, **arguments):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`respond` turns a request into one delta, or into an HTTP status to fail with."""
+    """`respond` turns a request into one delta, or into an HTTP status to fail with. It lists `models`."""
 
     request_queue_size = 128
 
@@ -30,6 +30,7 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.keys = [], []
         self.respond = obey
+        self.models = ["m"]
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -38,6 +39,12 @@ class ModelServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.keys.append(self.headers["Authorization"])
+        self.send_response(200 if self.path == "/v1/models" else 404)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": [{"id": name} for name in self.server.models]}).encode())
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)

@@ -1,7 +1,7 @@
 """What a plugin implements to add a source of models."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -36,18 +36,24 @@ class ChatModel(abc.ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelSetup(Generic[Settings]):
-    """Everything a provider is told about the model that a profile names."""
+class ConnectionSetup(Generic[Settings]):
+    """Everything a provider is told about a connection."""
 
     settings: Settings
     """The connection's settings, with secrets resolved."""
     connection: str
     """The connection's alias, for messages."""
+    cache: Path
+    """A folder for files that can be made again. It may not exist yet, and other sites may share it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSetup(ConnectionSetup[Settings]):
+    """The same, and the model that a profile names."""
+
     model_id: str
     window: int | None = None
     """The profile's `contextWindow`, if it sets one."""
-    cache: Path
-    """A folder for files that can be made again. It may not exist yet, and other sites may share it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,3 +64,5 @@ class Provider(Generic[Settings]):
     name: str
     settings: type[Settings]
     connect: Callable[[ModelSetup[Settings]], ChatModel]
+    list_models: Callable[[ConnectionSetup[Settings]], Iterable[str]] | None = None
+    """The ids that a profile can name. It also tests the connection: answer soon, or raise `ModelError`."""

@@ -15,6 +15,7 @@ DEFAULT = "unsloth/Qwen3.5-4B-GGUF:Q4_K_M"
 FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", re.ASCII)
+_CONVERTED_FOLDER = re.compile(r"-[0-9a-f]{12}\Z")
 
 
 def find_weights(model_id: str, cache: Path, call: ModelCall) -> Path:
@@ -27,6 +28,13 @@ def find_weights(model_id: str, cache: Path, call: ModelCall) -> Path:
             f" Check that its files can be read, and that {cache} can be written and has room.",
             code="unavailable",
         ) from error
+
+
+def downloaded(cache: Path) -> list[str]:
+    """Name the hub's models that are in `cache`, by undoing `_hub_file`. No repository's name holds `--`."""
+    stems = (file.stem for file in cache.glob("*.gguf") if not _CONVERTED_FOLDER.search(file.stem))
+    names = (stem.replace("--", "/", 1).replace("--", ":", 1) for stem in stems)
+    return [name for name in names if _HUB_NAME.fullmatch(name)]
 
 
 def _named(model_id: str, cache: Path, call: ModelCall) -> Path:

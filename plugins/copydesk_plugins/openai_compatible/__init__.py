@@ -6,10 +6,25 @@ from copydesk_plugins.openai_compatible.settings import Settings
 
 @hookimpl
 def register_providers() -> list[Provider[Settings]]:
-    return [Provider(id="openai", name="OpenAI-compatible server", settings=Settings, connect=_connect)]
+    return [
+        Provider(
+            id="openai",
+            name="OpenAI-compatible server",
+            settings=Settings,
+            connect=_connect,
+            list_models=lambda setup: _list_models(setup.settings, setup.connection),
+        )
+    ]
 
 
 def _connect(setup: ModelSetup[Settings]) -> ChatModel:
     from copydesk_plugins.openai_compatible.model import RemoteModel  # Most commands never need urllib3.
 
     return RemoteModel(setup)
+
+
+def _list_models(settings: Settings, connection: str) -> list[str]:
+    from copydesk_plugins.openai_compatible.catalogue import list_models
+    from copydesk_plugins.openai_compatible.server import Server
+
+    return list_models(Server(settings, connection))

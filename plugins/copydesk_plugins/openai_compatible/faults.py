@@ -46,13 +46,8 @@ def broken_off(error: Exception, silence: float) -> ModelError:
 def refusal(response: Response, pieces: Iterable[bytes], model_id: str) -> ModelError:
     """Explain an answer that is not a stream. `pieces` make up its body."""
     status, body = response.status, _start_of(pieces)
-    if 300 <= status < 400:
-        return ModelError(
-            f"The server redirects to {response.headers.get('Location', 'another address')}."
-            " Redirects are not followed, to keep the key safe: correct the endpoint."
-        )
-    if status == 401:  # Its words are left out, because they tend to quote part of the key.
-        return ModelError("The key is wrong or missing (HTTP 401). Set apiKey.", code="unauthorized")
+    if turned_away := _turned_away(response):
+        return turned_away
     reported = _reported(body)
     if status == 200:
         return reported or ModelError(
@@ -76,6 +71,31 @@ def refusal(response: Response, pieces: Iterable[bytes], model_id: str) -> Model
     if status == 408 or (status >= 500 and status != 501):
         return ModelError(f"{said} Try again later, or read its log.", retryable=True, retry_after=wait)
     return ModelError(f"{said} {_cure_for_bad_request(words)}")
+
+
+def no_list(response: Response, body: bytes) -> ModelError:
+    """Explain an answer that is not a list of models."""
+    if turned_away := _turned_away(response):
+        return turned_away
+    status, reported = response.status, _reported(body)
+    words = reported.message if reported else f"It sent {_kind(body)}."
+    said = f"The server answered HTTP {status}, with no list of models. {words}"
+    if status == 403:
+        return ModelError(f"{said} Check that apiKey may list models.", code="unauthorized")
+    if status in (408, 429) or status >= 500:
+        return ModelError(f"{said} Try again later, or read its log.", retryable=True)
+    return ModelError(f"{said} {_CHECK_ENDPOINT}")
+
+
+def _turned_away(response: Response) -> ModelError | None:
+    if 300 <= response.status < 400:
+        return ModelError(
+            f"The server redirects to {response.headers.get('Location', 'another address')}."
+            " Redirects are not followed, to keep the key safe: correct the endpoint."
+        )
+    if response.status == 401:  # Its words are left out, because they tend to quote part of the key.
+        return ModelError("The key is wrong or missing (HTTP 401). Set apiKey.", code="unauthorized")
+    return None
 
 
 def _cure_for_bad_request(words: str) -> str:

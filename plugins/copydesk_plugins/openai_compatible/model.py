@@ -4,7 +4,6 @@ import contextlib
 import itertools
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 import orjson
 import urllib3
@@ -21,25 +20,18 @@ from copydesk import (
     openai_request,
 )
 from copydesk_plugins.openai_compatible.events import read_events
-from copydesk_plugins.openai_compatible.faults import broken_off, refusal, unreachable
+from copydesk_plugins.openai_compatible.faults import refusal
+from copydesk_plugins.openai_compatible.server import Server
 from copydesk_plugins.openai_compatible.settings import Settings
-from copydesk_plugins.openai_compatible.transport import NETWORK_ERRORS, Response, route_to
+from copydesk_plugins.openai_compatible.transport import Response
 
 _OLLAMA_WINDOWS = [2048 << doublings for doublings in range(8)]
-_LONGEST_MESSAGE = 1000
-_CURES = {
-    "too_long": " Send less text, or set the profile's contextWindow to the model's.",
-    "interrupted": " Try again, or read the server's log.",
-}
 
 
 class RemoteModel(ChatModel):
     def __init__(self, setup: ModelSetup[Settings]) -> None:
         self._setup, self._settings = setup, setup.settings
-        self._key = (setup.settings.api_key or "").strip()
-        self._endpoint = urlsplit(setup.settings.endpoint)
-        path = f"{self._endpoint.path.rstrip('/')}/chat/completions"
-        self._url = self._endpoint._replace(path=path, fragment="").geturl()
+        self._server = Server(setup.settings, setup.connection)
         self._warned = False
         self.window = setup.window
 
@@ -48,7 +40,7 @@ class RemoteModel(ChatModel):
             reply = self._exchange(request, call)
         except ModelError as error:
             call.cancellation.check()  # Hanging up looks like a fault of the server's.
-            raise self._explained(error) from None  # The cause may quote the key.
+            raise self._server.explained(error) from None  # The cause may quote the key.
         if reply.usage and not self._warned and _was_cut(request, reply.usage.input_tokens):
             self._warned = True
             call.warn(
@@ -59,39 +51,23 @@ class RemoteModel(ChatModel):
         return reply
 
     def _exchange(self, request: ChatRequest, call: ModelCall) -> ChatReply:
-        body, silence = orjson.dumps(self._body(request)), self._settings.silence_timeout
-        headers = self._headers()
-        try:
-            route = route_to(self._url)
-            connection = route.connect(silence, call.cancellation)
-        except NETWORK_ERRORS as error:
-            raise unreachable(error) from error
-        try:
-            with route.post(connection, body, headers, call.cancellation) as response:
-                return self._read(response, call)
-        except NETWORK_ERRORS as error:
-            raise broken_off(error, silence) from error
+        body = orjson.dumps(self._body(request))
+        with self._server.request(
+            "chat/completions", body, "text/event-stream", call.cancellation
+        ) as response:
+            return self._read(response, call)
 
     def _body(self, request: ChatRequest) -> dict[str, Any]:
         body = openai_request(request)
         body.update(model=self._setup.model_id, stream=True, stream_options={"include_usage": True})
         if "max_tokens" in body:
-            usual = "max_completion_tokens" if self._endpoint.hostname == "api.openai.com" else "max_tokens"
+            is_openai = self._server.endpoint.hostname == "api.openai.com"
+            usual = "max_completion_tokens" if is_openai else "max_tokens"
             body[self._settings.max_tokens_parameter or usual] = body.pop("max_tokens")
         if not self._settings.send_reasoning:
             for message in body["messages"]:
                 message.pop("reasoning_content", None)
         return body
-
-    def _headers(self) -> dict[str, str]:
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError("The key holds characters that no key has. Set apiKey.", code="unauthorized")
-        headers = {
-            "Content-Type": "application/json",
-            "Accept": "text/event-stream",
-            "User-Agent": "copydesk",
-        }
-        return headers | {"Authorization": f"Bearer {self._key}"} if self._key else headers
 
     def _read(self, response: Response, call: ModelCall) -> ChatReply:
         pieces = _until_hang_up(response)
@@ -106,18 +82,6 @@ class RemoteModel(ChatModel):
                 return reader.finish(done=True)
             reader.feed(event)
         return reader.finish(done=False)
-
-    def _explained(self, error: ModelError) -> ModelError:
-        words = error.message.replace(self._key, "[key]") if len(self._key) > 3 else error.message
-        if len(words) > _LONGEST_MESSAGE:  # The middle goes, since the cure comes last.
-            words = f"{words[: _LONGEST_MESSAGE // 2]} … {words[-_LONGEST_MESSAGE // 2 :]}"
-        server = self._endpoint._replace(query="", fragment="").geturl()
-        return ModelError(
-            f"The connection {self._setup.connection} ({server}) failed. {words}{_CURES.get(error.code, '')}",
-            code=error.code,
-            retryable=error.retryable,
-            retry_after=error.retry_after,
-        )
 
 
 def _until_hang_up(response: Response) -> Iterator[bytes]:

@@ -69,16 +69,20 @@ class Route:
         weakref.finalize(self, _close_all, self._idle)
 
     def connect(self, silence: float, cancellation: Cancellation) -> HTTPConnection:
-        """Return a connection for `post`, on which the server may be silent for so many seconds."""
+        """Return a connection for `send`, on which the server may be silent for so many seconds."""
         connection = self._take_idle() or self._open(min(silence, _CONNECT_SECONDS), cancellation)
         connection.timeout = silence
         return connection
 
     @contextlib.contextmanager
-    def post(
-        self, connection: HTTPConnection, body: bytes, headers: Mapping[str, str], cancellation: Cancellation
+    def send(
+        self,
+        connection: HTTPConnection,
+        body: bytes | None,
+        headers: Mapping[str, str],
+        cancellation: Cancellation,
     ) -> Iterator[Response]:
-        """Send a request. Afterwards, keep the connection for the next one or close it."""
+        """POST the body, or GET without one. Afterwards, keep the connection for the next or close it."""
         target = self._url.request_uri
         if self._proxy and self._url.scheme == "http":
             target, headers = self._url.url, {**headers, **_credentials(self._proxy)}
@@ -87,7 +91,9 @@ class Route:
             with cancellation.interrupting(functools.partial(_hang_up, connection.sock)):
                 # A server may refuse a request, and say why, before it has read all of it.
                 with contextlib.suppress(BrokenPipeError, ConnectionResetError):
-                    connection.request("POST", target, body, headers, preload_content=False)
+                    connection.request(
+                        "POST" if body else "GET", target, body, headers, preload_content=False
+                    )
                 with contextlib.closing(Response(connection)) as response:
                     yield response
             # llama.cpp hangs up after each stream, though it promises not to.

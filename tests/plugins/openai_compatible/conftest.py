@@ -23,6 +23,9 @@ class Exchange(BaseHTTPRequestHandler):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.do_CONNECT()
 
+    def do_GET(self):
+        self.do_CONNECT()
+
     def do_CONNECT(self):
         self.server.requests.append(self)
         self.server.answer(self)
