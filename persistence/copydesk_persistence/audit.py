@@ -1,11 +1,22 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from copydesk.audit.entries import AuditEntry, AuditStatus
-from copydesk.values import storable
-from copydesk_persistence.store import Store
+import sqlalchemy as sa
+
+from copydesk.audit.entries import SNAPSHOTS, AuditEntry, AuditStatus
+from copydesk.audit.queries import AuditQuery, CallFilter, in_utc
+from copydesk.values import Listing, storable
+from copydesk_persistence.store import Row, Store
 from copydesk_persistence.tables import audit_log
+
+_entry = audit_log.c
+
+_NEWEST = sa.select(*(column for column in _entry if column.name not in SNAPSHOTS)).order_by(
+    _entry.start_time.desc(), _entry.id
+)
+_SEARCHED = (_entry.action, _entry.feature_alias, _entry.model_id, _entry.error_message)
 
 
 class SqlAudit(Store):
@@ -13,16 +24,46 @@ class SqlAudit(Store):
         self._put(audit_log, [_stored(entry) for entry in entries], "id")
 
     def abandon(self, run_id: UUID) -> None:
-        entry = audit_log.c
         self._connection.execute(
             audit_log.update()
-            .where(entry.run_id == run_id, entry.status == AuditStatus.RUNNING)
+            .where(_entry.run_id == run_id, _entry.status == AuditStatus.RUNNING)
             .values(
                 status=AuditStatus.FAILED,
                 error_category="interrupted",
                 error_message="Its process died, so its outcome is unknown.",
             )
         )
+
+    def by_id(self, entry_id: UUID) -> AuditEntry | None:
+        row = self._row(sa.select(audit_log).where(_entry.id == entry_id))
+        return _loaded(row) if row else None
+
+    def listing(self, query: AuditQuery, skip: int, take: int) -> Listing[AuditEntry]:
+        return self._listing(_NEWEST.where(*_conditions(query)), skip, take, _loaded)
+
+    def prune(self, before: datetime, limit: int) -> int:
+        old = sa.select(_entry.id).where(_entry.start_time < before).limit(limit)
+        return self._connection.execute(audit_log.delete().where(_entry.id.in_(old))).rowcount
+
+
+def matching(table: sa.Table, query: CallFilter) -> list[sa.ColumnElement[bool]]:
+    """A condition for each field of the query that is set and has a column's name."""
+    return [table.c[name] == value for name, value in vars(query).items() if value and name in table.c]
+
+
+def _conditions(query: AuditQuery) -> Iterator[sa.ColumnElement[bool]]:
+    yield from matching(audit_log, query)
+    if query.from_date:
+        yield _entry.start_time >= in_utc(query.from_date)
+    if query.to_date:
+        yield _entry.start_time <= in_utc(query.to_date)
+    if query.search_text:
+        yield sa.or_(*(column.icontains(query.search_text, autoescape=True) for column in _SEARCHED))
+
+
+def _loaded(row: Row) -> AuditEntry:
+    fields: dict[str, Any] = row._asdict() | {"status": AuditStatus(row.status)}
+    return AuditEntry(**fields)
 
 
 def _stored(entry: AuditEntry) -> dict[str, Any]:

@@ -1,20 +1,36 @@
 import functools
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 
 from copydesk.audit.entries import AuditEntry, AuditStatus
+from copydesk.audit.queries import UsageQuery
+from copydesk.audit.usage import Dimension, Share, Sums
 from copydesk.budgets.budget import Spending
-from copydesk_persistence.store import Insert, Store
+from copydesk_persistence.audit import matching
+from copydesk_persistence.store import Insert, Row, Select, Store
 from copydesk_persistence.tables import usage
 
 _KEYS = tuple(column.name for column in usage.primary_key)
 _NAMES = ("user_name", "feature_type", "feature_alias", "profile_alias")
 _AMOUNTS = ("input_tokens", "output_tokens", "cost", "duration_ms")
 _SPENT = sa.select(sa.func.sum(usage.c.input_tokens + usage.c.output_tokens), sa.func.sum(usage.c.cost))
+_SUMS = sa.select(
+    *(
+        sa.func.coalesce(sa.func.sum(usage.c[name]), 0).label(name)
+        for name in (*_AMOUNTS, "requests", "failures")
+    )
+)
+_KEY_AND_NAME: dict[Dimension, tuple[str, str]] = {
+    "user": ("user_id", "user_name"),
+    "agent": ("feature_id", "feature_alias"),
+    "profile": ("profile_id", "profile_alias"),
+    "provider": ("provider_id", "provider_id"),
+    "model": ("model_id", "model_id"),
+}
 
 
 class SqlUsage(Store):
@@ -30,9 +46,57 @@ class SqlUsage(Store):
     def spent_by_feature(self, feature_id: UUID, since: datetime) -> Spending:
         return self._spent(usage.c.feature_id == feature_id, since)
 
+    def sums(self, query: UsageQuery) -> Sums:
+        return _sums(self._connection.execute(_summing(query)).one())
+
+    def sums_by(self, dimension: Dimension, query: UsageQuery) -> list[Share]:
+        key, name = _KEY_AND_NAME[dimension]
+        named = usage.c[key].label("key"), _latest(name, key).label("name")
+        rows = self._rows(_summing(query).add_columns(*named).group_by(usage.c[key]))
+        return [Share(str(row.key), row.name, _sums(row)) for row in rows]
+
+    def sums_every(self, step: timedelta, query: UsageQuery) -> dict[datetime, Sums]:
+        # The databases share no function that cuts a time down to its day, but both count seconds in UTC.
+        seconds = sa.cast(sa.extract("epoch", usage.c.hour), sa.BigInteger)
+        start = (seconds - seconds % int(step.total_seconds())).label("start")
+        rows = self._rows(_summing(query).add_columns(start).group_by(start).order_by(start))
+        return {datetime.fromtimestamp(row.start, UTC): _sums(row) for row in rows}
+
+    def prune(self, before: datetime, limit: int) -> int:
+        old = sa.select(*usage.primary_key).where(usage.c.hour < before).limit(limit)
+        return self._connection.execute(usage.delete().where(sa.tuple_(*usage.primary_key).in_(old))).rowcount
+
     def _spent(self, whose: sa.ColumnElement[bool], since: datetime) -> Spending:
         tokens, cost = self._connection.execute(_SPENT.where(whose, usage.c.hour >= since)).one()
         return Spending(int(tokens or 0), cost or 0)
+
+
+def _summing(query: UsageQuery) -> Select:
+    start, end = query.period()
+    return _SUMS.where(usage.c.hour >= start, usage.c.hour < end, *matching(usage, query))
+
+
+def _latest(name: str, key: str) -> sa.ColumnElement[Any]:
+    """The name that the row's user, agent or profile had last, so that a renamed one still has one line."""
+    if name == key:
+        return usage.c[key]
+    other = usage.alias().c
+    names = sa.select(other[name]).where(other[key] == usage.c[key])
+    return names.order_by(other.hour.desc()).limit(1).scalar_subquery()
+
+
+def _sums(row: Row) -> Sums:
+    # PostgreSQL sums integers into decimals, and floats in an order of its own.
+    return Sums(
+        request_count=int(row.requests),
+        success_count=int(row.requests - row.failures),
+        failure_count=int(row.failures),
+        input_tokens=int(row.input_tokens),
+        output_tokens=int(row.output_tokens),
+        total_tokens=int(row.input_tokens + row.output_tokens),
+        duration_ms=int(row.duration_ms),
+        cost=round(float(row.cost), 9),
+    )
 
 
 def _counted(call: AuditEntry) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import enum
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 from uuid import UUID, uuid4
 
@@ -10,6 +10,7 @@ from copydesk.accounts.actor import Actor
 from copydesk.values import now
 
 MAX_SNAPSHOT_CHARACTERS = 10_000
+SNAPSHOTS = ("prompt_snapshot", "response_snapshot")
 
 
 class AuditStatus(enum.StrEnum):
@@ -51,6 +52,19 @@ class AuditEntry:
     prompt_snapshot: Annotated[str | None, "What was new to the model, or a tool's arguments."] = None
     response_snapshot: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def capability(self) -> str | None:
+        return "Chat" if self.action == "model.chat" else None
+
+    @property
+    def end_time(self) -> datetime | None:
+        has_ended = self.status is not AuditStatus.RUNNING
+        return self.start_time + timedelta(milliseconds=self.duration_ms) if has_ended else None
+
+    @property
+    def total_tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
 
 
 def change(actor: Actor, action: str, entity_id: UUID, /, **details: Any) -> AuditEntry:

@@ -1,10 +1,13 @@
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Protocol
 from uuid import UUID
 
 from copydesk.audit.entries import AuditEntry
+from copydesk.audit.queries import AuditQuery, UsageQuery
+from copydesk.audit.usage import Dimension, Share, Sums
 from copydesk.budgets.budget import Spending
+from copydesk.values import Listing
 
 
 class AuditStore(Protocol):
@@ -13,6 +16,14 @@ class AuditStore(Protocol):
 
     def abandon(self, run_id: UUID) -> None:
         """Mark as failed the calls that a dead process left running."""
+
+    def by_id(self, entry_id: UUID) -> AuditEntry | None: ...
+
+    def listing(self, query: AuditQuery, skip: int, take: int) -> Listing[AuditEntry]:
+        """Newest first, without snapshots."""
+
+    def prune(self, before: datetime, limit: int) -> int:
+        """Remove up to `limit` older entries, and say how many."""
 
 
 class UsageStore(Protocol):
@@ -24,3 +35,14 @@ class UsageStore(Protocol):
     def spent_by_user(self, user_id: UUID, since: datetime) -> Spending: ...
 
     def spent_by_feature(self, feature_id: UUID, since: datetime) -> Spending: ...
+
+    def sums(self, query: UsageQuery) -> Sums: ...
+
+    def sums_by(self, dimension: Dimension, query: UsageQuery) -> list[Share]:
+        """In no order."""
+
+    def sums_every(self, step: timedelta, query: UsageQuery) -> dict[datetime, Sums]:
+        """By the start of each hour or day that has any, oldest first."""
+
+    def prune(self, before: datetime, limit: int) -> int:
+        """Remove up to `limit` older sums, and say how many."""
