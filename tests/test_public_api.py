@@ -18,6 +18,7 @@ from copydesk_web.cli import main
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
 DOCS = "".join(page.read_text() for page in (Path(__file__).parent.parent / "docs").glob("*.md"))
 MADE_BY_COPYDESK = {
+    "ConnectionSetup",
     "Draft",
     "Flow",
     "Hit",

@@ -22,7 +22,7 @@ from copydesk.providers.chat import (
 )
 from copydesk.providers.model import Model
 from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
-from copydesk.providers.provider import ChatModel, ModelSetup, Provider
+from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
 from copydesk.runs.flow import Flow
 from copydesk.runs.step import Skip, Step
 from copydesk.runs.workflow import Job, Workflow
@@ -36,6 +36,7 @@ __all__ = [
     "ChatReply",
     "ChatRequest",
     "Conflict",
+    "ConnectionSetup",
     "CopydeskError",
     "Draft",
     "Evaluator",

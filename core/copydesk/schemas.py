@@ -44,7 +44,7 @@ class Filter:
 
 @dataclasses.dataclass(frozen=True)
 class RefersTo:
-    """Marks a field that holds the id of a definition of this kind, or a list of such ids."""
+    """Marks a field that holds the id of a definition of this kind: alone, in a list, or as a key."""
 
     kind: str | tuple[str, ...]
     checked: bool = True

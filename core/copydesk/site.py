@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Self
 
 from copydesk.accounts.service import Accounts
+from copydesk.agents.service import Agents
+from copydesk.audit.retention import clean_up_if_due
 from copydesk.audit.service import Audit
 from copydesk.built_ins import add_built_ins
 from copydesk.changesets.service import ChangeSets
@@ -15,10 +17,12 @@ from copydesk.folders.files import Formats
 from copydesk.folders.service import Folders
 from copydesk.plugins.loader import load_plugins
 from copydesk.plugins.registry import Registry
+from copydesk.prompts.service import Prompts
 from copydesk.providers.link import Models
 from copydesk.providers.probes import Probes
 from copydesk.runs.executor import Executor
 from copydesk.runs.service import Runs
+from copydesk.runs.turns import Turns, end_deserted_turns
 from copydesk.runs.worker import Worker
 from copydesk.storage import Database
 from copydesk.values import now
@@ -44,8 +48,12 @@ class Site:
         self.audit = Audit(self.database)
         self.probes = Probes(self.database, self.registry, self.vault, config.cache)
         models = Models(self.database, self.registry, self.vault, config.cache)
-        self.worker = Worker(self.database, Executor(self.database, self.registry, models))
+        executor = Executor(self.database, self.registry, models)
+        self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due])
+        self.agents = Agents(self.database, self.registry)
+        self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
+        self.prompts = Prompts(self.definitions, self.content, self.turns)
         try:
             self._bring_up_to_date(create)
         except BaseException:

@@ -57,6 +57,19 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def check_depth(value: Any, what: str) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        nests = (
+            nest.values() if isinstance(nest, dict) else nest
+            for nest in level
+            if isinstance(nest, dict | list)
+        )
+        if not (level := [part for nest in nests for part in nest]):
+            return
+    raise InvalidInput(f"{what} is nested more than {MAX_DEPTH} levels deep.")
+
+
 def check_json(value: Any, what: str, depth: int = 0) -> None:
     """Raise `InvalidInput`, naming `what`, unless every database can store the value as JSON."""
     if depth > MAX_DEPTH:

@@ -1,33 +1,44 @@
 import dataclasses
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 
-from copydesk.providers.chat import Usage
+from copydesk.budgets.budget import Limit, Spending
+from copydesk.content.reach import Reach
+from copydesk.providers.chat import Usage, stored_message
 from copydesk.runs.run import (
     Counts,
     Event,
     Failure,
+    Feature,
+    PendingCall,
     Question,
     Run,
     RunRequest,
     RunStatus,
     StepRecord,
     StepStatus,
+    Turn,
 )
+from copydesk.tools.client import ClientTool
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Store
 from copydesk_persistence.tables import change_sets, run_events, run_steps, runs
 
-_TOTALS = ("total", "done", "failed", "skipped", "input_tokens", "output_tokens")
+_TOTALS = ("total", "done", "failed", "skipped", "input_tokens", "output_tokens", "cost")
 _THIS_RUN = runs.c.id == sa.bindparam("run")
 
 _RUNS = sa.select(
     runs,
     sa.select(change_sets.c.id)
-    .where(change_sets.c.run_id == runs.c.id)
+    .where(
+        runs.c.staged,
+        change_sets.c.conversation_id == runs.c.conversation_id,
+        change_sets.c.created_at <= sa.func.coalesce(runs.c.finished_at, change_sets.c.created_at),
+    )
     .order_by(change_sets.c.created_at.desc())
     .limit(1)
     .scalar_subquery()
@@ -56,19 +67,44 @@ class SqlRuns(Store):
         row = self._connection.execute(self._locking(_STATE), {"run": run_id}).one()
         return RunStatus(row.status), row.claims
 
-    def listing(self, user_id: UUID | None, skip: int, take: int) -> Listing[Run]:
+    def listing(self, viewer: tuple[UUID, Reach] | None, skip: int, take: int) -> Listing[Run]:
         query = _RUNS.order_by(runs.c.created_at.desc())
-        return self._listing(query.where(runs.c.user_id == user_id) if user_id else query, skip, take, _run)
+        if viewer:
+            theirs, reach = runs.c.user_id == viewer[0], viewer[1]
+            known = self._connection.scalars(sa.select(runs.c.roots).where(theirs).distinct())
+            covered = [roots for roots in known if all(map(reach.covers, _roots(roots)))]
+            query = query.where(theirs, runs.c.roots.in_(covered))
+        return self._listing(query, skip, take, _run)
+
+    def deserted(self, moment: datetime) -> list[UUID]:
+        return list(self._connection.scalars(sa.select(runs.c.id).where(runs.c.attended_until < moment)))
+
+    def spent(self, run_id: UUID) -> Spending:
+        query = sa.select(runs.c.input_tokens + runs.c.output_tokens, runs.c.cost).where(runs.c.id == run_id)
+        return Spending(*self._connection.execute(query).one())
 
     def save(self, run: Run) -> None:
         plain = {name: value for name, value in vars(run).items() if name in runs.c}
         outcome = {"output": run.output, "error": _plain(run.error), "waiting": _plain(run.waiting)}
-        nested = {"request": _plain(run.request), "outcome": outcome}
+        nested = {
+            "request": _plain(run.request),
+            "outcome": outcome,
+            "feature": vars(run.feature) | {"id": str(run.feature.id)},
+            "turn": _plain(run.turn),
+            "roots": "\n".join(run.roots),
+        }
         self._put(runs, [plain | vars(run.items) | vars(run.usage) | nested], "id")
 
-    def advance(self, run_id: UUID, items: Counts | None, usage: Usage) -> None:
-        more = {f"more_{name}": value for name, value in (vars(items or Counts()) | vars(usage)).items()}
+    def advance(self, run_id: UUID, items: Counts | None, usage: Usage, cost: float) -> None:
+        amounts = vars(items or Counts()) | vars(usage) | {"cost": cost}
+        more = {f"more_{name}": value for name, value in amounts.items()}
         self._connection.execute(_FINISH_STEP if items else _SPEND, more | {"run": run_id})
+
+    def mark_staged(self, run_id: UUID) -> None:
+        self._connection.execute(runs.update().where(runs.c.id == run_id).values(staged=True))
+
+    def attend(self, run_id: UUID, until: datetime) -> None:
+        self._connection.execute(runs.update().where(runs.c.id == run_id).values(attended_until=until))
 
     def steps(self, run_id: UUID) -> dict[str, StepRecord]:
         return {
@@ -93,7 +129,10 @@ class SqlRuns(Store):
     def add_step(self, run_id: UUID, step: StepRecord) -> None:
         plain = {name: value for name, value in vars(step).items() if name in run_steps.c}
         outcome = {"output": step.output, "error": _plain(step.error), "notes": step.notes}
-        self._add(run_steps, [plain | {"run_id": run_id, "outcome": outcome}])
+        self._put(run_steps, [plain | {"run_id": run_id, "outcome": outcome}], "run_id", "name")
+
+    def remove_step(self, run_id: UUID, name: str) -> None:
+        self._delete(run_steps.c.name, [name], run_steps.c.run_id == run_id)
 
     def remove_failed_steps(self, run_id: UUID) -> list[str]:
         failed = run_steps.delete().where(
@@ -120,27 +159,55 @@ def _plain(value: Any) -> dict[str, Any] | None:
 
 
 def _run(row: Row) -> Run:
-    outcome = row.outcome
+    outcome, budget = row.outcome, row.request.get("budget")
     return Run(
         id=row.id,
         user_id=row.user_id,
         agent_id=row.agent_id,
         title=row.title,
-        request=RunRequest(**row.request),
+        feature=_feature(row),
+        request=RunRequest(**row.request | {"budget": budget and Limit(**budget)}),
         status=RunStatus(row.status),
         output=outcome["output"],
         error=outcome["error"] and Failure(**outcome["error"]),
-        waiting=outcome["waiting"] and Question(**outcome["waiting"]),
+        waiting=outcome["waiting"] and _question(outcome["waiting"]),
         change_set_id=row.change_set_id,
         items=Counts(total=row.total, done=row.done, failed=row.failed, skipped=row.skipped),
         usage=Usage(row.input_tokens, row.output_tokens),
         created_at=row.created_at,
         finished_at=row.finished_at,
+        cost=row.cost,
         definition=row.definition,
+        conversation_id=row.conversation_id,
+        roots=_roots(row.roots),
+        turn=row.turn and _turn(row.turn),
+        attended_until=row.attended_until,
         attempt=row.attempt,
         claims=row.claims,
         last_event=row.last_event or 0,
         crashes=row.crashes,
+    )
+
+
+def _roots(stored: str) -> tuple[str, ...]:
+    return tuple(filter(None, stored.split("\n")))
+
+
+def _feature(row: Row) -> Feature:
+    stored = row.feature or {"type": "agent", "alias": row.request["agent"], "version": 0}
+    return Feature(**stored | {"id": row.agent_id})
+
+
+def _question(stored: dict[str, Any]) -> Question:
+    call = stored.get("call")
+    return dataclasses.replace(Question(**stored), call=PendingCall(**call) if call else None)
+
+
+def _turn(stored: dict[str, Any]) -> Turn:
+    return dataclasses.replace(
+        Turn(**stored),
+        messages=[stored_message(message) for message in stored["messages"]],
+        client_tools=[ClientTool(**tool) for tool in stored["client_tools"]],
     )
 
 

@@ -1,13 +1,14 @@
 """Where an agent may be used, and with which tools. Every answer comes with its reason."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from uuid import UUID
+from typing import Annotated
 
-from copydesk.accounts.actor import Decision
+from copydesk.accounts.actor import Actor, Decision, Right
 from copydesk.agents.agent import Agent, GroupPermissions, OrchestratedConfig, ScopeRule
 from copydesk.agents.surfaces import Surface
 from copydesk.plugins.registry import Registry
+from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 
 
@@ -25,6 +26,7 @@ class ToolAccess:
     id: str
     allowed: bool
     reason: str
+    needs_approval: bool
 
 
 @dataclass(frozen=True)
@@ -33,27 +35,41 @@ class Access:
     reason: str
     tools: list[ToolAccess]
     workflow_scope_ids: list[str]
+    content_roots: Annotated[list[str], "The subtrees of the site that it reaches for this user."]
 
 
-def explain(agent: Agent, place: Place, group_ids: Collection[UUID], registry: Registry) -> Access:
-    available = decide_place(agent, place, registry)
-    decisions = {tool.id: decide_tool(agent, tool, group_ids) for tool in registry.tools.values()}
+def explain(agent: Agent, actor: Actor, place: Place, registry: Registry) -> Access:
+    available, tools = decide_agent(agent, actor, place, registry), []
+    for tool in sorted(registry.tools.values(), key=lambda tool: tool.id):
+        decision = decide_tool(agent, tool, actor)
+        tools.append(ToolAccess(tool.id, decision.allowed, decision.reason, tool.destructive))
     workflow_id = agent.config.workflow_id if isinstance(agent.config, OrchestratedConfig) else None
     workflow = registry.workflows.get((workflow_id or "").casefold())
-    return Access(
-        available.allowed,
-        available.reason,
-        [
-            ToolAccess(tool_id, decision.allowed, decision.reason)
-            for tool_id, decision in sorted(decisions.items())
-        ],
-        list(workflow.scopes) if workflow else [],
-    )
+    scopes = list(workflow.scopes) if workflow else []
+    return Access(available.allowed, available.reason, tools, scopes, list(actor.reach().roots))
 
 
-def decide_place(agent: Agent, place: Place, registry: Registry) -> Decision:
+def decide_agent(agent: Agent, actor: Actor, place: Place, registry: Registry) -> Decision:
+    who = decide_user(agent, actor)
+    where = _decide_place(agent, place, registry) if who.allowed else who
+    return Decision(True, f"{who.reason} {where.reason}") if where.allowed else where
+
+
+def decide_user(agent: Agent, actor: Actor) -> Decision:
+    name, right = actor.user.username, actor.decide(Right.RUN)
     if not agent.is_active:
         return Decision(False, "It is switched off.")
+    if actor.is_member and not agent.open_to_members:
+        return Decision(False, f"It is not open to members, and {name} is one.")
+    if not right.allowed or not agent.group_ids or actor.is_admin:
+        return right
+    for group in actor.user.groups:
+        if group.id in agent.group_ids:
+            return Decision(True, f"It is open to the group {group.alias!r}.")
+    return Decision(False, f"It is limited to groups that {name} is not in.")
+
+
+def _decide_place(agent: Agent, place: Place, registry: Registry) -> Decision:
     if not place.surface_id:
         return Decision(True, "No surface was named, so scope rules do not apply.")
     if not _holds(agent.surface_ids, place.surface_id):
@@ -84,9 +100,9 @@ def _matches(rule: ScopeRule, surface: Surface, place: Place) -> bool:
     )
 
 
-def decide_tool(agent: Agent, tool: Tool, group_ids: Collection[UUID]) -> Decision:
+def decide_tool(agent: Agent, tool: Tool | ClientTool, actor: Actor) -> Decision:
     """Agent grants and group grants, less group denials."""
-    if tool.system:
+    if isinstance(tool, Tool) and tool.system:
         return Decision(True, "It is a system tool.")
     config = agent.config
     if isinstance(config, OrchestratedConfig):
@@ -95,9 +111,9 @@ def decide_tool(agent: Agent, tool: Tool, group_ids: Collection[UUID]) -> Decisi
         allowed_tool_ids=config.allowed_tool_ids, allowed_tool_scope_ids=config.allowed_tool_scope_ids
     )
     sources = {"The agent": own} | {
-        f"The group {group_id}": permissions
-        for group_id, permissions in config.user_group_permissions.items()
-        if group_id in group_ids
+        f"The group {group.alias!r}": config.user_group_permissions[group.id]
+        for group in actor.user.groups
+        if group.id in config.user_group_permissions
     }
     for source, lists in sources.items():
         if how := _named(tool, lists.denied_tool_ids, lists.denied_tool_scope_ids):
@@ -108,9 +124,12 @@ def decide_tool(agent: Agent, tool: Tool, group_ids: Collection[UUID]) -> Decisi
     return Decision(False, f"Nothing grants it or its scope {tool.scope!r}.")
 
 
-def _named(tool: Tool, ids: list[str], scopes: list[str]) -> str | None:
+def _named(tool: Tool | ClientTool, ids: list[str], scopes: list[str]) -> str | None:
     if _holds(ids, tool.id):
         return "it"
+    for alias in tool.aliases if isinstance(tool, Tool) else ():
+        if _holds(ids, alias):
+            return f"it as {alias!r}"
     return f"its scope {tool.scope!r}" if _holds(scopes, tool.scope) else None
 
 

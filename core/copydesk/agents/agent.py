@@ -12,8 +12,9 @@ from copydesk.budgets.budget import Budget, Limit
 from copydesk.definitions.definition import Kind
 from copydesk.plugins.registry import Registry
 from copydesk.providers.profiles import ContextIds, GuardrailIds, Ids, Names, ProfileId
-from copydesk.schemas import Filter, Fixed, match_keys
+from copydesk.schemas import Filter, Fixed, RefersTo, match_keys
 
+_GROUPS = RefersTo("group", checked=False)
 _FLAT_KEYS = {
     "content": "instructions",
     "allowedToolIds": "allowedToolIds",
@@ -50,7 +51,7 @@ class StandardConfig:
     allowed_tool_ids: Names = field(default_factory=list)
     allowed_tool_scope_ids: Names = field(default_factory=list)
     output_schema: Annotated[dict[str, Any] | None, "A JSON Schema for the reply."] = None
-    user_group_permissions: dict[UUID, GroupPermissions] = field(default_factory=dict)
+    user_group_permissions: Annotated[dict[UUID, GroupPermissions], _GROUPS] = field(default_factory=dict)
     max_steps: Annotated[int, Range(1, 500), "The most model calls for one prompt or page."] = 20
 
 
@@ -73,7 +74,7 @@ class Agent:
     config: StandardConfig | OrchestratedConfig = field(default_factory=StandardConfig)
     tags: Names = field(default_factory=list)
     is_active: Annotated[bool, Filter("isActive")] = True
-    group_ids: Annotated[Ids, "If there are any, only admins and these groups may use it."] = field(
+    group_ids: Annotated[Ids, _GROUPS, "If there are any, only admins and these groups may use it."] = field(
         default_factory=list
     )
     open_to_members: Annotated[bool, Filter("openToMembers"), "Whether members may use it."] = False

@@ -1,11 +1,12 @@
 """Content as one step of a run sees it."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from uuid import UUID, uuid4
 
-from copydesk.accounts.actor import Actor, Right
+from copydesk import schemas
+from copydesk.accounts.actor import Actor, Right, SpaceName
 from copydesk.changesets.changes import Change, ChangeKind, ChangeStatus
 from copydesk.content.items import BLANK_FIELDS, Item, check_fields, fit_value, new_fields, with_field
 from copydesk.content.paths import clean_path, is_within, page_path
@@ -16,6 +17,8 @@ from copydesk.values import ABSENT
 
 Revision = tuple[Item | None, Item]
 """A page as a step first read it, if it existed, and as the step left it."""
+Screen = Callable[[Any, str, Any], Any]
+"""Takes a value, what to call it and what it was before. Returns what may be staged, or raises."""
 
 
 class Draft:
@@ -25,11 +28,21 @@ class Draft:
     read, so that a person's later edit is merged with the agent's instead of being overwritten.
     """
 
-    def __init__(self, database: Database, actor: Actor, run_id: UUID, *, writable: bool = True) -> None:
+    def __init__(
+        self,
+        database: Database,
+        actor: Actor,
+        conversation_id: UUID,
+        *,
+        space: SpaceName,
+        writable: bool,
+        screen: Screen,
+    ) -> None:
         self._database = database
         self._actor = actor
-        self._reach = actor.reach()
-        self._run_id = run_id
+        self._reach = actor.reach(space)
+        self._conversation_id = conversation_id
+        self._screen = screen
         self._writable = writable
         self._read: dict[UUID, Item] = {}
         self._pages: dict[UUID, Item] = {}
@@ -71,12 +84,19 @@ class Draft:
     def set_field(self, path: str, field: str, value: Any) -> None:
         """A field that holds a number, a list or the like only takes another."""
         page = self._editable(path)
-        fields = with_field(page.fields, field, fit_value(field, page.fields.get(field, ABSENT), value))
-        check_fields(fields)
+        before = page.fields.get(field, ABSENT)
+        value = fit_value(field, before, value)
+        check_fields(with_field(page.fields, field, value))
+        if before is ABSENT:
+            self._require_unredacted(field, "the field's name")
+        fields = with_field(page.fields, field, self._screen(value, f"the new {field}", before))
         self._pages[page.id] = dataclasses.replace(page, fields=fields)
 
     def create(self, path: str, fields: Mapping[str, Any]) -> Item:
-        page = Item(id=uuid4(), space=self._reach.space, path=self._free(path), fields=new_fields(fields))
+        path = self._free(path)
+        self._require_unredacted(path, "the page's path")
+        screened = self._screen(new_fields(fields), "the new page", BLANK_FIELDS)
+        page = Item(id=uuid4(), space=self._reach.space, path=path, fields=screened)
         self._pages[page.id] = page
         return page
 
@@ -85,6 +105,7 @@ class Draft:
         path, new_path = page_path(path), page_path(new_path)
         if is_within(new_path, path):
             raise InvalidInput(f"{path} cannot move into itself. Choose a path outside it.")
+        self._require_unredacted(new_path, "the new path", path)
         pages = [self._editable(each) for each in self.titles(path) or [path]]
         moved = [dataclasses.replace(p, path=self._free(new_path + p.path.removeprefix(path))) for p in pages]
         self._pages |= {page.id: page for page in moved}
@@ -107,13 +128,17 @@ class Draft:
             raise Conflict(f"There is already a page at {path}. Choose another path.")
         return path
 
+    def _require_unredacted(self, name: str, what: str, before: str | None = None) -> None:
+        if self._screen(name, what, before) != name:
+            raise InvalidInput(f"A guardrail would redact part of {what}. Choose another.")
+
     def _require_writer(self) -> None:
         self._actor.require(Right.EDIT)
         if not self._writable:
             raise Forbidden("This workflow may only read. Add 'content-write' to its scopes.")
 
     def _staged_page(self, uow: UnitOfWork, path: str) -> Item | None:
-        pending = uow.change_sets.pending_of(self._run_id)
+        pending = uow.change_sets.pending_of(self._conversation_id)
         if pending and (arrival := uow.change_sets.arrival(pending.id, self._reach.space, path)):
             return _as_staged(uow, pending.id, arrival)
         page = uow.content.at_paths(self._reach, [path]).get(path)
@@ -124,7 +149,7 @@ class Draft:
     def _moved(self, uow: UnitOfWork) -> dict[UUID, tuple[str, str]]:
         """The path and title of each page that the run has placed or removed. A removed one has no path."""
         pages = {}
-        if pending := uow.change_sets.pending_of(self._run_id):
+        if pending := uow.change_sets.pending_of(self._conversation_id):
             pages = {
                 c.item_id: _as_staged(uow, pending.id, c) for c in uow.change_sets.tree_changes(pending.id)
             }
@@ -135,6 +160,25 @@ def revisions(draft: Draft) -> list[Revision]:
     """What a draft holds for staging. Not a method, because plugins see the draft's methods."""
     read = draft._read
     return [(read.get(page.id), page) for page in draft._pages.values() if page is not read.get(page.id)]
+
+
+def put_away(draft: Draft) -> list[dict[str, Any]]:
+    """A draft as JSON, for a step that pauses."""
+    return [
+        ({"read": schemas.dump(read)} if read else {}) | ({} if page is read else {"now": schemas.dump(page)})
+        for page in draft._pages.values()
+        for read in [draft._read.get(page.id)]
+    ]
+
+
+def take_up(draft: Draft, stored: Sequence[Mapping[str, Any]]) -> None:
+    for states in stored:
+        pages = {name: schemas.load(Item, state, "A paused step's page") for name, state in states.items()}
+        for name, page in pages.items():
+            draft._actor.require_path(page.space, page.path)
+            draft._pages[page.id] = page
+            if name == "read":
+                draft._read[page.id] = page
 
 
 def _as_staged(uow: UnitOfWork, set_id: UUID, change: Change) -> Item:

@@ -25,7 +25,7 @@ def references_in(body: Any, prefix: str = "") -> Iterator[Reference]:
             if isinstance(note, schemas.RefersTo):
                 kinds = (note.kind,) if isinstance(note.kind, str) else note.kind
                 place, held = (f"{path}.{note.key}", value.get(note.key)) if note.key else (path, value)
-                ids = filter(None, map(as_id, each(held)))
+                ids = filter(None, map(as_id, held if isinstance(held, dict) else each(held)))
                 yield from (Reference(place, kinds, found, note.checked) for found in ids)
         for number, part in enumerate(each(value)):
             if dataclasses.is_dataclass(part):

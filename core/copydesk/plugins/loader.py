@@ -1,5 +1,6 @@
 """Finding plugins, and keeping a broken one from harming the rest."""
 
+import dataclasses
 import functools
 import importlib.metadata
 import importlib.util
@@ -13,6 +14,7 @@ import pluggy
 
 from copydesk.agents.surfaces import Surface
 from copydesk.content.formats import FileFormat
+from copydesk.contexts.tools import CONTEXT_TOOLS
 from copydesk.guardrails.evaluator import Evaluator
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.registry import Registry
@@ -54,7 +56,17 @@ def load_plugins(folder: Path, extra: Sequence[object] = ()) -> Registry:
             for table, offered in offers.items():
                 getattr(registry, table).update(offered)
             registry.plugins[name] = {table: list(offered) for table, offered in offers.items() if offered}
+    registry.tools.update({tool.id: tool for tool in CONTEXT_TOOLS if tool.id not in registry.tools})
+    _drop_taken_aliases(registry.tools)
     return registry
+
+
+def _drop_taken_aliases(tools: dict[str, Tool]) -> None:
+    """Otherwise granting one tool by its id would grant another too."""
+    for key, tool in tools.items():
+        free = tuple(alias for alias in tool.aliases if alias.casefold() not in tools)
+        if free != tool.aliases:
+            tools[key] = dataclasses.replace(tool, aliases=free)
 
 
 def _candidates(folder: Path, extra: Sequence[object]) -> Iterator[tuple[str, Callable[[], object]]]:

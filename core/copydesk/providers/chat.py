@@ -91,3 +91,8 @@ def estimate_tokens(text: str) -> int:
     """Guess a text's size without a tokenizer: four ASCII characters to a token, fewer of other scripts."""
     size = len(text.encode(errors="replace"))
     return (size + (size - len(text)) // 2 + 3) // 4
+
+
+def stored_message(stored: Mapping[str, Any]) -> Message:
+    """The reverse of `dataclasses.asdict`."""
+    return Message(**{**stored, "tool_calls": tuple(ToolCall(**call) for call in stored["tool_calls"])})

@@ -4,30 +4,39 @@ import threading
 from pathlib import Path
 from uuid import UUID
 
-from copydesk import schemas
+from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import get_record
-from copydesk.definitions.secrets import revealed_settings
 from copydesk.errors import ModelError
 from copydesk.plugins.registry import Registry
-from copydesk.providers.chat import ModelCall
+from copydesk.policy import read_policy
+from copydesk.providers.chat import ModelCall, Usage
 from copydesk.providers.connections import CONNECTION
-from copydesk.providers.profiles import PROFILE, SETTINGS, SETTINGS_ID, ChatSettings
+from copydesk.providers.opening import open_connection
+from copydesk.providers.profiles import PROFILE, SETTINGS, SETTINGS_ID, Profile
 from copydesk.providers.provider import ChatModel, ModelSetup
-from copydesk.storage import Database
+from copydesk.storage import Database, UnitOfWork
 from copydesk.vault import Vault
-from copydesk.wording import suggestion
 
 
 class ModelLink:
     """A profile's model and settings, shared by the steps of one run."""
 
-    def __init__(self, profile: str, model: ChatModel, settings: ChatSettings) -> None:
+    def __init__(self, profile: Definition[Profile], model: ChatModel) -> None:
         self.profile = profile
         self.model = model
-        self.settings = settings
+        self.settings = profile.body.chat
         self._lock = threading.Lock()
         self._prepared = False
         self._failure: ModelError | None = None
+
+    @property
+    def is_priced(self) -> bool:
+        return self.profile.body.price is not None or self.profile.owner_id is not None
+
+    def cost(self, usage: Usage) -> float:
+        """To the site. The owner of a personal profile pays for it."""
+        price = self.profile.body.price
+        return price.of(usage) if price and not self.profile.owner_id else 0
 
     def prepared(self, call: ModelCall) -> ChatModel:
         """The first step to ask does the slow set-up. If it fails, it is not tried for each step again."""
@@ -54,35 +63,31 @@ class Models:
     def link(self, profile_id: UUID | None) -> ModelLink:
         """Without an id, the default chat profile."""
         with self._database.read() as uow:
-            defaults = SETTINGS.definition(get_record(uow, SETTINGS, SETTINGS_ID)).body
-            profile_id = profile_id or defaults.default_chat_profile_id
-            if profile_id is None:
+            profile = chat_profile(uow, profile_id)
+            if profile is None:
                 raise _unavailable("No model is chosen. Set the agent's profileId, or defaultChatProfileId.")
-            profile = PROFILE.definition(get_record(uow, PROFILE, profile_id))
             record = get_record(uow, CONNECTION, profile.body.connection_id)
-        connection = CONNECTION.definition(record).body
+            policy = read_policy(uow)
         if profile.body.capability != "Chat":
             raise _unavailable(
                 f"The profile {profile.alias!r} is for {profile.body.capability}. Choose a Chat one."
             )
-        if not connection.is_active:
-            raise _unavailable(f"The connection {record.alias!r} is switched off. Set its isActive.")
-        provider = self._registry.providers.get(connection.provider_id.casefold())
-        if provider is None:
-            raise _unavailable(
-                f"The connection {record.alias!r} needs the provider {connection.provider_id!r}, which no"
-                f" plugin here offers. {suggestion(connection.provider_id, self._registry.providers)}"
-            )
-        chat = profile.body.settings if isinstance(profile.body.settings, ChatSettings) else ChatSettings()
-        revealed = revealed_settings(self._vault, record)
+        provider, settings = open_connection(record, policy, self._registry, self._vault)
         setup = ModelSetup(
-            settings=schemas.load(provider.settings, revealed, f"The connection {record.alias!r}"),
+            settings=settings,
             connection=record.alias,
             model_id=profile.body.model.model_id,
-            window=chat.context_window,
+            window=profile.body.chat.context_window,
             cache=self._cache,
         )
-        return ModelLink(profile.alias, provider.connect(setup), chat)
+        return ModelLink(profile, provider.connect(setup))
+
+
+def chat_profile(uow: UnitOfWork, profile_id: UUID | None) -> Definition[Profile] | None:
+    """Without an id, the default one, if there is one."""
+    if profile_id is None:
+        profile_id = SETTINGS.definition(get_record(uow, SETTINGS, SETTINGS_ID)).body.default_chat_profile_id
+    return PROFILE.definition(get_record(uow, PROFILE, profile_id)) if profile_id else None
 
 
 def _unavailable(message: str) -> ModelError:

@@ -1,16 +1,18 @@
-"""A model as a step uses it: within its window, with a time limit and bounded retries, and metered."""
+"""A model as a step uses it: briefed, guarded and metered, within its window, and with bounded retries."""
 
 import dataclasses
+import itertools
 import json
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.errors import ModelError
+from copydesk.guardrails.gate import Gate
+from copydesk.guardrails.guard import Blocked, Guard
 from copydesk.providers import constrained
 from copydesk.providers.chat import (
     ChatReply,
@@ -22,36 +24,36 @@ from copydesk.providers.chat import (
     estimate_tokens,
 )
 from copydesk.providers.link import ModelLink
+from copydesk.providers.meter import Meter, Receipt
+from copydesk.providers.screening import Screening
 from copydesk.providers.window import cut_text, fit_messages, spelled_out
 
 MAX_RETRIES = 3
 FIRST_DELAY_SECONDS = 0.5
 RETRY_BUDGET_SECONDS = 120
-
-
-@dataclass(frozen=True)
-class Meter:
-    """Where a model reports to its step."""
-
-    spend: Callable[[Usage], None]
-    emit: Callable[..., None]
-    note: Callable[[str], None]
+TYPICAL_REPLY_TOKENS = 100
 
 
 class Model:
     """The model of the agent's profile."""
 
-    def __init__(self, link: ModelLink, call: ModelCall, meter: Meter) -> None:
+    def __init__(
+        self, link: ModelLink, call: ModelCall, meter: Meter, guard: Guard, preamble: str = ""
+    ) -> None:
         self.input_was_cut = False
-        """Whether messages have had to be shortened to fit the window."""
+        """Whether the model has seen less than it was sent, because of its window or a guardrail."""
         self._link = link
         self._call = call
         self._meter = meter
+        self._guard = guard
+        self._screening = Screening(guard)
+        self._preamble = preamble
 
     @property
     def window(self) -> int | None:
-        """The tokens that a request and its reply may take together, if known."""
-        return self._link.prepared(self._call).window or self._link.settings.context_window
+        """The tokens that messages and their reply may take together, if known."""
+        whole = self._whole_window
+        return max(whole - self.count_tokens(self._preamble), 1) if whole and self._preamble else whole
 
     def count_tokens(self, text: str) -> int:
         return self._link.prepared(self._call).count_tokens(text)
@@ -70,9 +72,7 @@ class Model:
         temperature: float | None = None,
     ) -> Message:
         """Return a whole reply, or raise `ModelError`. What the profile sets comes before these arguments."""
-        model, settings = self._link.prepared(self._call), self._link.settings
-        if settings.system_prompt_template:
-            messages = constrained.with_system_text(messages, settings.system_prompt_template, first=True)
+        settings = self._link.settings
         request = ChatRequest(
             messages=messages,
             tools=tools,
@@ -80,19 +80,27 @@ class Model:
             max_tokens=settings.max_tokens or max_tokens,
             temperature=temperature if settings.temperature is None else settings.temperature,
         )
-        request = self._within_window(request)
-        if tools and not (model.calls_tools if settings.tool_calling is None else settings.tool_calling):
-            silent = dataclasses.replace(self._call, on_text=lambda text: None)
-            message = constrained.read_reply(
-                self._whole_reply(constrained.rewrite(request, self.window), silent), request
-            )
-            if message.text:
-                self._call.on_text(message.text)
-            return message
-        return self._whole_reply(request, self._call)
+        expected = _estimated(request, "") + Usage(estimate_tokens(self._preamble), TYPICAL_REPLY_TOKENS)
+        with self._meter.allowance(self._link, expected):
+            return self._retrying(self._within_window(self._admitted(request)))
+
+    @property
+    def _whole_window(self) -> int | None:
+        return self._link.prepared(self._call).window or self._link.settings.context_window
+
+    def _admitted(self, request: ChatRequest) -> ChatRequest:
+        try:
+            messages = self._screening.admit(request.messages)
+        except Blocked:
+            with self._meter.model_call(self._link, None):  # The log shows the call that was not made.
+                raise
+        self.input_was_cut |= self._screening.has_redacted
+        if self._preamble:  # An admin wrote it, and may well name in it what a rule forbids.
+            messages = constrained.with_system_text(messages, self._preamble, first=True)
+        return dataclasses.replace(request, messages=messages)
 
     def _within_window(self, request: ChatRequest) -> ChatRequest:
-        if not (window := self.window):
+        if not (window := self._whole_window):
             return request
         reply = min(request.max_tokens or window // 4, window // 2)
         offered = (
@@ -102,7 +110,7 @@ class Model:
         if messages is None:
             raise ModelError(
                 f"The prompt and tools do not fit the model's window of {window:,} tokens. Shorten the"
-                f" prompt, or raise contextWindow in the profile {self._link.profile!r}.",
+                f" prompt, or raise contextWindow in the profile {self._link.profile.alias!r}.",
                 code="too_long",
             )
         if messages != list(request.messages):
@@ -110,12 +118,42 @@ class Model:
             self._meter.note(f"The model saw only part of what it read: its window is {window:,} tokens.")
         return dataclasses.replace(request, messages=messages)
 
-    def _whole_reply(self, request: ChatRequest, call: ModelCall) -> Message:
-        reply = self._retrying(request, call)
+    def _retrying(self, request: ChatRequest) -> Message:
+        give_up_at, retries = time.monotonic() + RETRY_BUDGET_SECONDS, 0
+        while True:
+            try:
+                return self._attempt(request)
+            except ModelError as error:
+                # The jitter keeps a sweep's items from all coming back at the same moment.
+                delay = (error.retry_after or 0) + FIRST_DELAY_SECONDS * 2**retries * random.uniform(0.5, 1)
+                if not error.retryable or retries == MAX_RETRIES or time.monotonic() + delay > give_up_at:
+                    raise
+                self._meter.emit("retry", code=error.code, message=error.message, seconds=round(delay, 1))
+            self._call.cancellation.sleep(delay)
+            retries += 1
+
+    def _attempt(self, request: ChatRequest) -> Message:
+        told = self._link.settings.tool_calling
+        is_native = not request.tools or (self._link.model.calls_tools if told is None else told)
+        sent = request if is_native else constrained.rewrite(request, self._whole_window)
+        gate = Gate(self._guard, self._call.on_text, streams=request.schema is None)
+        call = dataclasses.replace(self._call, on_text=gate.feed if is_native else lambda text: None)
+        with self._meter.model_call(self._link, _news(request.messages)) as receipt:
+            message = self._whole(self._timed(sent, call, receipt))
+            if not is_native:
+                message = constrained.read_reply(message, request)
+                if message.text:
+                    gate.feed(message.text)
+            message = self._screening.release(message, request.schema)
+            receipt.response = spelled_out(message)
+        gate.finish(message.text)
+        return message
+
+    def _whole(self, reply: ChatReply) -> Message:
         if reply.finish_reason == "length":
             raise ModelError(
                 "The model's reply was cut off, so none of it was used. Ask for less, or raise maxTokens or"
-                f" contextWindow in the profile {self._link.profile!r}.",
+                f" contextWindow in the profile {self._link.profile.alias!r}.",
                 code="truncated",
             )
         if reply.finish_reason == "filtered":
@@ -124,21 +162,7 @@ class Model:
             )
         return reply.message
 
-    def _retrying(self, request: ChatRequest, call: ModelCall) -> ChatReply:
-        give_up_at, retries = time.monotonic() + RETRY_BUDGET_SECONDS, 0
-        while True:
-            try:
-                return self._attempt(request, call)
-            except ModelError as error:
-                # The jitter keeps a sweep's items from all coming back at the same moment.
-                delay = (error.retry_after or 0) + FIRST_DELAY_SECONDS * 2**retries * random.uniform(0.5, 1)
-                if not error.retryable or retries == MAX_RETRIES or time.monotonic() + delay > give_up_at:
-                    raise
-                self._meter.emit("retry", code=error.code, message=error.message, seconds=round(delay, 1))
-            call.cancellation.sleep(delay)
-            retries += 1
-
-    def _attempt(self, request: ChatRequest, call: ModelCall) -> ChatReply:
+    def _timed(self, request: ChatRequest, call: ModelCall, receipt: Receipt) -> ChatReply:
         limit, own = self._link.settings.timeout_seconds, Cancellation()
         pieces: list[str] = []
 
@@ -156,18 +180,24 @@ class Model:
                 )
         except (Cancelled, ModelError) as error:
             if pieces:
-                self._meter.spend(_estimated(request, "".join(pieces)))
+                receipt.usage = _estimated(request, "".join(pieces))
             if isinstance(error, ModelError) or call.cancellation.requested:
                 raise
             raise ModelError(
                 f"The model did not finish within {limit:g} s. Check its server, or raise timeoutSeconds"
-                f" in the profile {self._link.profile!r}.",
+                f" in the profile {self._link.profile.alias!r}.",
                 code="timeout",
             ) from None
         finally:
             timer.cancel()
-        self._meter.spend(reply.usage or _estimated(request, spelled_out(reply.message)))
+        receipt.usage = reply.usage or _estimated(request, spelled_out(reply.message))
         return reply
+
+
+def _news(messages: Sequence[Message]) -> str:
+    """What has been said since the model last spoke."""
+    latest = list(itertools.takewhile(lambda message: message.role != "assistant", reversed(messages)))
+    return "\n\n".join(f"[{message.role}] {message.text}" for message in reversed(latest))
 
 
 def _estimated(request: ChatRequest, reply: str) -> Usage:

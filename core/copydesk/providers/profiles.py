@@ -74,6 +74,10 @@ class Profile:
             return data | {"settings": {"$type": data.get("capability"), **settings} if settings else None}
         return data
 
+    @property
+    def chat(self) -> ChatSettings:
+        return self.settings if isinstance(self.settings, ChatSettings) else ChatSettings()
+
     def __post_init__(self) -> None:
         if self.settings and self.settings.TYPE.casefold() != self.capability.casefold():
             raise ValidationError(

@@ -1,23 +1,114 @@
 """What the steps of one attempt share."""
 
-from dataclasses import dataclass
+import dataclasses
+import functools
 
+from copydesk import schemas
 from copydesk.accounts.actor import Actor, Decision, Right
-from copydesk.agents.access import decide_tool
+from copydesk.agents.access import decide_tool, decide_user
 from copydesk.agents.agent import AGENT, Agent
+from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
+from copydesk.content.reach import SITE, Reach
 from copydesk.content.selectors import matching
 from copydesk.errors import Forbidden
-from copydesk.providers.link import ModelLink
+from copydesk.plugins.registry import Registry
+from copydesk.policy import read_policy
+from copydesk.providers.link import Models
+from copydesk.runs.backstage import Backstage
+from copydesk.runs.equipment import equip
 from copydesk.runs.journal import Journal
-from copydesk.runs.plan import Plan
-from copydesk.runs.run import Run, StepRecord
+from copydesk.runs.plan import make_plan
+from copydesk.runs.run import Run, Turn
 from copydesk.runs.step import Step
 from copydesk.storage import Database, UnitOfWork
+from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 
 
-def acting_user(uow: UnitOfWork, run: Run) -> Actor:
+class RunContext:
+    """A resumed run does the work that it began, but with the rights and guardrails of today."""
+
+    def __init__(
+        self, database: Database, registry: Registry, models: Models, run: Run, journal: Journal
+    ) -> None:
+        self.run = run
+        self.journal = journal
+        self.registry = registry
+        self.turn = run.turn or Turn()
+        self._database = database
+        self._space = run.request.space or "site"
+        self._known = Reach(SITE, run.roots)
+        self._agent = schemas.load(Agent, run.definition, "The run's agent")
+        self._version = run.feature.version
+        self.plan = make_plan(self._agent, run.request, registry)
+        with database.read() as uow:
+            actor, agent = _acting_user(uow, run), self._agent_now(uow) or self._agent
+            guarded = dataclasses.replace(self.plan.agent, guardrail_ids=agent.guardrail_ids)
+            plan = dataclasses.replace(self.plan, agent=guarded)
+            self.equipment = equip(uow, actor, plan, run.request.profile, registry)
+            self.keeps_text = read_policy(uow).retention.keep_text
+            self.recorded = uow.runs.steps(run.id)
+        if not (decision := decide_user(agent, actor)).allowed:
+            raise Forbidden(f"{run.feature.alias!r} can no longer be used. {decision.reason} Ask an admin.")
+        self._act_as(actor)
+        self.link = models.link(self.equipment.profile_id) if self.plan.uses_model else None
+        self.judge_link = functools.cache(models.link)
+        self.purse = Purse(database, run, journal, self._agent_now)
+        for warning in self.equipment.briefing.warnings:
+            journal.warn(warning)
+
+    @property
+    def concurrency(self) -> int:
+        return self.run.request.concurrency or (self.link.model.concurrency if self.link else 1)
+
+    def select_pages(self) -> list[str]:
+        with self._database.read() as uow:
+            pages = matching(uow, self.actor.reach(self._space), self.plan.selectors, self.run.request.limit)
+            return [page.path for page in pages]
+
+    def new_step(self, name: str, item: str | None) -> Step:
+        workflow, backstage = self.plan.workflow, Backstage(self, name, item)
+        draft = Draft(
+            self._database,
+            self.actor,
+            self.run.conversation_id,
+            space=self._space,
+            writable=workflow is None or "content-write" in workflow.scopes,
+            screen=functools.partial(backstage.guard.screen, "PostGenerate"),
+        )
+        return Step(draft, backstage)
+
+    def decide_now(self, tool: Tool | ClientTool) -> Decision:
+        """Whether the tool is still allowed. An admin who withdraws it need not wait for the run to end."""
+        with self._database.read() as uow:
+            actor, agent = _acting_user(uow, self.run), self._agent_now(uow)
+        self._act_as(actor)
+        if agent is None:
+            return Decision(False, "The agent has been deleted.")
+        if not agent.is_active:
+            return Decision(False, "The agent has been switched off.")
+        decision = decide_user(agent, actor)
+        return decide_tool(agent, tool, actor) if decision.allowed else decision
+
+    def _act_as(self, actor: Actor) -> None:
+        reach = actor.reach(self._space)
+        if reach.space == SITE and not all(map(self._known.covers, reach.roots)):
+            self.journal.widen(reach.roots)
+            self._known = Reach(SITE, (*self._known.roots, *reach.roots))
+        self.actor = actor
+
+    def _agent_now(self, uow: UnitOfWork) -> Agent | None:
+        if self.run.feature.type == AGENT.name:
+            record = uow.definitions.by_id(self.run.agent_id)
+            if record is None:
+                return None
+            if record.version != self._version:
+                self._agent, self._version = AGENT.definition(record).body, record.version
+        return self._agent
+
+
+def _acting_user(uow: UnitOfWork, run: Run) -> Actor:
     """The run's user, with the rights that they have now."""
     user = uow.accounts.user(run.user_id)
     if user is None:
@@ -25,47 +116,3 @@ def acting_user(uow: UnitOfWork, run: Run) -> Actor:
     actor = Actor(user)
     actor.require(Right.RUN)
     return actor
-
-
-@dataclass
-class RunContext:
-    database: Database
-    run: Run
-    actor: Actor
-    plan: Plan
-    journal: Journal
-    link: ModelLink | None
-    _current_agent: tuple[int, Agent] | None = None
-
-    @property
-    def concurrency(self) -> int:
-        return self.run.request.concurrency or (self.link.model.concurrency if self.link else 1)
-
-    def recorded_steps(self) -> dict[str, StepRecord]:
-        with self.database.read() as uow:
-            return uow.runs.steps(self.run.id)
-
-    def select_pages(self) -> list[str]:
-        with self.database.read() as uow:
-            pages = matching(uow, self.actor.reach(), self.plan.selectors, self.run.request.limit)
-            return [page.path for page in pages]
-
-    def new_step(self, name: str, *, is_item: bool) -> Step:
-        workflow = self.plan.workflow
-        writable = workflow is None or "content-write" in workflow.scopes
-        draft = Draft(self.database, self.actor, self.run.id, writable=writable)
-        return Step(name, draft, self.journal, self.link, is_item=is_item)
-
-    def decide_now(self, tool: Tool) -> Decision:
-        """Whether the tool is still allowed. An admin who withdraws it need not wait for the run to end."""
-        with self.database.read() as uow:
-            self.actor = acting_user(uow, self.run)
-            record = uow.definitions.by_id(self.run.agent_id)
-        if record is None:
-            return Decision(False, "The agent has been deleted.")
-        if self._current_agent is None or self._current_agent[0] != record.version:
-            self._current_agent = record.version, AGENT.definition(record).body
-        agent = self._current_agent[1]
-        if not agent.is_active:
-            return Decision(False, "The agent has been switched off.")
-        return decide_tool(agent, tool, self.actor.group_ids)

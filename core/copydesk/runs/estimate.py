@@ -6,8 +6,10 @@ from copydesk.accounts.actor import Actor
 from copydesk.agents.standard import estimate_standard_agent
 from copydesk.content.selectors import matching
 from copydesk.plugins.registry import Registry
-from copydesk.providers.chat import Usage
+from copydesk.providers.chat import Usage, estimate_tokens
+from copydesk.runs.equipment import equip
 from copydesk.runs.plan import Plan
+from copydesk.runs.run import RunRequest
 from copydesk.storage import UnitOfWork
 
 MAX_PATHS = 1000
@@ -22,17 +24,19 @@ class Estimate:
     """None if the workflow cannot say."""
 
 
-def estimate(uow: UnitOfWork, actor: Actor, plan: Plan, limit: int | None, registry: Registry) -> Estimate:
+def estimate(uow: UnitOfWork, actor: Actor, plan: Plan, request: RunRequest, registry: Registry) -> Estimate:
     workflow = plan.workflow
-    standard = None if workflow else estimate_standard_agent(plan, actor, registry)
+    equipment = equip(uow, actor, plan, request.profile, registry)
+    standard = None if workflow else estimate_standard_agent(plan, actor, equipment, registry)
     if standard and not plan.selectors:
         return Estimate(0, [], standard(None))
     paths, usage = [], Usage()
-    for page in matching(uow, actor.reach(), plan.selectors, limit):
+    for page in matching(uow, actor.reach(request.space or "site"), plan.selectors, request.limit):
         paths.append(page.path)
         if standard:
             usage += standard(page)
         elif workflow and workflow.estimate:
-            usage += workflow.estimate(plan.job, page)
+            own = workflow.estimate(plan.job, page)
+            usage += own + Usage(estimate_tokens(equipment.preamble) if own.input_tokens else 0)
     unknown = workflow and workflow.uses_model and not workflow.estimate
     return Estimate(len(paths), paths[:MAX_PATHS], None if unknown else usage)

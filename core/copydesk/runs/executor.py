@@ -5,18 +5,14 @@ import threading
 from typing import Any
 from uuid import UUID
 
-from copydesk import schemas
-from copydesk.agents.agent import Agent
 from copydesk.agents.standard import run_standard_agent
 from copydesk.cancellation import Cancellation, Cancelled
-from copydesk.errors import CopydeskError
 from copydesk.plugins.registry import Registry
 from copydesk.providers.link import Models
-from copydesk.runs.context import RunContext, acting_user
-from copydesk.runs.flow import Flow, Waiting, as_json, describe
-from copydesk.runs.journal import Journal
-from copydesk.runs.plan import make_plan
-from copydesk.runs.run import Failure, Run, RunStatus
+from copydesk.runs.context import RunContext
+from copydesk.runs.flow import Flow, as_json, describe
+from copydesk.runs.journal import Audience, Journal
+from copydesk.runs.run import Failure, Run, RunStatus, Waiting
 from copydesk.runs.transitions import transition
 from copydesk.storage import Database
 
@@ -32,12 +28,12 @@ class Executor:
         self._changed = threading.Condition()
         self._draining = False
 
-    def execute(self, run_id: UUID, attempt: int) -> None:
+    def execute(self, run_id: UUID, attempt: int, audience: Audience | None = None) -> None:
         """Safe to repeat: an attempt that is over or superseded does nothing."""
         run = self._claim(run_id, attempt)
         if run is None:
             return
-        with Journal(self._database, run) as journal:
+        with Journal(self._database, run, audience or Audience()) as journal:
             with self._changed:
                 self._active[run_id, run.claims] = journal.cancellation
                 if self._draining:
@@ -70,6 +66,8 @@ class Executor:
                 return None
             crashed = run.status is RunStatus.RUNNING
             run = dataclasses.replace(run, claims=run.claims + 1, crashes=run.crashes + crashed)
+            if crashed:
+                uow.audit.abandon(run_id)
             if run.crashes < MAX_CRASHES:
                 return transition(uow, run, RunStatus.RUNNING)
             # The run itself may be what kills the process, by running out of memory, say.
@@ -83,9 +81,13 @@ class Executor:
         try:
             output = as_json(self._perform(run, journal))
         except Waiting as pause:
-            journal.end(RunStatus.WAITING, waiting=pause.question)
+            if run.turn and pause.question.reason == "budget":  # Nobody would come back to a chat turn.
+                journal.end(RunStatus.FAILED, error=Failure("budget", pause.question.text))
+            else:
+                journal.end(RunStatus.WAITING, waiting=pause.question)
         except Cancelled:
-            journal.end(RunStatus.QUEUED)  # Does nothing if a user cancelled: that status stands.
+            # Does nothing if a user cancelled: that status stands.
+            journal.end(RunStatus.CANCELLED if run.attended_until else RunStatus.QUEUED)
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # A plugin may call `exit`, or let asyncio's CancelledError out.
@@ -94,16 +96,6 @@ class Executor:
             journal.end(RunStatus.COMPLETED, output=output)
 
     def _perform(self, run: Run, journal: Journal) -> Any:
-        agent = schemas.load(Agent, run.definition, "The run's agent")
-        plan = make_plan(agent, run.request, self._registry)
-        with self._database.read() as uow:
-            actor = acting_user(uow, run)
-        link = self._models.link(agent.profile_id) if plan.uses_model else None
-        if agent.guardrail_ids or (link and link.settings.guardrail_ids):
-            raise CopydeskError(
-                f"The agent {run.request.agent!r} or its profile names a guardrail that does not exist."
-                " It will not run unguarded: remove the id from guardrailIds."
-            )
-        context = RunContext(self._database, run, actor, plan, journal, link)
-        flow = Flow(context)
-        return plan.workflow.run(flow) if plan.workflow else run_standard_agent(flow, context, self._registry)
+        context = RunContext(self._database, self._registry, self._models, run, journal)
+        flow, workflow = Flow(context), context.plan.workflow
+        return workflow.run(flow) if workflow else run_standard_agent(flow, context)

@@ -10,11 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from copydesk.cancellation import Cancelled
-from copydesk.changesets.draft import revisions
+from copydesk.changesets.draft import Revision, revisions
 from copydesk.errors import Conflict, CopydeskError
 from copydesk.runs.context import RunContext
-from copydesk.runs.run import ANSWER, RETRY, Event, Failure, Question, StepRecord, StepStatus
+from copydesk.runs.run import ANSWER, PAUSED, RETRY, Event, Failure, Question, StepRecord, StepStatus, Waiting
 from copydesk.runs.step import Skip, Step
+from copydesk.values import same
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -22,13 +23,6 @@ log = logging.getLogger(__name__)
 # When these follow one another the fault is the server's, and every other item would fail too.
 OUTAGE_CODES = frozenset({"unreachable", "timeout", "unauthorized", "unavailable", "rate_limited"})
 OUTAGE_LENGTH = 5
-
-
-class Waiting(BaseException):
-    """Ends the attempt at a question, so that no thread waits for the person."""
-
-    def __init__(self, question: Question) -> None:
-        self.question = question
 
 
 class Flow:
@@ -40,7 +34,7 @@ class Flow:
         self.prompt = context.plan.job.prompt
         self._context = context
         self._journal = context.journal
-        self._recorded = context.recorded_steps()
+        self._recorded = context.recorded
         self._names: set[str] = set()
         self._emitted: collections.Counter[str] = collections.Counter()
 
@@ -108,13 +102,30 @@ class Flow:
         self._names.add(key)
         return key
 
-    def _keep(self, record: StepRecord, step: Step | None = None) -> StepRecord:
-        self._journal.commit(record, revisions(step.content) if step else ())
+    def _keep(
+        self, record: StepRecord, edits: Sequence[Revision] = (), *, can_go_on: bool = False
+    ) -> StepRecord:
+        if self._context.turn.is_rehearsal:
+            self._report(edits)
+            edits = ()
+        paused = PAUSED + record.name
+        self._journal.commit(
+            record, edits, replaces=paused if paused in self._recorded and not can_go_on else None
+        )
         self._recorded[record.name] = record
         return record
 
+    def _report(self, edits: Sequence[Revision]) -> None:
+        for read, page in edits:
+            was = read.fields if read else {}
+            fields = {name: value for name, value in page.fields.items() if not same(value, was.get(name))}
+            origin = read.path if read else None
+            self._journal.emit(
+                "rehearsed", path=page.path, origin=origin, deleted=page.deleted, fields=fields
+            )
+
     def _perform(self, key: str, item: str | None, work: Callable[[Step], Any]) -> StepRecord:
-        step, start = self._context.new_step(key, is_item=item is not None), time.monotonic()
+        step, start = self._context.new_step(key, item), time.monotonic()
 
         def record(status: StepStatus, **outcome: Any) -> StepRecord:
             seconds = round(time.monotonic() - start, 3)
@@ -129,9 +140,10 @@ class Flow:
             return self._keep(record(StepStatus.SKIPPED))
         except Exception as error:
             self._journal.cancellation.check()  # An error that stopping caused is not the item's fault.
-            return self._keep(record(StepStatus.FAILED, error=describe(error)))
+            # A retry goes on from where it last paused, so that an approved tool does not run again.
+            return self._keep(record(StepStatus.FAILED, error=describe(error)), can_go_on=True)
         try:
-            return self._keep(record(StepStatus.DONE, output=output), step)
+            return self._keep(record(StepStatus.DONE, output=output), revisions(step.content))
         except Conflict as error:
             return self._keep(record(StepStatus.FAILED, error=describe(error)))
 
@@ -142,6 +154,7 @@ class Flow:
         waiting = collections.deque(sorted(keys, key=lambda item: failures[keys[item]]))
         latest: collections.deque[Failure | None] = collections.deque(maxlen=OUTAGE_LENGTH)
         lock = threading.Lock()
+        approvals: dict[str, Waiting] = {}
 
         def perform(item: str) -> StepRecord:
             return self._perform(keys[item], item, lambda step: work(step, item))
@@ -155,7 +168,13 @@ class Flow:
                     if not waiting:
                         return
                     item = waiting.popleft()
-                error = perform(item).error
+                try:
+                    error = perform(item).error
+                except Waiting as pause:
+                    if pause.question.reason != "approval":
+                        raise
+                    approvals[item] = pause  # The other items need not wait for it.
+                    continue
                 with lock:
                     latest.append(error)
 
@@ -166,7 +185,7 @@ class Flow:
         if any(isinstance(error, Cancelled) for error in errors):
             raise Cancelled
         if any(key not in self._recorded for key in keys.values()):
-            raise errors[0]
+            raise approvals[min(approvals)] if approvals else errors[0]
 
 
 def _outage(latest: Sequence[Failure | None]) -> Failure | None:

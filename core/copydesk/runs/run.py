@@ -8,10 +8,16 @@ from uuid import UUID
 
 from marshmallow.validate import Length, Range
 
-from copydesk.providers.chat import Usage
+from copydesk.accounts.actor import SpaceName
+from copydesk.budgets.budget import Limit
+from copydesk.providers.chat import Message, Usage
+from copydesk.tools.client import ClientTool
 
 ANSWER, RETRY = "question:", "retry:"
 """How the names begin of the steps that hold a user's answer, and the names of what a retry found failed."""
+PAUSED = "paused:"
+"""Before a step's name, it names the record of how far that step has come."""
+APPROVE, DENY = "approve", "deny"
 
 
 class RunStatus(enum.StrEnum):
@@ -46,6 +52,31 @@ class RunRequest:
     surface_id: str | None = None
     section: str | None = None
     entity_type: str | None = None
+    space: Annotated[SpaceName | None, "By default the site, and for a member their private space."] = None
+    profile: Annotated[str | None, Length(1, 100), "One of your own, to use instead of the agent's."] = None
+    budget: Annotated[Limit | None, "The run pauses when it has spent this."] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    """What a run carries out: an `agent`, a `prompt`, a `test`, or the `classifier` that picks an agent."""
+
+    type: str
+    id: UUID
+    alias: str
+    version: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn:
+    """What a caller who stays for the answer adds to a request."""
+
+    messages: list[Message] = field(default_factory=list)
+    """The conversation so far, in place of the prompt."""
+    client_tools: list[ClientTool] = field(default_factory=list)
+    uses_tools: bool = True
+    is_rehearsal: bool = False
+    """If so, edits are only reported as `rehearsed` events, and destructive tools are not run."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +86,28 @@ class Failure:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PendingCall:
+    id: str
+    tool: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Question:
     """What a waiting run waits for."""
 
-    reason: Literal["question"] = "question"
+    reason: Literal["question", "approval", "budget"] = "question"
     name: str
     text: str
     choices: list[str] = field(default_factory=list)
+    call: Annotated[PendingCall | None, "What needs approval."] = None
+
+
+class Waiting(BaseException):
+    """Ends the attempt at a question, so that no thread waits for the person."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +125,7 @@ class RunView:
     id: UUID
     user_id: UUID
     agent_id: UUID
+    feature: Feature
     title: str
     request: RunRequest
     status: RunStatus = RunStatus.QUEUED
@@ -88,6 +135,7 @@ class RunView:
     change_set_id: Annotated[UUID | None, "The latest, if it staged anything."] = None
     items: Counts = field(default_factory=Counts)
     usage: Usage = field(default_factory=Usage)
+    cost: Annotated[float, "In the site's currency."] = 0
     created_at: datetime
     finished_at: datetime | None = None
 
@@ -96,6 +144,13 @@ class RunView:
 class Run(RunView):
     definition: dict[str, Any]
     """The agent as it was at the start, so that a resumed run does the same work."""
+    conversation_id: UUID
+    """Runs that have the same one share a pending change set."""
+    roots: tuple[str, ...] = ()
+    """The subtrees of the site that it could read. Whoever no longer reaches them cannot see it."""
+    turn: Turn | None = None
+    attended_until: datetime | None = None
+    """Set while its caller's process carries it out, and renewed for as long as that lives."""
     attempt: int = 0
     """Rises whenever the run is queued."""
     claims: int = 0

@@ -1,7 +1,10 @@
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Protocol
 from uuid import UUID
 
+from copydesk.budgets.budget import Spending
+from copydesk.content.reach import Reach
 from copydesk.providers.chat import Usage
 from copydesk.runs.run import Counts, Event, Run, RunStatus, StepRecord, StepStatus
 from copydesk.values import Listing
@@ -12,12 +15,22 @@ class RunStore(Protocol):
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
         """The status and `claims`, without the cost of `get`."""
 
-    def listing(self, user_id: UUID | None, skip: int, take: int) -> Listing[Run]:
-        """Newest first."""
+    def listing(self, viewer: tuple[UUID, Reach] | None, skip: int, take: int) -> Listing[Run]:
+        """Newest first. Given a viewer, only that user's runs, whose roots lie within that reach."""
+
+    def deserted(self, moment: datetime) -> list[UUID]:
+        """The runs whose `attended_until` has passed."""
+
+    def spent(self, run_id: UUID) -> Spending: ...
 
     def save(self, run: Run) -> None: ...
-    def advance(self, run_id: UUID, items: Counts | None, usage: Usage) -> None:
+    def advance(self, run_id: UUID, items: Counts | None, usage: Usage, cost: float) -> None:
         """Add to the totals. Giving `items` means that a step has ended, which clears `crashes`."""
+
+    def mark_staged(self, run_id: UUID) -> None:
+        """From now on it has a `change_set_id`."""
+
+    def attend(self, run_id: UUID, until: datetime) -> None: ...
 
     def steps(self, run_id: UUID) -> dict[str, StepRecord]: ...
     def items(
@@ -30,7 +43,10 @@ class RunStore(Protocol):
     ) -> Listing[StepRecord]:
         """The steps that have an item, ordered by it."""
 
-    def add_step(self, run_id: UUID, step: StepRecord) -> None: ...
+    def add_step(self, run_id: UUID, step: StepRecord) -> None:
+        """It replaces one of the same name."""
+
+    def remove_step(self, run_id: UUID, name: str) -> None: ...
     def remove_failed_steps(self, run_id: UUID) -> list[str]:
         """Return their names."""
 

@@ -29,10 +29,11 @@ def transition(
         waiting=waiting,
         attempt=run.attempt + (status is RunStatus.QUEUED),
         finished_at=now() if ended else None,
+        attended_until=run.attended_until if status.is_under_way else None,
     )
     uow.runs.save(run)
     detail = error or waiting
     uow.runs.add_events(run.id, [Event(f"run.{status}", schemas.dump(detail) if detail else {})])
-    if status is RunStatus.QUEUED:
+    if status is RunStatus.QUEUED and not run.attended_until:
         uow.outbox.add(QUEUED_RUNS, {"runId": str(run.id), "attempt": run.attempt})
     return run

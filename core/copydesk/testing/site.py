@@ -93,7 +93,10 @@ class TestSite:
         return self._finish(self._site.runs.start(self._admin, request))
 
     def answer(self, run: Mapping[str, Any], answer: str) -> Json:
-        return self._finish(self._site.runs.answer(self._admin, UUID(run["id"]), answer))
+        """Answer what the run waits on now. An approval takes `approve` or `deny`."""
+        runs, run_id = self._site.runs, UUID(run["id"])
+        question = runs.get(self._admin, run_id).waiting
+        return self._finish(runs.answer(self._admin, run_id, answer, question.name if question else None))
 
     def apply(self, run: Mapping[str, Any]) -> None:
         assert run["changeSetId"], f"The run staged nothing: {run}"

@@ -4,8 +4,8 @@ import functools
 import inspect
 import re
 import typing
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from copydesk.cancellation import Cancellation
@@ -15,6 +15,8 @@ from copydesk.providers.chat import ToolSpec
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
+
+    from copydesk.contexts.context import Resource
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")  # What OpenAI's API accepts as a function's name.
 
@@ -28,7 +30,8 @@ class ToolContext:
     note: Callable[[str], None]
     """Tells the reviewer something about this step."""
     input_was_cut: bool = False
-    """Whether the model saw only part of what it read, because its window was too small."""
+    """Whether the model saw only part of what it read, because of its window or a guardrail."""
+    _resources: Mapping[str, "Resource"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +45,7 @@ class Tool:
     system: bool = False
     destructive: bool = False
     timeout: float = 120
+    aliases: tuple[str, ...] = ()
     arguments: "type[BaseModel] | None" = None
     """What it takes, where the function's signature does not say."""
 
@@ -60,6 +64,14 @@ class Tool:
 
     def invoke(self, arguments: Mapping[str, Any], context: ToolContext) -> Any:
         """Check a model's arguments against the signature, and call the function."""
+        result = self.function(**self._checked(arguments), **dict.fromkeys(self._context_parameters, context))
+        if inspect.iscoroutine(result):
+            import asyncio
+
+            return asyncio.run(result)
+        return result
+
+    def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         from pydantic import ValidationError
 
         names = list(self._model.model_fields)
@@ -68,18 +80,12 @@ class Tool:
                 f"{self.id} has no argument {unknown[0]!r}. It takes: {', '.join(names) or 'none'}."
             )
         try:
-            checked = self._model.model_validate(arguments)
+            return dict(self._model.model_validate(arguments))
         except ValidationError as error:
             faults = "; ".join(
                 f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()
             )
             raise InvalidInput(f"Wrong arguments for {self.id}. {faults}.") from error
-        result = self.function(**dict(checked), **dict.fromkeys(self._context_parameters, context))
-        if inspect.iscoroutine(result):
-            import asyncio
-
-            return asyncio.run(result)
-        return result
 
     @functools.cached_property
     def _context_parameters(self) -> list[str]:
@@ -93,7 +99,12 @@ class Tool:
 
 
 def tool(
-    *, scope: str = "general", system: bool = False, destructive: bool = False, timeout: float = 120
+    *,
+    scope: str = "general",
+    system: bool = False,
+    destructive: bool = False,
+    timeout: float = 120,
+    aliases: Sequence[str] = (),
 ) -> Callable[[Callable[..., Any]], Tool]:
     """Make a function a tool. Its name is the id, and its signature and docstring are the schema.
 
@@ -103,6 +114,7 @@ def tool(
             return len(text.split())
 
     Every agent has a `system` tool. A `destructive` one does what cannot be undone, and needs approval.
+    `aliases` are other ids under which agents may be granted or denied it.
     """
 
     def decorate(function: Callable[..., Any]) -> Tool:
@@ -115,6 +127,7 @@ def tool(
             system=system,
             destructive=destructive,
             timeout=timeout,
+            aliases=tuple(aliases),
         )
 
     return decorate

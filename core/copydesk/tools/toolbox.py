@@ -5,81 +5,79 @@ import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import Any
 
 from copydesk.accounts.actor import Decision
 from copydesk.cancellation import Cancelled
-from copydesk.errors import CopydeskError, Forbidden, InvalidInput, NotFound
+from copydesk.errors import CopydeskError, Forbidden, InvalidInput
 from copydesk.providers.chat import ToolCall
+from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool, ToolContext
+from copydesk.values import check_depth
 from copydesk.wording import suggestion
 
 MAX_RESULT_CHARACTERS = 1_000_000
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class ToolResult:
-    text: str
-    failed: bool = False
+class Stuck(CopydeskError):
+    """The tool may still be writing to the draft, so nothing of this step can be trusted."""
 
-
-class _Stuck(CopydeskError):
     code = "tool_timeout"
 
 
 class Toolbox:
     """The tools that were offered. `decide` is asked again whenever one is called."""
 
-    def __init__(self, tools: Sequence[Tool], decide: Callable[[Tool], Decision]) -> None:
+    def __init__(
+        self, tools: Sequence[Tool | ClientTool], decide: Callable[[Tool | ClientTool], Decision]
+    ) -> None:
         self.specs = [tool.spec for tool in tools]
-        self._tools = {tool.id.casefold(): tool for tool in tools}
+        # An imported agent's instructions may use an alias.
+        aliases = {
+            alias.casefold(): tool for tool in tools if isinstance(tool, Tool) for alias in tool.aliases
+        }
+        self._tools = aliases | {tool.id.casefold(): tool for tool in tools}
         self._decide = decide
 
-    def run(self, call: ToolCall, context: ToolContext) -> ToolResult:
-        """A tool's error is its result, so that the model can correct itself. Only a stuck tool raises."""
-        try:
-            tool = self._permitted(call.name)
-            text = _as_text(_invoke(tool, _arguments(call), context))
-        except _Stuck:
-            raise  # It may still be writing to the draft, so nothing of this step can be trusted.
-        except CopydeskError as error:
-            return ToolResult(f"Error: {error.message}", failed=True)
-        except (Cancelled, KeyboardInterrupt):
-            raise
-        except BaseException as error:
-            log.exception("The tool %s failed.", call.name)
-            return ToolResult(f"Error: {type(error).__name__}: {error}", failed=True)
-        if len(text) > MAX_RESULT_CHARACTERS:
-            return ToolResult(
-                f"Error: The result is longer than {MAX_RESULT_CHARACTERS:,} characters.", failed=True
-            )
-        return ToolResult(text)
-
-    def _permitted(self, name: str) -> Tool:
+    def permitted(self, name: str) -> Tool | ClientTool:
         tool = self._tools.get(name.casefold())
         if tool is None:
-            raise NotFound(
-                f"You have no tool {name!r}. {suggestion(name, [spec.name for spec in self.specs])}"
-            )
+            names = [spec.name for spec in self.specs]
+            raise Forbidden(f"You have no tool {name[:100]!r}. {suggestion(name[:100], names)}")
         decision = self._decide(tool)
         if not decision.allowed:
             raise Forbidden(f"You may no longer use {tool.id}. {decision.reason}")
-        if tool.destructive:
-            raise Forbidden(
-                f"{tool.id} cannot be undone, so it needs a person's approval, which this run lacks."
-            )
         return tool
 
 
-def _arguments(call: ToolCall) -> Mapping[str, Any]:
+def run_tool(tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> str:
+    """Return its result as text. Whatever goes wrong in it is raised as a `CopydeskError`."""
+    try:
+        text = _as_text(_invoke(tool, arguments, context))
+    except (CopydeskError, Cancelled, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        log.exception("The tool %s failed.", tool.id)
+        raise CopydeskError(f"{type(error).__name__}: {error}", code="error") from error
+    if len(text) > MAX_RESULT_CHARACTERS:
+        raise CopydeskError(f"The result is longer than {MAX_RESULT_CHARACTERS:,} characters.")
+    return text
+
+
+def check_arguments(tool: Tool, arguments: Mapping[str, Any]) -> None:
+    """Raise what calling the tool would, so that nobody is asked to approve a call that cannot work."""
+    tool._checked(arguments)
+
+
+def read_arguments(call: ToolCall) -> dict[str, Any]:
     try:
         arguments = json.loads(call.arguments.strip() or "{}", strict=False)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"The arguments are not complete JSON ({error}), so nothing was done.") from error
     if not isinstance(arguments, dict | None):
         raise InvalidInput("The arguments must be a JSON object.")
+    check_depth(arguments, "An argument")
     return arguments or {}
 
 
@@ -98,7 +96,7 @@ def _invoke(tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> A
     with context.cancellation.interrupting(finished.set):
         threading.Thread(target=call, name=f"tool-{tool.id}", daemon=True).start()
         if not finished.wait(tool.timeout):
-            raise _Stuck(
+            raise Stuck(
                 f"The tool {tool.id} did not finish within {tool.timeout:g} s. Its outcome is unknown."
             )
     context.cancellation.check()

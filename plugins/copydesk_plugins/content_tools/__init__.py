@@ -10,6 +10,7 @@ ASSISTANT = {
     "name": "Assistant",
     "description": "Reads, searches and edits pages as you ask.",
     "surfaceIds": ["copilot"],
+    "openToMembers": True,
     "config": {
         "$type": "standard",
         "instructions": (

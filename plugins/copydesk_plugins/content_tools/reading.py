@@ -5,7 +5,7 @@ from copydesk import ToolContext, tool
 PAGES_AT_ONCE = 200
 
 
-@tool(scope="content-read")
+@tool(scope="content-read", aliases=["get_umbraco_content", "get_content_by_route"])
 def get_content(context: ToolContext, path: str) -> str:
     """Read a page: its fields, then its body."""
     page = context.content.get(path)
@@ -16,7 +16,7 @@ def get_content(context: ToolContext, path: str) -> str:
     return f"path: {page.path}\nfields: {others}\nbody:\n{page.fields.get('body', '')}"
 
 
-@tool(scope="content-read")
+@tool(scope="content-read", aliases=["get_umbraco_content_children", "get_content_tree_path"])
 def list_content(context: ToolContext, path: str = "/", skip: int = 0) -> dict[str, object]:
     """List the paths and titles of the pages at and below a path."""
     titles = context.content.titles(path)
@@ -26,7 +26,7 @@ def list_content(context: ToolContext, path: str = "/", skip: int = 0) -> dict[s
     return {"total": len(titles), **more, "pages": pages}
 
 
-@tool(scope="search")
+@tool(scope="search", aliases=["search_umbraco", "semantic_search"])
 def search_content(context: ToolContext, query: str) -> list[dict[str, str]]:
     """Find pages by plain words, best first."""
     return [

@@ -3,7 +3,7 @@ from typing import Any
 from copydesk import InvalidInput, ToolContext, tool
 
 
-@tool(scope="content-write")
+@tool(scope="content-write", aliases=["set_value"])
 def set_field(
     context: ToolContext,
     path: str,

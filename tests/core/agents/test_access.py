@@ -3,12 +3,19 @@ from uuid import UUID
 import pytest
 
 from copydesk import Forbidden, Surface, schemas, tool
-from copydesk.agents.access import Place, decide_place, decide_tool
+from copydesk.accounts.actor import Actor
+from copydesk.accounts.users import Group, Role, User
+from copydesk.agents.access import Place, decide_agent, decide_tool
 from copydesk.agents.agent import Agent
 from copydesk.plugins.registry import Registry
 
 NEWS, LEGAL = UUID(int=1), UUID(int=2)
 CONTENT = {"sections": ["content"]}
+
+
+def editor(*group_ids):
+    groups = [Group(id=each, alias=str(each), name="Group") for each in group_ids]
+    return Actor(User(id=UUID(int=9), username="ed", role=Role.EDITOR, groups=groups))
 
 
 def agent(**document):
@@ -44,7 +51,7 @@ def test_scope_rules(scope, surface, section, entity_type, available):
     registry.surfaces["hyphenated"] = Surface(id="hyphenated", supported_scope_dimensions=("entity-type",))
     scoped = agent(scope=scope, surfaceIds=["Copilot", "automations", "unregistered", "hyphenated"])
     place = Place(surface_id=surface, section=section, entity_type=entity_type)
-    assert decide_place(scoped, place, registry).allowed is available
+    assert decide_agent(scoped, editor(), place, registry).allowed is available
 
 
 @pytest.mark.parametrize(
@@ -54,7 +61,7 @@ def test_scope_rules(scope, surface, section, entity_type, available):
         ({"allowedToolIds": ["CROP"]}, {}, [], "The agent grants it"),
         ({"allowedToolScopeIds": ["Photo"]}, {}, [], "The agent grants its scope"),
         ({"allowedToolIds": ["photo"], "allowedToolScopeIds": ["crop", "*"]}, {}, [], "Nothing grants"),
-        ({}, {"allowedToolIds": ["crop"]}, [NEWS], f"The group {NEWS} grants it"),
+        ({}, {"allowedToolIds": ["crop"]}, [NEWS], f"The group '{NEWS}' grants it"),
         ({}, {"allowedToolIds": ["crop"]}, [LEGAL], "Nothing grants"),
         ({"allowedToolIds": ["crop"]}, {"deniedToolScopeIds": ["photo"]}, [NEWS], "denies its scope"),
         ({}, {"allowedToolIds": ["crop"], "deniedToolIDs": ["crop"]}, [NEWS], "denies it"),
@@ -64,10 +71,10 @@ def test_tools_are_grants_less_denials(own, news, groups, reason):
     def crop() -> None: ...
 
     holder = agent(config={"$type": "standard", **own, "userGroupPermissions": {str(NEWS): news}})
-    decision = decide_tool(holder, tool(scope="photo")(crop), groups)
+    decision = decide_tool(holder, tool(scope="photo")(crop), editor(*groups))
     assert reason in decision.reason
     assert decision.allowed is (" grants it" in reason)
-    assert decide_tool(holder, tool(scope="photo", system=True)(crop), groups).allowed
+    assert decide_tool(holder, tool(scope="photo", system=True)(crop), editor(*groups)).allowed
 
 
 def test_the_server_enforces_surface_and_switch(site):

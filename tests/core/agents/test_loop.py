@@ -108,19 +108,6 @@ def test_an_agent_reaches_no_further_than_its_user(site):
     assert not any("Monday" in result or "Hours" in result for result in results)
 
 
-def test_a_destructive_tool_does_not_run_unapproved(site):
-    sent = []
-
-    @tool(system=True, destructive=True)
-    def send_mail() -> None:
-        sent.append(1)
-
-    site.add_tools(send_mail)
-    site.model.script(call("send_mail"), "Oh.")
-    site.run("assistant", "Go")
-    assert (sent, "approval" in last_result(site)) == ([], True)
-
-
 def test_a_crashing_tool_is_reported_and_a_stuck_one_fails_the_run(site):
     release = threading.Event()
 

@@ -6,9 +6,10 @@ from uuid import UUID
 
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
+from marshmallow.validate import Length
 
 from copydesk import schemas
-from copydesk.agents.access import Access, Place, explain
+from copydesk.agents.access import Access, Place
 from copydesk.agents.agent import AGENT
 from copydesk_web.api.definitions import listed
 from copydesk_web.api.routing import Paging, Routes
@@ -25,7 +26,10 @@ routes = Routes(
 
 @dataclass(frozen=True, kw_only=True)
 class _Asker(Place):
-    group_id: Annotated[list[UUID], "Decide for a member of these groups."] = field(default_factory=list)
+    group_id: Annotated[list[UUID], Length(max=100), "Decide for an editor in these groups."] = field(
+        default_factory=list
+    )
+    user: Annotated[str | None, "Decide for the user with this name or id. Admins only."] = None
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,7 @@ class ToolOffer:
 @routes.gives(Access)
 def access(asker: _Asker, key: str) -> Access:
     """Say whether an agent is available in a place, which tools it has, and why."""
-    agent = site().definitions.get(actor(), AGENT, key)
-    return explain(agent.body, asker, asker.group_id or actor().group_ids, site().registry)
+    return site().agents.access(actor(), key, asker, asker.user, asker.group_id)
 
 
 @routes.on("GET", "/agents/profile/<uuid:profile_id>")

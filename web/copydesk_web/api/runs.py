@@ -5,6 +5,7 @@ from uuid import UUID
 from flask import Response, request
 from marshmallow.validate import Length
 
+from copydesk.budgets.budget import Limit
 from copydesk.errors import InvalidInput
 from copydesk.runs.estimate import Estimate
 from copydesk.runs.run import Run, RunRequest, RunView, StepRecord, StepStatus
@@ -26,7 +27,14 @@ class _Items(Paging):
 @dataclass(frozen=True, kw_only=True)
 class Answer:
     answer: Annotated[str, Length(max=100_000)]
-    name: Annotated[str | None, "The question's name. With it, sending the answer twice is harmless."] = None
+    name: Annotated[
+        str | None, "The question's name. With it, answering twice is harmless. An approval needs it."
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resumption:
+    budget: Annotated[Limit | None, "Replaces the run's own. What it has spent so far counts."] = None
 
 
 @routes.on("GET", "/runs")
@@ -89,8 +97,16 @@ def cancel(run_id: UUID) -> Run:
 @routes.body(Answer)
 @routes.gives(RunView)
 def answer(given: Answer, run_id: UUID) -> Run:
-    """Answer the question that a run waits on."""
+    """Answer the question that a run waits on. An approval takes `approve` or `deny`."""
     return site().runs.answer(actor(), run_id, given.answer, given.name)
+
+
+@routes.on("POST", "/runs/<uuid:run_id>/resume")
+@routes.body(Resumption)
+@routes.gives(RunView, 202)
+def resume(given: Resumption, run_id: UUID) -> Run:
+    """Go on with a run that a spent budget has paused."""
+    return site().runs.resume(actor(), run_id, given.budget)
 
 
 @routes.on("POST", "/runs/<uuid:run_id>/retry")

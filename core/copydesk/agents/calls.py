@@ -1,0 +1,133 @@
+"""Answering one of a model's tool calls: refusing it, having it approved, handing it over or running it."""
+
+import dataclasses
+import json
+import secrets
+from typing import Any
+
+from copydesk.agents.progress import Progress
+from copydesk.errors import CopydeskError, Forbidden
+from copydesk.providers.chat import Message, ToolCall
+from copydesk.runs.run import ANSWER, APPROVE, DENY, PendingCall, Question, Waiting
+from copydesk.runs.step import Step, backstage_of
+from copydesk.tools.client import ClientTool
+from copydesk.tools.tool import Tool, ToolContext
+from copydesk.tools.toolbox import Stuck, Toolbox, check_arguments, read_arguments, run_tool
+
+# These only read or stage, and what they stage is screened. Their arguments may quote the very words
+# that they remove.
+_CONTENT_SCOPES = ("content-read", "search", "content-write")
+
+
+def answer_first_call(step: Step, progress: Progress, toolbox: Toolbox) -> None:
+    """A tool's error is its result, so that the model can correct itself."""
+    step.cancellation.check()
+    call, failed = progress.open_calls[0], False
+    try:
+        text = _result(step, progress, toolbox)
+    except Stuck:
+        raise
+    except CopydeskError as error:
+        text, failed = f"Error: {error.message}", True
+    del progress.open_calls[0]
+    if text is not None:
+        step.emit("tool.result", id=call.id, name=call.name, failed=failed, text=text)
+        progress.messages.append(Message("tool", text, tool_call_id=call.id))
+    had_effect, progress.approval, progress.has_begun = progress.has_begun, None, False
+    if had_effect:
+        progress.save(step)
+
+
+def _result(step: Step, progress: Progress, toolbox: Toolbox) -> str | None:
+    """None if the client will supply it."""
+    backstage, call = backstage_of(step), progress.open_calls[0]
+    if progress.has_begun:
+        step.note(f"{call.name} was interrupted, so its outcome is unknown. It was not run again.")
+        raise CopydeskError(
+            "It was interrupted, and its outcome is unknown. Do not call it again: tell the user."
+        )
+    try:
+        tool, arguments = _admitted(step, progress, toolbox)
+    except CopydeskError:
+        with backstage.tool_call(call.name, call.arguments):  # The log shows refused calls too.
+            raise
+    with backstage.tool_call(tool.id, progress.open_calls[0].arguments) as receipt:
+        if isinstance(tool, ClientTool):
+            progress.is_handed_over = True
+            receipt.response = "Handed to the client."
+            return None
+        if tool.destructive and backstage.context.turn.is_rehearsal:
+            receipt.response = "This is a rehearsal, so the tool was not run. Go on as if it had worked."
+            return receipt.response
+        if tool.destructive:
+            progress.has_begun = True
+            progress.save(step)  # Whatever happens from here on, it is never run again.
+        receipt.response = run_tool(tool, arguments, _tool_context(step))
+        return receipt.response
+
+
+def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | ClientTool, dict[str, Any]]:
+    backstage, call = backstage_of(step), progress.open_calls[0]
+    is_new, is_for_client = progress.approval is None, False
+    try:
+        tool, arguments = toolbox.permitted(call.name), read_arguments(call)
+        only_stages = isinstance(tool, Tool) and tool.scope in _CONTENT_SCOPES and not tool.destructive
+        if is_new and not only_stages:
+            screened = backstage.guard.screen("PostGenerate", arguments, f"the arguments of {tool.id}")
+            if screened != arguments:
+                arguments = screened
+                call = progress.open_calls[0] = dataclasses.replace(call, arguments=_spelled(arguments))
+        is_for_client = isinstance(tool, ClientTool)
+    finally:
+        if is_new:
+            _announce(step, call, is_for_client)
+    if isinstance(tool, Tool) and tool.destructive:
+        check_arguments(tool, arguments)
+        if not backstage.context.turn.is_rehearsal:
+            _require_approval(step, progress, PendingCall(id=call.id, tool=tool.id, arguments=arguments))
+    return tool, arguments
+
+
+def _announce(step: Step, call: ToolCall, is_for_client: bool) -> None:
+    if is_for_client:
+        step.emit("tool.call", id=call.id, name=call.name, arguments=call.arguments, client=True)
+        return
+    guard, shown = backstage_of(step).guard, call.arguments
+    if guard.withholding:
+        try:
+            shown = _spelled(guard.mask(read_arguments(call)))
+        except CopydeskError:
+            shown = guard.mask(shown)
+    step.emit("tool.call", id=call.id, name=call.name, arguments=shown)
+
+
+def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None:
+    backstage = backstage_of(step)
+    if progress.approval is None:
+        progress.approval = secrets.token_hex(6)  # A model's own ids for calls may repeat.
+        progress.save(step)
+    answer = backstage.context.recorded.get(ANSWER + progress.approval)
+    if answer is None:
+        about = f" for {backstage.item}" if backstage.item else ""
+        text = f"May the agent run {call.tool}{about}? It cannot be undone."
+        raise Waiting(
+            Question(reason="approval", name=progress.approval, text=text, choices=[APPROVE, DENY], call=call)
+        )
+    if answer.output != APPROVE:
+        raise Forbidden(
+            f"The user did not approve {call.tool}, so it was not run. Do not ask again.", code="denied"
+        )
+
+
+def _tool_context(step: Step) -> ToolContext:
+    return ToolContext(
+        content=step.content,
+        cancellation=step.cancellation,
+        note=step.note,
+        input_was_cut=step.model.input_was_cut,
+        _resources=backstage_of(step).context.equipment.briefing.on_demand,
+    )
+
+
+def _spelled(arguments: dict[str, Any]) -> str:
+    return json.dumps(arguments, ensure_ascii=False)

@@ -1,0 +1,74 @@
+"""Which agents somebody may use, and why."""
+
+from collections.abc import Sequence
+from uuid import UUID, uuid4
+
+from copydesk.accounts.actor import Actor, Right
+from copydesk.accounts.users import Group, Role, User
+from copydesk.agents.access import Access, Place, decide_agent, explain
+from copydesk.agents.agent import AGENT, Agent
+from copydesk.definitions.definition import Definition
+from copydesk.definitions.lookup import get_record, sight
+from copydesk.definitions.references import as_id
+from copydesk.errors import Forbidden, NotFound
+from copydesk.plugins.registry import Registry
+from copydesk.storage import Database, UnitOfWork
+
+MAX_ON_A_SURFACE = 1000
+
+
+class Agents:
+    def __init__(self, database: Database, registry: Registry) -> None:
+        self._database = database
+        self._registry = registry
+
+    def access(
+        self, actor: Actor, key: str, place: Place, user: str | None = None, group_ids: Sequence[UUID] = ()
+    ) -> Access:
+        """For the actor, for another user, or for an editor in these groups, which need not exist."""
+        with self._database.read() as uow:
+            agent = AGENT.definition(get_record(uow, AGENT, key, sight(actor, AGENT)))
+            if user:
+                actor = _other_user(uow, actor, user)
+            elif group_ids:
+                actor = _editor_in(uow, actor, group_ids)
+        return explain(agent.body, actor, place, self._registry)
+
+    def offered(self, actor: Actor, place: Place) -> list[Definition[Agent]]:
+        """Those that the actor may use on a surface, by name."""
+        keys = {"surfaceId": (place.surface_id or "").casefold()}
+        with self._database.read() as uow:
+            records = uow.definitions.listing(AGENT.name, "", keys, 0, MAX_ON_A_SURFACE).items
+        agents = map(AGENT.definition, records)
+        return [each for each in agents if decide_agent(each.body, actor, place, self._registry).allowed]
+
+
+def usable_agent(
+    uow: UnitOfWork, actor: Actor, key: str, place: Place, registry: Registry
+) -> Definition[Agent]:
+    actor.require(Right.RUN)
+    agent = AGENT.definition(get_record(uow, AGENT, key, sight(actor, AGENT)))
+    decision = decide_agent(agent.body, actor, place, registry)
+    if not decision.allowed:
+        raise Forbidden(
+            f"The agent {agent.alias!r} cannot run here. {decision.reason} Ask an admin.",
+            code=None if agent.body.is_active else "agent_not_active",
+        )
+    return agent
+
+
+def _other_user(uow: UnitOfWork, actor: Actor, key: str) -> Actor:
+    actor.require(Right.ADMINISTER)
+    user_id = as_id(key)
+    if user := uow.accounts.user(user_id) if user_id else uow.accounts.user_named(key):
+        return Actor(user)
+    raise NotFound(f"There is no user {key!r}. `copydesk users list` shows those that exist.")
+
+
+def _editor_in(uow: UnitOfWork, actor: Actor, group_ids: Sequence[UUID]) -> Actor:
+    # Only admins may learn what other people's groups are called, and what they reach.
+    is_admin = actor.decide(Right.ADMINISTER).allowed
+    groups = uow.accounts.groups_matching((), group_ids) if is_admin else actor.user.groups
+    known = {group.id: group for group in groups}
+    groups = [known.get(each) or Group(id=each, alias=str(each), name=str(each)) for each in group_ids]
+    return Actor(User(id=uuid4(), username="The user", role=Role.EDITOR, groups=groups))

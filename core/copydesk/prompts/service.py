@@ -1,0 +1,44 @@
+"""Running a prompt on a field. That changes nothing: the user picks a value and saves it."""
+
+from copydesk.accounts.actor import Actor, Right, SpaceName
+from copydesk.content.items import Item
+from copydesk.content.service import Content
+from copydesk.definitions.service import Definitions
+from copydesk.errors import Forbidden, NotFound
+from copydesk.prompts.execution import FieldRequest, as_agent, editors_of, messages_for
+from copydesk.prompts.prompt import PROMPT, Prompt
+from copydesk.runs.admission import Subject
+from copydesk.runs.run import Run, RunRequest, Turn
+from copydesk.runs.turns import Turns
+
+
+class Prompts:
+    def __init__(self, definitions: Definitions, content: Content, turns: Turns) -> None:
+        self._definitions = definitions
+        self._content = content
+        self._turns = turns
+
+    def begin(self, actor: Actor, key: str, wanted: FieldRequest) -> tuple[Prompt, Run]:
+        """The prompt, and a turn for `Turns.carry_out`."""
+        actor.require(Right.RUN)
+        definition = self._definitions.get(actor, PROMPT, key)
+        prompt, page, name = definition.body, self.page(actor, wanted), wanted.property_alias
+        if not prompt.is_active:
+            raise Forbidden(f"The prompt {definition.alias!r} is switched off. Ask an admin.")
+        if not (prompt.scope and prompt.scope.covers(editors_of(name), name, page.type)):
+            raise Forbidden(
+                f"The prompt {definition.alias!r} is not offered on the {name} of {page.path}."
+                " Ask an admin to add an allow rule to its scope."
+            )
+        space: SpaceName = "private" if page.space == actor.private_space else "site"
+        request = RunRequest(agent=definition.alias, prompt=f"the {name} of {page.path}", space=space)
+        turn = Turn(messages=messages_for(prompt, page, wanted))
+        subject = Subject.of(PROMPT.name, definition, as_agent(prompt))
+        return prompt, self._turns.begin(actor, request, turn, subject=subject)
+
+    def page(self, actor: Actor, wanted: FieldRequest) -> Item:
+        if wanted.entity_id:
+            return self._content.get(actor, wanted.entity_id)
+        if page := self._content.find(actor, wanted.path or ""):
+            return page
+        raise NotFound(f"There is no page at {wanted.path}.")

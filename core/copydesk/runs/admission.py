@@ -1,0 +1,79 @@
+"""Turning a request into a run, if the actor may make it."""
+
+import dataclasses
+import textwrap
+from typing import Any
+from uuid import uuid4
+
+from copydesk import schemas
+from copydesk.accounts.actor import Actor, Right
+from copydesk.agents.access import Place
+from copydesk.agents.agent import AGENT, Agent
+from copydesk.agents.service import usable_agent
+from copydesk.content.reach import SITE
+from copydesk.content.selectors import parse_selectors
+from copydesk.definitions.definition import Definition
+from copydesk.definitions.lookup import get_record
+from copydesk.errors import CopydeskError, InvalidInput
+from copydesk.plugins.registry import Registry
+from copydesk.providers.profiles import PROFILE
+from copydesk.runs.equipment import usable_profiles
+from copydesk.runs.plan import make_plan
+from copydesk.runs.run import Feature, Run, RunRequest
+from copydesk.storage import UnitOfWork
+from copydesk.values import now
+
+
+@dataclasses.dataclass(frozen=True)
+class Subject:
+    """What is to run. Whatever the feature is, it runs as an agent."""
+
+    feature: Feature
+    name: str
+    agent: Agent
+
+    @staticmethod
+    def of(kind: str, definition: Definition[Any], agent: Agent) -> "Subject":
+        feature = Feature(type=kind, id=definition.id, alias=definition.alias, version=definition.version)
+        return Subject(feature, definition.name, agent)
+
+
+def requested_agent(uow: UnitOfWork, actor: Actor, request: RunRequest, registry: Registry) -> Subject:
+    place = Place(surface_id=request.surface_id, section=request.section, entity_type=request.entity_type)
+    agent = usable_agent(uow, actor, request.agent, place, registry)
+    return Subject.of(AGENT.name, agent, agent.body)
+
+
+def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, registry: Registry) -> Run:
+    """The run, not yet saved."""
+    actor.require(Right.RUN)
+    space = request.space or ("private" if actor.is_member else "site")
+    profile = request.profile and get_record(uow, PROFILE, request.profile, usable_profiles(actor)).id
+    request = dataclasses.replace(
+        request, agent=subject.feature.alias, space=space, profile=str(profile) if profile else None
+    )
+    reach, run_id = actor.reach(space), uuid4()
+    parse_selectors(uow, reach, request.each)
+    try:
+        make_plan(subject.agent, request, registry)
+    except InvalidInput:
+        raise
+    except CopydeskError:
+        pass  # A fault of the agent's fails the run, on the worker, which may have other plugins.
+    return Run(
+        id=run_id,
+        user_id=actor.id,
+        agent_id=subject.feature.id,
+        feature=subject.feature,
+        title=_title(subject.name, request),
+        request=request,
+        definition=schemas.dump(subject.agent),
+        conversation_id=run_id,
+        roots=tuple(sorted(reach.roots)) if reach.space == SITE else (),
+        created_at=now(),
+    )
+
+
+def _title(name: str, request: RunRequest) -> str:
+    task = request.prompt[:1000] or ", ".join(f"{key} “{value}”" for key, value in request.inputs.items())
+    return textwrap.shorten(f"{name}: {task}" if task.strip() else name, 120, placeholder="…")

@@ -1,0 +1,140 @@
+"""The side of a step that plugins do not see: its log, its guardrails and its bills."""
+
+import contextlib
+import dataclasses
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
+from uuid import UUID
+
+from copydesk import schemas
+from copydesk.audit.entries import MAX_SNAPSHOT_CHARACTERS, AuditEntry, AuditStatus
+from copydesk.budgets.budget import Spending
+from copydesk.cancellation import Cancelled
+from copydesk.errors import CopydeskError, Forbidden
+from copydesk.guardrails.guard import Blocked, Guard, Verdict
+from copydesk.providers.chat import ModelCall, Usage
+from copydesk.providers.link import ModelLink
+from copydesk.providers.meter import Receipt
+from copydesk.providers.model import Model
+
+if TYPE_CHECKING:
+    from copydesk.runs.context import RunContext
+
+
+class Backstage:
+    def __init__(self, context: "RunContext", name: str, item: str | None, *, is_judge: bool = False) -> None:
+        self.context = context
+        self.name = name
+        self.item = item
+        self.notes: list[str] = []
+        self.guard = Guard(() if is_judge else context.equipment.rules, self._judge, self._take_verdict)
+        self._is_judge = is_judge
+        self._verdicts: list[Verdict] = []
+
+    def model(self, link: ModelLink) -> Model:
+        journal = self.context.journal
+        # A sweep's replies are kept with its items. Logging their tokens too would swamp the log.
+        is_quiet = self.item is not None or self._is_judge
+        call = ModelCall(
+            cancellation=journal.cancellation,
+            on_text=(lambda text: None) if is_quiet else (lambda text: self.emit("text", text=text)),
+            warn=journal.warn,
+            progress=lambda what, done, total: journal.emit("progress", what=what, done=done, total=total),
+        )
+        return Model(link, call, self, self.guard, "" if self._is_judge else self.context.equipment.preamble)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+            if self.item is None:  # An item's notes are listed with it.
+                self.context.journal.warn(text)
+
+    def emit(self, event_type: str, /, **data: Any) -> None:
+        if not self._is_judge:  # Its retries are not the reply's.
+            self.context.journal.emit(event_type, step=self.name, **data)
+
+    def allowance(self, link: ModelLink, expected: Usage) -> contextlib.AbstractContextManager[None]:
+        if self._is_judge:  # Pausing here would throw away the reply that it judges.
+            return contextlib.nullcontext()
+        spending = Spending(expected.input_tokens + expected.output_tokens, link.cost(expected))
+        return self.context.purse.allowance(spending, None if link.is_priced else link.profile.alias)
+
+    def model_call(self, link: ModelLink, prompt: str | None) -> contextlib.AbstractContextManager[Receipt]:
+        entry = dataclasses.replace(
+            self._entry("model", "model.judge" if self._is_judge else "model.chat", prompt),
+            profile_id=link.profile.id,
+            profile_alias=link.profile.alias,
+            provider_id=link.profile.body.model.provider_id,
+            model_id=link.profile.body.model.model_id,
+        )
+        return self._audited(entry, link)
+
+    def tool_call(self, name: str, arguments: str) -> contextlib.AbstractContextManager[Receipt]:
+        return self._audited(self._entry("tool", name[:100], arguments), None)
+
+    def _entry(self, kind: Literal["model", "tool"], action: str, prompt: str | None) -> AuditEntry:
+        run = self.context.run
+        return AuditEntry(
+            kind=kind,
+            action=action,
+            status=AuditStatus.RUNNING,
+            user_id=run.user_id,
+            user_name=self.context.actor.user.username,
+            run_id=run.id,
+            feature_type=run.feature.type,
+            feature_id=run.feature.id,
+            feature_alias=run.feature.alias,
+            feature_version=run.feature.version,
+            prompt_snapshot=self._snapshot(prompt),
+            details={} if self.item is None else {"item": self.item},
+        )
+
+    @contextlib.contextmanager
+    def _audited(self, entry: AuditEntry, link: ModelLink | None) -> Iterator[Receipt]:
+        receipt, start = Receipt(), time.monotonic()
+        outcome: dict[str, Any] = {"status": AuditStatus.SUCCEEDED}
+        self.context.journal.record(entry)
+        try:
+            yield receipt
+        except BaseException as error:
+            outcome = _outcome(error)
+            raise
+        finally:
+            verdicts, self._verdicts = [schemas.dump(verdict) for verdict in self._verdicts], []
+            self.context.journal.record(
+                dataclasses.replace(
+                    entry,
+                    duration_ms=round((time.monotonic() - start) * 1000),
+                    input_tokens=receipt.usage.input_tokens,
+                    output_tokens=receipt.usage.output_tokens,
+                    cost=link.cost(receipt.usage) if link else 0,
+                    response_snapshot=self._snapshot(receipt.response),
+                    details=entry.details | ({"guardrails": verdicts} if verdicts else {}),
+                    **outcome,
+                )
+            )
+
+    def _snapshot(self, text: str | None) -> str | None:
+        if text is None or not self.context.keeps_text:
+            return None
+        half = MAX_SNAPSHOT_CHARACTERS // 2
+        return text if len(text) <= MAX_SNAPSHOT_CHARACTERS else f"{text[:half]}\n[…]\n{text[-half:]}"
+
+    def _judge(self, profile_id: UUID | None) -> Model:
+        judge = Backstage(self.context, self.name, self.item, is_judge=True)
+        return judge.model(self.context.judge_link(profile_id))
+
+    def _take_verdict(self, verdict: Verdict) -> None:
+        self._verdicts.append(verdict)
+        self.emit("guardrail", **{key: value for key, value in vars(verdict).items() if key != "reason"})
+        if verdict.action != "Block":  # That one is raised.
+            self.note(verdict.message)
+
+
+def _outcome(error: BaseException) -> dict[str, Any]:
+    if isinstance(error, Cancelled):
+        return {"status": AuditStatus.CANCELLED}
+    status = AuditStatus.BLOCKED if isinstance(error, Blocked | Forbidden) else AuditStatus.FAILED
+    code = error.code if isinstance(error, CopydeskError) else "error"
+    return {"status": status, "error_category": code, "error_message": str(error)[:2000]}

@@ -1,0 +1,82 @@
+"""Runs that their caller stays for. They skip the queue, and end when the caller leaves."""
+
+import dataclasses
+from uuid import UUID, uuid5
+
+from copydesk.accounts.actor import Actor
+from copydesk.errors import NotFound
+from copydesk.plugins.registry import Registry
+from copydesk.runs.admission import Subject, admit, requested_agent
+from copydesk.runs.answers import record_answer, visible_run
+from copydesk.runs.executor import Executor
+from copydesk.runs.journal import ATTENDANCE, Audience
+from copydesk.runs.run import Failure, Run, RunRequest, RunStatus, Turn
+from copydesk.runs.transitions import transition
+from copydesk.storage import Database, UnitOfWork
+from copydesk.values import now
+
+
+class Turns:
+    def __init__(self, database: Database, registry: Registry, executor: Executor) -> None:
+        self._database = database
+        self._registry = registry
+        self._executor = executor
+
+    def begin(
+        self,
+        actor: Actor,
+        request: RunRequest,
+        turn: Turn,
+        *,
+        thread: str = "",
+        subject: Subject | None = None,
+    ) -> Run:
+        """Accept a turn for `carry_out`. Those of one user and thread share a pending change set.
+
+        With a `subject`, that runs instead of the requested agent, and the caller answers for who may use it.
+        """
+        with self._database.write() as uow:
+            subject = subject or requested_agent(uow, actor, request, self._registry)
+            run = admit(uow, actor, subject, request, self._registry)
+            conversation_id = _conversation(actor, thread) if thread else run.id
+            return _attend(uow, dataclasses.replace(run, turn=turn, conversation_id=conversation_id))
+
+    def interrupted(self, actor: Actor, run_id: UUID, thread: str) -> Run:
+        """One of the actor's own turns in this thread."""
+        with self._database.read() as uow:
+            run = visible_run(uow, actor, run_id)
+        if run.conversation_id != _conversation(actor, thread):
+            raise NotFound(f"This thread has no run {run_id}.")
+        return run
+
+    def answer(self, actor: Actor, run_id: UUID, answer: str, name: str) -> Run:
+        """Answer a waiting turn, for `carry_out` to go on with it."""
+        with self._database.write() as uow:
+            return _attend(uow, record_answer(uow, actor, run_id, answer, name))
+
+    def carry_out(self, run: Run, audience: Audience | None = None) -> Run:
+        """On this thread. Return the run once it has ended or waits."""
+        self._executor.execute(run.id, run.attempt, audience)
+        with self._database.read() as uow:
+            return uow.runs.get(run.id) or run
+
+
+def end_deserted_turns(database: Database) -> None:
+    """Say so of turns whose process has died. With their caller gone, they are not worth finishing."""
+    with database.read() as uow:
+        deserted = uow.runs.deserted(now())
+    for run_id in deserted:
+        with database.write() as uow:
+            run = uow.runs.get(run_id)
+            if run and run.attended_until and run.attended_until < now():
+                uow.audit.abandon(run_id)
+                failure = Failure("crashed", "The process died during this turn. Ask again.")
+                transition(uow, run, RunStatus.FAILED, error=failure)
+
+
+def _conversation(actor: Actor, thread: str) -> UUID:
+    return uuid5(actor.id, thread)
+
+
+def _attend(uow: UnitOfWork, run: Run) -> Run:
+    return transition(uow, dataclasses.replace(run, attended_until=now() + ATTENDANCE), RunStatus.QUEUED)
