@@ -3,22 +3,26 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from copydesk import schemas
+from copydesk.agents.schema_cost import check_schema_cost, check_value_cost
 from copydesk.errors import InvalidInput, ModelError
 from copydesk.values import check_json
+
+if TYPE_CHECKING:
+    from jsonschema_rs import ValidationError, Validator
+
+MAX_BACKTRACKS = 100_000
 
 _OPENING = re.compile(r"[{\[]")
 _LOOKS_LIKE_JSON = re.compile(r'\{\s*(["}]|$)|\[\s*([\[{"\]\d]|$)')
 
 
 def check_output_schema(schema: Mapping[str, Any]) -> None:
-    from jsonschema import Draft202012Validator, SchemaError
-
     try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
+        _validator(schema)
+    except InvalidInput as error:
         raise schemas.invalid("The agent", {"config.outputSchema": [error.message]}) from error
 
 
@@ -26,9 +30,9 @@ def parse_output(text: str, schema: Mapping[str, Any]) -> Any:
     """The first JSON value in the text that fits the schema. Fences and prose around it are ignored."""
     if not text.strip():
         raise ModelError("The model's reply was empty. Try again, or use another model.", code="empty")
-    fault = None
+    validator, fault = _validator(schema), None
     for value in _values_in(text):
-        if not (fault := _fault(value, schema)):
+        if not (fault := _fault(value, schema, validator)):
             return value
     if fault:
         raise ModelError(f"The model's reply does not fit the schema: {fault}", code="invalid")
@@ -63,18 +67,35 @@ def _broken(text: str, error: Exception) -> ModelError:
     return ModelError(f"The model's reply is not valid JSON: {error}", code="invalid")
 
 
-def _fault(value: Any, schema: Mapping[str, Any]) -> str | None:
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
+def _validator(schema: Mapping[str, Any]) -> "Validator":
+    from jsonschema_rs import Draft202012Validator, FancyRegexOptions, ValidationError
+
+    check_schema_cost(schema)
+    limits = FancyRegexOptions(backtrack_limit=MAX_BACKTRACKS)
+    try:
+        # Unless it is offline, it downloads or reads whatever a `$ref` or `$schema` names.
+        return Draft202012Validator(dict(schema), offline=True, pattern_options=limits)
+    except ValueError as error:
+        fault = _described(error) if isinstance(error, ValidationError) else f"{error}."
+        raise InvalidInput(f"The schema cannot be used: {fault}") from error
+
+
+def _fault(value: Any, schema: Mapping[str, Any], validator: "Validator") -> str | None:
+    from jsonschema_rs import ValidationError
 
     try:
         check_json(value, "It")
-        # An empty registry, because the default one downloads whatever a `$ref` names.
-        error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(value))
+        check_value_cost(schema, value)
+        validator.validate(value)
     except InvalidInput as unusable:
         return unusable.message
-    except Unresolvable as unresolved:
-        raise InvalidInput(f"The schema refers to {unresolved.ref!r}. Define it under $defs.") from unresolved
-    return f"{error.message[:200]} (at {error.json_path})." if error else None
+    except ValidationError as error:
+        return _described(error)
+    return None
+
+
+def _described(error: "ValidationError") -> str:
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.instance_path)
+    # The message starts with the value, however long, and ends with what is wrong with it.
+    message = error.message if len(error.message) <= 200 else f"{error.message[:80]}…{error.message[-120:]}"
+    return f"{message} (at ${path:.200})."
