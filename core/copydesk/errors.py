@@ -49,6 +49,16 @@ class Forbidden(CopydeskError):
     code = "forbidden"
 
 
+class Throttled(CopydeskError):
+    """There were too many attempts. Another may be made in `retry_after` seconds."""
+
+    code = "throttled"
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 @dataclass(frozen=True)
 class Clash:
     """One place where two edits cannot both be kept. `field` is None for the page as a whole."""

@@ -1,15 +1,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 
-from copydesk.accounts.store import Token
 from copydesk.accounts.users import Group, Role, User
 from copydesk.budgets.budget import Budget
-from copydesk.values import Listing, is_storable
-from copydesk_persistence.store import Row, Store
-from copydesk_persistence.tables import groups, memberships, tokens, users
+from copydesk.definitions.references import as_id
+from copydesk.values import Listing, is_storable, storable
+from copydesk_persistence.credentials import SqlTallies, SqlTokens
+from copydesk_persistence.store import Row, Select
+from copydesk_persistence.tables import groups, memberships, users
 
 _MEMBERSHIPS = (
     sa.select(memberships.c.user_id, groups)
@@ -20,25 +22,36 @@ _MEMBERSHIPS = (
 _USER = sa.select(users).where(users.c.id == sa.bindparam("id"))
 
 
-class SqlAccounts(Store):
+class SqlAccounts(SqlTokens, SqlTallies):
     def user(self, user_id: UUID) -> User | None:
-        return next(iter(self._users(self._rows(_USER, id=user_id))), None)
+        return self._user(self._row(_USER, id=user_id))
 
     def user_named(self, username: str) -> User | None:
         if not is_storable(username):
             return None
-        rows = self._rows(sa.select(users).where(users.c.folded == username.casefold()))
-        return next(iter(self._users(rows)), None)
+        return self._user(self._row(sa.select(users).where(users.c.folded == username.casefold())))
 
-    def users(self, skip: int, take: int) -> Listing[User]:
-        rows = self._listing(sa.select(users).order_by(users.c.folded), skip, take, lambda row: row)
+    def user_known_as(self, key: str | UUID) -> User | None:
+        return self._user(self._known_as(users, key))
+
+    def users(self, skip: int, take: int, text: str = "", group_id: UUID | None = None) -> Listing[User]:
+        query = _holding(text, users, users.c.author_name)
+        if group_id:
+            query = query.join(memberships).where(memberships.c.group_id == group_id)
+        rows = self._listing(query, skip, take, lambda row: row)
         return Listing(rows.total, self._users(rows.items))
 
     def add_user(self, user: User) -> None:
-        plain = {name: value for name, value in vars(user).items() if name in users.c}
-        budget = user.budget and vars(user.budget)
-        self._add(users, [plain | {"folded": user.username.casefold(), "budget": budget}])
-        self._add(memberships, [{"user_id": user.id, "group_id": group.id} for group in user.groups])
+        self._add(users, [_user_row(user)])
+        self._join_groups(user)
+
+    def update_user(self, user: User) -> None:
+        self._connection.execute(users.update().where(users.c.id == user.id).values(_user_row(user)))
+        self._delete(memberships.c.user_id, [user.id])
+        self._join_groups(user)
+
+    def remove_user(self, user_id: UUID) -> None:
+        self._delete(users.c.id, [user_id])
 
     def password_hash(self, user_id: UUID) -> str | None:
         row = self._row(_USER, id=user_id)
@@ -49,25 +62,37 @@ class SqlAccounts(Store):
             users.update().where(users.c.id == user_id).values(password_hash=password_hash)
         )
 
-    def groups(self, skip: int, take: int) -> Listing[Group]:
-        return self._listing(sa.select(groups).order_by(groups.c.folded), skip, take, _group)
+    def group_known_as(self, key: str | UUID) -> Group | None:
+        row = self._known_as(groups, key)
+        return _group(row) if row else None
+
+    def groups(self, skip: int, take: int, text: str = "") -> Listing[Group]:
+        return self._listing(_holding(text, groups, groups.c.name), skip, take, _group)
 
     def groups_matching(self, aliases: Collection[str], ids: Collection[UUID] = ()) -> list[Group]:
         matches = groups.c.folded.in_([alias.casefold() for alias in aliases]) | groups.c.id.in_(ids)
         return [_group(row) for row in self._rows(sa.select(groups).where(matches).order_by(groups.c.folded))]
 
     def add_group(self, group: Group) -> None:
-        self._add(groups, [vars(group) | {"folded": group.alias.casefold()}])
+        self._add(groups, [_group_row(group)])
 
-    def token(self, token_hash: str) -> Token | None:
-        row = self._row(sa.select(tokens).where(tokens.c.hash == token_hash))
-        return Token(**row._asdict()) if row else None
+    def update_group(self, group: Group) -> None:
+        self._connection.execute(groups.update().where(groups.c.id == group.id).values(_group_row(group)))
 
-    def add_token(self, token: Token) -> None:
-        self._add(tokens, [vars(token)])
+    def remove_group(self, group_id: UUID) -> None:
+        self._delete(groups.c.id, [group_id])
 
-    def remove_token(self, token_hash: str) -> bool:
-        return self._connection.execute(tokens.delete().where(tokens.c.hash == token_hash)).rowcount > 0
+    def _known_as(self, table: sa.Table, key: str | UUID) -> Row | None:
+        query = self._locking(sa.select(table))
+        if (found := as_id(key)) and (row := self._row(query.where(table.c.id == found))):
+            return row
+        return self._row(query.where(table.c.folded == storable(str(key)).casefold()))
+
+    def _join_groups(self, user: User) -> None:
+        self._add(memberships, [{"user_id": user.id, "group_id": group.id} for group in user.groups])
+
+    def _user(self, row: Row | None) -> User | None:
+        return self._users([row])[0] if row else None
 
     def _users(self, rows: Sequence[Row]) -> list[User]:
         joined = defaultdict(list)
@@ -79,6 +104,7 @@ class SqlAccounts(Store):
                 username=row.username,
                 role=Role(row.role),
                 groups=joined[row.id],
+                author_name=row.author_name,
                 budget=row.budget and Budget(**row.budget),
                 is_active=row.is_active,
             )
@@ -94,3 +120,18 @@ def _group(row: Row) -> Group:
         content_roots=row.content_roots,
         denied_rights=row.denied_rights,
     )
+
+
+def _user_row(user: User) -> dict[str, Any]:
+    plain = {name: value for name, value in vars(user).items() if name in users.c}
+    return plain | {"folded": user.username.casefold(), "budget": user.budget and vars(user.budget)}
+
+
+def _group_row(group: Group) -> dict[str, Any]:
+    return vars(group) | {"folded": group.alias.casefold()}
+
+
+def _holding(text: str, table: sa.Table, label: sa.Column[str]) -> Select:
+    query, text = sa.select(table).order_by(table.c.folded), storable(text)
+    in_name = table.c.folded.contains(text.casefold(), autoescape=True)
+    return query.where(in_name | label.icontains(text, autoescape=True)) if text else query

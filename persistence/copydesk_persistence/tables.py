@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from flask_sqlalchemy import SQLAlchemy
 
-SCHEMA_REVISION = "0002"
+SCHEMA_REVISION = "0003"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 db = SQLAlchemy(
@@ -57,6 +57,7 @@ users = db.Table(
     sa.Column("password_hash", sa.Text),
     sa.Column("budget", sa.JSON),
     _required("is_active", sa.Boolean, server_default=sa.true()),
+    sa.Column("author_name", sa.Text),
 )
 groups = db.Table(
     "groups",
@@ -75,9 +76,20 @@ memberships = db.Table(
 tokens = db.Table(
     "tokens",
     _required("hash", sa.Text, primary_key=True),
-    _owner("user_id", "users.id"),
+    _owner("user_id", "users.id", index=True),
     _required("purpose", sa.Text),
-    sa.Column("expires_at", Moment),
+    sa.Column("expires_at", Moment, index=True),
+    _required("id", sa.Uuid, unique=True),
+    _required("name", sa.Text, server_default=""),
+    sa.Column("scopes", sa.JSON),
+    sa.Column("created_at", Moment),
+    sa.Column("last_used_at", Moment),
+)
+tallies = db.Table(
+    "tallies",
+    _required("key", sa.Text, primary_key=True),
+    _required("attempts", sa.Integer),
+    _required("ends_at", Moment, index=True),
 )
 
 definitions = db.Table(

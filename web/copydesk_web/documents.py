@@ -1,12 +1,13 @@
 """The JSON that routes return and `--json` prints."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
 from copydesk import schemas
 from copydesk.changesets.changes import ChangeKind, ChangeStatus
-from copydesk.errors import Conflict, CopydeskError, Forbidden, InUse, InvalidInput, NotFound
+from copydesk.errors import Conflict, CopydeskError, Forbidden, InUse, InvalidInput, NotFound, Throttled
 from copydesk.values import Listing
 
 Json = dict[str, Any]
@@ -16,6 +17,7 @@ _STATUSES = {
     Forbidden: (403, "Forbidden"),
     NotFound: (404, "Not found"),
     Conflict: (409, "Conflict"),
+    Throttled: (429, "Too many attempts"),
 }
 # Clients of Umbraco.AI may look for these.
 _TITLES = {"agent_not_found": "AIAgent not found", "alias_taken": "Alias already exists"}
@@ -43,6 +45,12 @@ class Page:
     fields: dict[str, Any]
 
 
+@dataclass(frozen=True, kw_only=True)
+class ResetLink:
+    url: Annotated[str, "Leads to a page that sets the password, once."]
+    expires_at: datetime | None
+
+
 def listed(listing: Listing[Any], shape: type | None = None) -> Json:
     return {"total": listing.total, "items": [schemas.dump(item, shape) for item in listing.items]}
 
@@ -60,3 +68,7 @@ def problem(error: CopydeskError) -> Json:
     if isinstance(error, Conflict):
         details["conflicts"] = [schemas.dump(clash) for clash in error.clashes]
     return details
+
+
+def problem_headers(error: CopydeskError) -> dict[str, str]:
+    return {"Retry-After": str(error.retry_after)} if isinstance(error, Throttled) else {}

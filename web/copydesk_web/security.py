@@ -2,7 +2,6 @@
 
 import ipaddress
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -12,9 +11,10 @@ from flask_wtf import CSRFProtect
 from werkzeug.exceptions import Unauthorized
 
 from copydesk.accounts.actor import Actor
+from copydesk.accounts.sign_in import SESSION_LIFETIME
 from copydesk.errors import Forbidden
 from copydesk.site import Site
-from copydesk_web.context import site
+from copydesk_web.context import actor, site
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -44,7 +44,7 @@ def protect(app: Flask, served: Site) -> None:
         # Cookies ignore ports, so two sites on one machine need two names.
         SESSION_COOKIE_NAME=f"copydesk_{served.vault.derive('cookie name').hex()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
-        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
+        PERMANENT_SESSION_LIFETIME=SESSION_LIFETIME,
         SESSION_REFRESH_EACH_REQUEST=False,
         WTF_CSRF_CHECK_DEFAULT=False,  # A token is never sent by accident, so only cookies need the check.
         WTF_CSRF_TIME_LIMIT=None,
@@ -55,36 +55,75 @@ def protect(app: Flask, served: Site) -> None:
     app.after_request(_add_headers)
 
 
-def sign_in(actor: Actor) -> None:
-    session.clear()
+def sign_in(key: str) -> None:
+    """Put a session that has just begun in the cookie, in place of any other."""
+    sign_out()
     session.permanent = True
-    flask_login.login_user(_SignedIn(actor, site().accounts.session_key(actor)))
+    _adopt(key)
+
+
+def renew_session() -> None:
+    """After a new password has ended every session, let the browser that set it stay."""
+    if g.session_key:
+        _adopt(site().accounts.sign_in.begin_session(actor()))
 
 
 def sign_out() -> None:
+    if g.session_key:
+        site().accounts.sign_in.end_session(g.session_key)
     flask_login.logout_user()
     session.clear()
 
 
+def client_address() -> str:
+    """Where a request comes from, for throttling. Only a proxy on this machine may speak for another."""
+    address = _parse_address(request.remote_addr or "")
+    if address is None or address.is_loopback:
+        # The proxy adds the last entry. The client may have made up the others.
+        address = _parse_address(request.headers.get("X-Forwarded-For", "").rpartition(",")[2]) or address
+    if isinstance(address, ipaddress.IPv6Address):  # One subscriber has a whole /64.
+        return str(ipaddress.IPv6Network((int(address), 64), strict=False))
+    return str(address)
+
+
+def _parse_address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(text.strip())
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def _adopt(key: str) -> None:
+    signed_in = _load_user(key)
+    if signed_in is None:
+        raise Unauthorized("The session was ended as it began. Sign in again.")
+    flask_login.login_user(signed_in)
+    g.actor, g.session_key = signed_in.actor, key
+
+
 def _load_user(key: str) -> _SignedIn | None:
-    actor = site().accounts.by_session_key(key)
-    return _SignedIn(actor, key) if actor else None
+    holder = site().accounts.sign_in.by_session(key)
+    return _SignedIn(holder, key) if holder else None
 
 
 def _identify() -> None:
-    g.actor = None
+    g.actor = g.session_key = None
     if request.endpoint in (None, "static", "health"):
         return
     is_public = getattr(current_app.view_functions[request.endpoint], "is_public", False)
     credentials = request.authorization
     if credentials and credentials.type == "bearer" and not is_public:
-        g.actor = site().accounts.by_token(credentials.token or "")
+        g.actor = site().accounts.tokens.holder(credentials.token or "")
         if g.actor and request.endpoint != "openapi":
             g.actor.require_scope(*getattr(current_app.blueprints.get(request.blueprint or ""), "scopes", ()))
     elif is_public or flask_login.current_user.is_authenticated:
         _check_host()
-        current_app.extensions["csrf"].protect()
+        # A script that signs in has no CSRF token yet, and no other site can make a browser send JSON.
+        if not (is_public and request.is_json):
+            current_app.extensions["csrf"].protect()
         g.actor = getattr(flask_login.current_user, "actor", None)
+        g.session_key = flask_login.current_user.get_id()
     if g.actor is None and not is_public:
         raise Unauthorized("Send a token from `copydesk token create` as `Authorization: Bearer TOKEN`.")
 

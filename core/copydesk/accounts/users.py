@@ -2,14 +2,19 @@
 
 import enum
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID, uuid4
 
 from marshmallow.validate import Length, Regexp
 
 from copydesk.budgets.budget import Budget
 
-Password = Annotated[str | None, Length(10, 200)]
+ADMIN = "admin"
+"""The user that `init` makes, and as whom local commands act."""
+
+Username = Annotated[str, Regexp(r"[\w.@+-]{1,100}\Z", error="Use up to 100 letters, digits and . _ - @ +")]
+Password = Annotated[str, Length(10, 200)]
+AuthorName = Annotated[str | None, Length(max=200), "The name that readers see."]
 
 
 class Role(enum.StrEnum):
@@ -33,12 +38,41 @@ class Group:
 
 @dataclass(frozen=True, kw_only=True)
 class NewUser:
-    username: Annotated[
-        str, Regexp(r"[\w.@+-]{1,100}\Z", error="Use up to 100 letters, digits and . _ - @ +")
-    ]
+    """What an admin says of a user, to create one or to change one."""
+
+    username: Username
     role: Role
-    groups: Annotated[list[str], Length(max=100), "Group aliases."] = field(default_factory=list)
-    password: Password = field(default=None, repr=False)
+    groups: Annotated[list[str], Length(max=100), "Group aliases or ids."] = field(default_factory=list)
+    password: Password | None = field(default=None, repr=False)
+    author_name: AuthorName = None
+    budget: Annotated[Budget | None, "Null means the policy's."] = None
+    is_active: bool = True
+
+    @staticmethod
+    def prepare(data: dict[str, Any]) -> dict[str, Any]:
+        """A user is read with whole groups, and may be sent back so."""
+        if not isinstance(groups := data.get("groups"), list):
+            return data
+        keys = [each.get("id") or each.get("alias") if isinstance(each, dict) else each for each in groups]
+        return data | {"groups": keys}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Registration:
+    username: Username
+    password: Password = field(repr=False)
+    author_name: AuthorName = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Byline:
+    author_name: AuthorName
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewPassword:
+    password: Password = field(repr=False)
+    current_password: Annotated[str, "Needed if there is one."] = field(default="", repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,5 +81,6 @@ class User:
     username: str
     role: Role
     groups: list[Group]
+    author_name: AuthorName = None
     budget: Annotated[Budget | None, "Null means the policy's."] = None
     is_active: bool = True

@@ -6,7 +6,9 @@ from uuid import uuid4
 import pytest
 
 OPEN = {"static", "health", "account.sign_in", "account.follow_link"}
+OPEN |= {"account.register", "account.reset", "sessions.register", "sessions.sign_in"}
 READ_ONLY_POSTS = ("/cancel", "/sign-out", "/account")
+OWN_ACCOUNT = re.compile(r"/api/v1/(me|me/password|tokens|tokens/.+)|/account/author-name")
 
 
 def requests(app, key="assistant"):
@@ -35,7 +37,7 @@ def test_a_viewer_can_change_nothing(site, app, client_for):
     }  # fmt: skip
     client = client_for("vi")
     for method, url in requests(app):
-        if method != "GET" and not url.endswith(READ_ONLY_POSTS):
+        if method != "GET" and not url.endswith(READ_ONLY_POSTS) and not OWN_ACCOUNT.fullmatch(url):
             assert client.open(url, method=method, json=fits_all).status_code == 403, (method, url)
 
 

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from copydesk.policy import POLICY_ID
+
 
 def csrf(client, path="/sign-in"):
     return re.search(r'name="csrf_token" value="([^"]+)"', client.get(path).text)[1]
@@ -66,5 +68,48 @@ def test_a_new_password_signs_other_browsers_out(app, client):
         sign_in(each)
     form = {"password": "battery staple", "csrf_token": csrf(client, "/account")}
     assert client.post("/account", data=form | {"again": "typo"}).status_code == 400
-    client.post("/account", data=form | {"again": "battery staple"})
+    form["again"] = "battery staple"
+    assert "not your current password" in client.post("/account", data=form).text
+    client.post("/account", data=form | {"currentPassword": "correct horse"})
     assert [each.get("/").status_code for each in (client, other)] == [200, 302]
+
+
+def test_signing_out_ends_the_session_for_a_copy_of_the_cookie_too(app, client):
+    copy, other = app.test_client(), app.test_client()
+    for each in client, other:
+        sign_in(each)
+    name = app.config["SESSION_COOKIE_NAME"]
+    copy.set_cookie(name, client.get_cookie(name).value)
+    assert copy.get("/").status_code == 200
+    client.post("/sign-out", data={"csrf_token": csrf(client, "/")})
+    assert [each.get("/").status_code for each in (copy, other)] == [302, 200]
+
+
+def test_too_many_wrong_passwords_must_wait(client):
+    assert {sign_in(client, "wrong").status_code for _ in range(5)} == {401}
+    answer = sign_in(client)
+    assert (answer.status_code, "Try again in" in answer.text) == (429, True)
+    assert 0 < int(answer.headers["Retry-After"]) <= 300
+
+
+def test_a_reset_link_survives_previews_and_typos(app, api, client):
+    sign_in(client)
+    url, browser = api("POST", "users/ed/reset-link", status=201)["url"], app.test_client()
+    assert [app.test_client().open(url, method=each).status_code for each in ("GET", "HEAD")] == [200, 200]
+    form = {"csrf_token": csrf(browser, url)}
+    for password, status in ("short", 400), ("battery staple", 303):
+        assert browser.post(url, data=form | {"password": password, "again": password}).status_code == status
+    assert [each.get("/").status_code for each in (browser, client)] == [200, 302]
+    assert browser.get(url).status_code == 404
+
+
+def test_a_stranger_registers_and_sets_an_author_name(site, client):
+    site.change("policy", POLICY_ID, selfRegistration=True)
+    assert 'href="/register"' in client.get("/sign-in").text
+    form = {"password": "correct horse", "again": "correct horse", "csrf_token": csrf(client, "/register")}
+    assert "already a user" in client.post("/register", data=form | {"username": "ED"}).text
+    assert client.post("/register", data=form | {"username": "ann"}, follow_redirects=True).status_code == 200
+
+    form = {"authorName": "Ann <Other>", "csrf_token": csrf(client, "/account")}
+    page = client.post("/account/author-name", data=form, follow_redirects=True).text
+    assert ('value="Ann &lt;Other&gt;"' in page, "ann · Member" in page) == (True, True)

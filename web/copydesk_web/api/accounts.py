@@ -1,17 +1,30 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+from flask import url_for
+from flask.typing import ResponseReturnValue
+
+from copydesk import schemas
 from copydesk.accounts.users import Group, NewUser, User
 from copydesk.values import Listing
-from copydesk_web.api.routing import Paging, Routes
+from copydesk_web.api.routing import Paging, Routes, json_body
 from copydesk_web.context import actor, site
+from copydesk_web.documents import Json, ResetLink
 
 routes = Routes("accounts", __name__, description="Users and groups. Admins only.", scopes=("admin",))
 
 
+@dataclass(frozen=True, kw_only=True)
+class _NameSearch(Paging):
+    filter: Annotated[str, "Part of a name, in any case."] = ""
+
+
 @routes.on("GET", "/users")
-@routes.query(Paging)
+@routes.query(_NameSearch)
 @routes.lists(User)
-def users(paging: Paging) -> Listing[User]:
+def users(search: _NameSearch) -> Listing[User]:
     """List users."""
-    return site().accounts.users(actor(), paging.skip, paging.take)
+    return site().accounts.users.listing(actor(), search.filter, search.skip, search.take)
 
 
 @routes.on("POST", "/users")
@@ -19,15 +32,46 @@ def users(paging: Paging) -> Listing[User]:
 @routes.gives(User, 201)
 def create_user(new: NewUser) -> User:
     """Create a user."""
-    return site().accounts.create_user(actor(), new)
+    return site().accounts.users.create(actor(), new)
+
+
+@routes.on("GET", "/users/<key>")
+@routes.gives(User)
+def user(key: str) -> User:
+    """Read a user by their id or username."""
+    return site().accounts.users.get(actor(), key)
+
+
+@routes.on("PUT", "/users/<key>")
+@routes.documents(200, schemas.schema_for(User), schemas.schema_for(NewUser))
+def change_user(key: str) -> Json:
+    """Change a user. What is omitted stays as it is. A `password` ends their sessions."""
+    return schemas.dump(site().accounts.users.change(actor(), key, json_body()))
+
+
+@routes.on("DELETE", "/users/<key>")
+@routes.documents(204)
+def delete_user(key: str) -> ResponseReturnValue:
+    """Delete a user, unless they have private content."""
+    site().accounts.users.delete(actor(), key)
+    return "", 204
+
+
+@routes.on("POST", "/users/<key>/reset-link")
+@routes.gives(ResetLink, 201)
+def create_reset_link(key: str) -> ResetLink:
+    """Make a link with which a user chooses a new password."""
+    link = site().accounts.sign_in.create_reset_link(actor(), key)
+    url = url_for("account.reset", secret=link.secret, _external=True)
+    return ResetLink(url=url, expires_at=link.expires_at)
 
 
 @routes.on("GET", "/groups")
-@routes.query(Paging)
+@routes.query(_NameSearch)
 @routes.lists(Group)
-def groups(paging: Paging) -> Listing[Group]:
+def groups(search: _NameSearch) -> Listing[Group]:
     """List groups."""
-    return site().accounts.groups(actor(), paging.skip, paging.take)
+    return site().accounts.groups.listing(actor(), search.filter, search.skip, search.take)
 
 
 @routes.on("POST", "/groups")
@@ -35,4 +79,26 @@ def groups(paging: Paging) -> Listing[Group]:
 @routes.gives(Group, 201)
 def create_group(group: Group) -> Group:
     """Create a group."""
-    return site().accounts.create_group(actor(), group)
+    return site().accounts.groups.create(actor(), group)
+
+
+@routes.on("GET", "/groups/<key>")
+@routes.gives(Group)
+def group(key: str) -> Group:
+    """Read a group by its id or alias."""
+    return site().accounts.groups.get(actor(), key)
+
+
+@routes.on("PUT", "/groups/<key>")
+@routes.documents(200, schemas.schema_for(Group), schemas.schema_for(Group))
+def change_group(key: str) -> Json:
+    """Change a group. What is omitted stays as it is."""
+    return schemas.dump(site().accounts.groups.change(actor(), key, json_body()))
+
+
+@routes.on("DELETE", "/groups/<key>")
+@routes.documents(204)
+def delete_group(key: str) -> ResponseReturnValue:
+    """Delete a group, unless it restricts its members or an agent names it."""
+    site().accounts.groups.delete(actor(), key)
+    return "", 204

@@ -2,7 +2,7 @@
 
 import click
 
-from copydesk_web.cli import audit, changes, content, runs, setup
+from copydesk_web.cli import agents, audit, changes, content, groups, plugins, runs, setup, tokens, users
 from copydesk_web.cli.base import Group
 
 
@@ -23,5 +23,10 @@ for command in (
     runs.rename,
     runs.runs,
     changes.changes,
+    users.users,
+    groups.groups,
+    tokens.token,
+    agents.agents,
+    plugins.plugins,
 ):
     main.add_command(command)

@@ -16,9 +16,14 @@ if TYPE_CHECKING:
     from copydesk.site import Site
 
 FAILED, CONFLICT = 1, 3
+MAX_LISTED = 1_000_000
 MAX_LOG_BYTES = 5_000_000
 
+filter_option = click.option("--filter", "text", default="", help="Part of a name, in any case.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print what the matching route returns.")
+port_option = click.option(
+    "--port", type=click.IntRange(1, 65535), help="Where the server listens, if not as configured."
+)
 
 
 def _home_option() -> click.Option:
@@ -95,6 +100,11 @@ def open_site(*, create: bool = False) -> tuple["Site", "Actor"]:
 def report_plugins(site: "Site") -> None:
     for problem in site.registry.problems:
         tell(f"Warning: {problem}")
+
+
+def origin(site: "Site", port: int | None = None) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(site.config.host, site.config.host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port or site.config.port}"
 
 
 def pick_id(given: str, known: Iterable[UUID], what: str, hint: str = "") -> UUID:

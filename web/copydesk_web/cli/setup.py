@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import click
 
-from copydesk_web.cli.base import Command, Group, open_site, read_config, report_plugins
+from copydesk_web.cli.base import Command, open_site, origin, port_option, read_config, report_plugins
 from copydesk_web.cli.output import show, tell
 
 if TYPE_CHECKING:
@@ -37,10 +37,10 @@ def serve(host: str | None, port: int | None) -> None:
 
     def announce(site: "Site") -> None:
         report_plugins(site)
-        tell(f"Serving {site.config.home} at {_origin(site)}. Press Ctrl-C to stop.")
+        tell(f"Serving {site.config.home} at {origin(site)}. Press Ctrl-C to stop.")
         admin = site.accounts.local_admin()
         if site.accounts.has_password(admin):
-            show(f"Open {_origin(site)}{_first_stop(site)}")
+            show(f"Open {origin(site)}{_first_stop(site)}")
         else:
             show(f"Sign in with this link, which works once: {_sign_in_link(site, admin.user.username)}")
 
@@ -60,31 +60,13 @@ def worker() -> None:
     stopping.wait()
 
 
-@click.group(cls=Group)
-def token() -> None:
-    """Tokens for the API."""
-
-
-@token.command("create")
-@click.argument("user")
-def create_token(user: str) -> None:
-    """Print a new token for USER. It cannot be shown again."""
-    site, admin = open_site()
-    show(site.accounts.create_token(admin, user))
-
-
 @click.command("sign-in", cls=Command)
 @click.argument("user", default="admin")
-@click.option("--port", type=click.IntRange(1, 65535), help="Where the server listens, if not as configured.")
+@port_option
 def sign_in(user: str, port: int | None) -> None:
     """Print a link that signs USER in, once, within a day."""
     site, _ = open_site()
     show(_sign_in_link(site, user, port))
-
-
-def _origin(site: "Site", port: int | None = None) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(site.config.host, site.config.host)
-    return f"http://{f'[{host}]' if ':' in host else host}:{port or site.config.port}"
 
 
 def _first_stop(site: "Site") -> str:
@@ -97,7 +79,7 @@ def _first_stop(site: "Site") -> str:
 def _sign_in_link(site: "Site", user: str, port: int | None = None) -> str:
     admin = site.accounts.local_admin()
     query = urlencode({"next": _first_stop(site) if user == admin.user.username else "/"}, safe="/")
-    return f"{_origin(site, port)}/sign-in/{site.accounts.create_sign_in_link(admin, user)}?{query}"
+    return f"{origin(site, port)}/sign-in/{site.accounts.create_sign_in_link(admin, user)}?{query}"
 
 
-COMMANDS = (init, serve, worker, token, sign_in)
+COMMANDS = (init, serve, worker, sign_in)

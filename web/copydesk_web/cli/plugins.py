@@ -1,0 +1,28 @@
+"""What is installed."""
+
+import click
+
+from copydesk_web.cli.base import FAILED, Group, read_config
+from copydesk_web.cli.output import show, tell
+
+
+@click.group(cls=Group)
+def plugins() -> None:
+    """See which plugins load."""
+
+
+@plugins.command("list")
+def list_plugins() -> None:
+    """List each plugin and what it adds. Exits 1 if one is broken."""
+    from copydesk.plugins.loader import load_plugins
+
+    # Without opening the site, which the broken one may be needed for.
+    registry = load_plugins(read_config().home / "plugins")
+    for name, tables in registry.plugins.items():
+        show(name)
+        for table, ids in tables.items():
+            show(f"  {table}: {', '.join(ids)}")
+    for problem in registry.problems:
+        tell(f"Error: {problem}")
+    if registry.problems:
+        click.get_current_context().exit(FAILED)
