@@ -6,8 +6,7 @@ from typing import Any
 from uuid import UUID, uuid5
 
 from copydesk.accounts.actor import Actor
-from copydesk.accounts.service import ADMIN
-from copydesk.accounts.users import Role, User
+from copydesk.accounts.users import ADMIN, Role, User
 from copydesk.agents.agent import AGENT
 from copydesk.config import Config
 from copydesk.definitions.definition import Document, Kind

@@ -161,6 +161,8 @@ def schema_for(cls: type) -> type[Schema]:
     for field in dataclasses.fields(cls):
         required = field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
         declared[field.name] = _field(hints[field.name], data_key=camel(field.name), required=required)
+        if isinstance(field.default, str | int | float):
+            declared[field.name].metadata = declared[field.name].metadata | {"default": field.default}
     return type(cls.__name__, (_Derived,), declared)
 
 

@@ -1,6 +1,7 @@
 """The JSON values that fields, settings and results are made of."""
 
 import enum
+import json
 import math
 import re
 from collections.abc import Sequence
@@ -46,6 +47,15 @@ def same(a: Any, b: Any) -> bool:
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all(map(same, a, b))
     return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
+
+
+def json_object(value: Any) -> dict[str, Any]:
+    """The object that a value is, or spells in JSON. Anything else counts as an empty one."""
+    try:
+        value = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def is_storable(text: str) -> bool:

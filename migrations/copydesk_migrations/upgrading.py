@@ -35,7 +35,7 @@ def upgrade(database: Database, history: Path = HISTORY) -> None:
 
 
 def create_app() -> Flask:
-    """For writing a migration: `flask --app copydesk_migrations.upgrading db migrate --rev-id 0002`."""
+    """For writing a migration: `flask --app copydesk_migrations.upgrading db migrate --rev-id NEXT`."""
     database = Site(load_config()).database
     assert isinstance(database, SqlDatabase)
     _attach(database, HISTORY)

@@ -6,8 +6,10 @@ from copydesk import Workflow, hookimpl, schemas
 from copydesk.accounts.actor import Actor
 from copydesk.accounts.users import Group, NewUser, Role
 from copydesk.definitions.kinds import KINDS
+from copydesk.policy import POLICY_ID
 from copydesk.runs.run import RunRequest
 from copydesk.testing import TestSite
+from copydesk_persistence.tables import audit_log
 
 
 class Desk(TestSite):
@@ -34,8 +36,36 @@ class Desk(TestSite):
     def add_tools(self, *tools):
         self.core.registry.tools.update({tool.id: tool for tool in tools})
 
+    def define(self, kind, alias, actor=None, **fields):
+        """Create a definition, and return its id as text."""
+        document = {"alias": alias, "name": alias, **fields}
+        return str(self.core.definitions.create(actor or self.admin, kind_named(kind), document).id)
+
+    def guard(self, *rules, agent="assistant"):
+        """Give an agent a guardrail. A rule is a phase, an action and a pattern."""
+        rules = [
+            {
+                "name": f"rule {n}",
+                "evaluatorId": "regex",
+                "phase": phase,
+                "action": action,
+                "config": {"pattern": pattern},
+            }
+            for n, (phase, action, pattern) in enumerate(rules, 1)
+        ]
+        self.change("agent", agent, guardrailIds=[self.define("guardrail", f"{agent}-rules", rules=rules)])
+
+    def set_policy(self, **fields):
+        self.change("policy", POLICY_ID, **fields)
+
+    def audited(self, kind):
+        """The entries of one kind, whole, oldest first."""
+        with self.core.database.transaction(writing=False) as connection:
+            query = audit_log.select().where(audit_log.c.kind == kind).order_by(audit_log.c.start_time)
+            return connection.execute(query).all()
+
     def change(self, kind, key, **fields):
-        kind = next(each for each in KINDS if each.name == kind)
+        kind = kind_named(kind)
         document = self.core.definitions.get(self.admin, kind, key).document()
         return self.core.definitions.replace(self.admin, kind, key, document | fields)
 
@@ -71,6 +101,10 @@ class Desk(TestSite):
 
     def items(self, run):
         return {item.item: item for item in self.core.runs.items(self.admin, UUID(run["id"])).items}
+
+
+def kind_named(name):
+    return next(kind for kind in KINDS if kind.name == name)
 
 
 def offering(**tables):

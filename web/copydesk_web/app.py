@@ -11,7 +11,6 @@ from werkzeug.exceptions import HTTPException
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
 from copydesk_web import api, backoffice, documents, security
-from copydesk_web.api import own_account, sessions
 
 MAX_REQUEST_BYTES = 32_000_000
 log = logging.getLogger(__name__)
@@ -28,8 +27,6 @@ def create_app(site: Site) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
     security.protect(app, site)
     api.register(app)
-    for routes in own_account.routes, sessions.routes:
-        app.extensions["flask-smorest"]["apis"][""]["ext_obj"].register_blueprint(routes, url_prefix=api.BASE)
     backoffice.register(app)
     for kind in (HTTPException, Exception):
         app.register_error_handler(kind, _explain)

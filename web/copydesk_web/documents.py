@@ -12,7 +12,13 @@ from copydesk.values import Listing
 
 Json = dict[str, Any]
 
+
+class RunFailed(CopydeskError):
+    """A run that its client waited for has failed. Umbraco.AI answers 400, whoever is at fault."""
+
+
 _STATUSES = {
+    RunFailed: (400, "Agent execution failed"),
     InvalidInput: (400, "Invalid request"),
     Forbidden: (403, "Forbidden"),
     NotFound: (404, "Not found"),

@@ -79,6 +79,8 @@ def serve(config: Config, on_ready: Callable[["Site"], None]) -> None:
             f"{config.host}:{config.port} cannot be served ({error.strerror})."
             " Choose another --port or --host."
         ) from error
+    # Without it, each answer on a kept-alive connection waits 40 ms for the client to acknowledge its head.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     master = os.getpid()
     try:
         _Server(listener, config, on_ready).run()

@@ -2,6 +2,7 @@
 
 import enum
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
@@ -42,6 +43,8 @@ class Actor:
     user: User
     scopes: frozenset[TokenScope] | None = None
     """Set if they came with a token that is narrowed to these."""
+    expires_at: datetime | None = None
+    """Set if it expires. They must then leave nothing behind that lets them in later."""
 
     @property
     def id(self) -> UUID:

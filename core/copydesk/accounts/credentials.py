@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from copydesk.accounts.actor import Actor, TokenScope
-from copydesk.accounts.token import ExpiringActor, IssuedToken, Token, TokenPurpose, TokenView
+from copydesk.accounts.token import IssuedToken, Token, TokenPurpose, TokenView
 from copydesk.accounts.users import User
 from copydesk.errors import Forbidden, InvalidInput
 from copydesk.storage import UnitOfWork
@@ -62,7 +62,7 @@ def replace_password(uow: UnitOfWork, user_id: UUID, password_hash: str) -> None
 
 def require_unlimited(actor: Actor) -> None:
     """A password or a link leads to a session, which would escape the limits of the actor's token."""
-    if actor.scopes is not None or isinstance(actor, ExpiringActor):
+    if actor.scopes is not None or actor.expires_at:
         raise Forbidden(
             "A token that is narrowed or expires cannot set passwords or make links."
             " Sign in, or use a token without limits."

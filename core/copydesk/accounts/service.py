@@ -10,8 +10,6 @@ from copydesk.accounts.users import ADMIN, Group, NewUser, User
 from copydesk.errors import NotFound
 from copydesk.storage import Database
 
-__all__ = ["ADMIN", "Accounts"]
-
 
 class Accounts:
     def __init__(self, database: Database) -> None:

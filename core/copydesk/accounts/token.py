@@ -7,7 +7,7 @@ from uuid import UUID
 
 from marshmallow.validate import Length
 
-from copydesk.accounts.actor import Actor, TokenScope
+from copydesk.accounts.actor import TokenScope
 
 TokenPurpose = Literal["api", "session", "sign-in", "reset"]
 
@@ -40,10 +40,3 @@ class Token(TokenView):
 @dataclass(frozen=True, kw_only=True)
 class IssuedToken(TokenView):
     secret: Annotated[str, "Only its hash is kept, so it can never be shown again."] = field(repr=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExpiringActor(Actor):
-    """Came with a token that expires, and must leave nothing behind that lets them in after that."""
-
-    expires_at: datetime

@@ -7,7 +7,7 @@ from copydesk import schemas
 from copydesk.accounts import credentials
 from copydesk.accounts.actor import Actor, Right
 from copydesk.accounts.lookup import get_user
-from copydesk.accounts.token import ExpiringActor, IssuedToken, NewToken, Token, TokenView
+from copydesk.accounts.token import IssuedToken, NewToken, Token, TokenView
 from copydesk.accounts.users import User
 from copydesk.audit import entries
 from copydesk.errors import Forbidden, InvalidInput, NotFound
@@ -35,9 +35,7 @@ class Tokens:
             with self._database.write() as uow:
                 uow.accounts.note_use(token.id, now())
         scopes = None if token.scopes is None else frozenset(token.scopes)
-        if token.expires_at:
-            return ExpiringActor(user, scopes, expires_at=token.expires_at)
-        return Actor(user, scopes)
+        return Actor(user, scopes, token.expires_at)
 
     def create(self, actor: Actor, new: NewToken) -> IssuedToken:
         expires_at = _expiry(new.expires_at) if new.expires_at else None
@@ -89,7 +87,7 @@ def _require_no_wider(actor: Actor, new: NewToken, expires_at: datetime | None) 
     if actor.scopes is not None and not (new.scopes and actor.scopes.issuperset(new.scopes)):
         held = ", ".join(sorted(actor.scopes))
         raise Forbidden(f"A token cannot make a wider one. Give scopes from among its own: {held}.")
-    if isinstance(actor, ExpiringActor) and (expires_at is None or expires_at > actor.expires_at):
+    if actor.expires_at and (expires_at is None or expires_at > actor.expires_at):
         latest = actor.expires_at.isoformat()
         raise Forbidden(f"A token cannot make one that outlives it. Give an expiresAt up to {latest}.")
 

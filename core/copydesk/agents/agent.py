@@ -118,5 +118,6 @@ AGENT = Kind(
     on_create=(("isActive", True),),
     reserved_aliases=("auto", "profile", "surfaces", "workflows"),
     members_filter="openToMembers",
+    unlisted=("config", "guardrailIds", "version"),
     own_keys=("tags", "groupIds", "openToMembers", "budget", "runBudget"),
 )

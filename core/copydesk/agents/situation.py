@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from marshmallow.validate import Length
 
+from copydesk.values import is_storable, json_object
+
 
 @dataclass(frozen=True, kw_only=True)
 class ContextItem:
@@ -17,14 +19,6 @@ class ContextItem:
         value = self.value if isinstance(self.value, str) else json.dumps(self.value, ensure_ascii=False)
         return f"{self.description}: {value}" if self.description else value
 
-    @property
-    def facts(self) -> dict[str, Any]:
-        try:
-            value = json.loads(self.value) if isinstance(self.value, str) else self.value
-        except (ValueError, RecursionError):
-            return {}
-        return value if isinstance(value, dict) else {}
-
 
 ContextItems = Annotated[list[ContextItem], Length(max=100)]
 
@@ -34,6 +28,6 @@ def facts_in(items: Sequence[ContextItem]) -> dict[str, str]:
     return {
         key.casefold().replace("-", ""): value
         for item in reversed(items)
-        for key, value in item.facts.items()
-        if isinstance(value, str) and value
+        for key, value in json_object(item.value).items()
+        if isinstance(value, str) and value and is_storable(value)
     }

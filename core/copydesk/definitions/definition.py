@@ -1,5 +1,7 @@
 """What every kind of definition has in common."""
 
+import dataclasses
+import typing
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -47,16 +49,20 @@ class Definition(Generic[Body]):
     """Set if it is one user's own."""
 
     def document(self) -> Document:
-        return {
-            "id": str(self.id),
-            "alias": self.alias,
-            "name": self.name,
-            **schemas.dump(self.body),
-            "dateCreated": self.created_at.isoformat(),
-            "dateModified": self.modified_at.isoformat(),
-            "version": self.version,
-            **({"personal": True, "ownerId": str(self.owner_id)} if self.owner_id else {}),
-        }
+        return _document(self, schemas.dump(self.body))
+
+
+def _document(head: Definition[Any] | Record, body: Document) -> Document:
+    return {
+        "id": str(head.id),
+        "alias": head.alias,
+        "name": head.name,
+        **body,
+        "dateCreated": head.created_at.isoformat(),
+        "dateModified": head.modified_at.isoformat(),
+        "version": head.version,
+        **({"personal": True, "ownerId": str(head.owner_id)} if head.owner_id else {}),
+    }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +89,8 @@ class Kind(Generic[Body]):
     can_be_personal: bool = False
     own_keys: tuple[str, ...] = ()
     """The fields that Umbraco.AI does not have."""
+    unlisted: tuple[str, ...] = ()
+    """The fields that a list leaves out."""
 
     def definition(self, record: Record) -> Definition[Body]:
         return Definition(
@@ -95,6 +103,12 @@ class Kind(Generic[Body]):
             owner_id=record.owner_id,
             body=schemas.load(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
         )
+
+    def list_item(self, record: Record) -> Document:
+        """Straight from what is stored if that is whole: checking it again costs more than the query."""
+        is_whole = len(record.body) == len(dataclasses.fields(typing.cast(Any, self.body)))
+        document = _document(record, record.body) if is_whole else self.definition(record).document()
+        return {key: value for key, value in document.items() if key not in self.unlisted}
 
     @property
     def filters(self) -> dict[str, str]:

@@ -42,7 +42,7 @@ class Definitions:
             record = find_record(uow, kind, key, sight(actor, kind))
         return kind.definition(record) if record else None
 
-    def listing(
+    def records(
         self,
         actor: Actor,
         kind: Kind[Body],
@@ -51,7 +51,7 @@ class Definitions:
         skip: int = 0,
         take: int = 100,
         owner_id: UUID | None = None,
-    ) -> Listing[Definition[Body]]:
+    ) -> Listing[Record]:
         """The site's and the actor's own. With an owner, only that user's."""
         within = sight(actor, kind)
         if owner_id not in (None, actor.id):
@@ -59,7 +59,18 @@ class Definitions:
         keys = {name: str(value).casefold() for name, value in (filters or {}).items()} | dict(within.keys)
         owners = (owner_id,) if owner_id else within.owners
         with self._database.read() as uow:
-            records = uow.definitions.listing(kind.name, text, keys, skip, take, owners)
+            return uow.definitions.listing(kind.name, text, keys, skip, take, owners)
+
+    def listing(
+        self,
+        actor: Actor,
+        kind: Kind[Body],
+        text: str = "",
+        filters: Mapping[str, Any] | None = None,
+        skip: int = 0,
+        take: int = 100,
+    ) -> Listing[Definition[Body]]:
+        records = self.records(actor, kind, text, filters, skip, take)
         return Listing(records.total, [kind.definition(record) for record in records.items])
 
     def create(self, actor: Actor, kind: Kind[Body], document: Document) -> Definition[Body]:

@@ -1,5 +1,7 @@
 """Running a prompt on a field. That changes nothing: the user picks a value and saves it."""
 
+from collections.abc import Callable
+
 from copydesk.accounts.actor import Actor, Right, SpaceName
 from copydesk.content.items import Item
 from copydesk.content.service import Content
@@ -18,8 +20,8 @@ class Prompts:
         self._content = content
         self._turns = turns
 
-    def begin(self, actor: Actor, key: str, wanted: FieldRequest) -> tuple[Prompt, Run]:
-        """The prompt, and a turn for `Turns.carry_out`."""
+    def prepare(self, actor: Actor, key: str, wanted: FieldRequest) -> tuple[Prompt, Callable[[], Run]]:
+        """The prompt, and what begins its turn."""
         actor.require(Right.RUN)
         definition = self._definitions.get(actor, PROMPT, key)
         prompt, page, name = definition.body, self.page(actor, wanted), wanted.property_alias
@@ -34,7 +36,7 @@ class Prompts:
         request = RunRequest(agent=definition.alias, prompt=f"the {name} of {page.path}", space=space)
         turn = Turn(messages=messages_for(prompt, page, wanted))
         subject = Subject.of(PROMPT.name, definition, as_agent(prompt))
-        return prompt, self._turns.begin(actor, request, turn, subject=subject)
+        return prompt, lambda: self._turns.begin(actor, request, turn, subject=subject)
 
     def page(self, actor: Actor, wanted: FieldRequest) -> Item:
         if wanted.entity_id:

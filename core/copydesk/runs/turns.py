@@ -6,6 +6,7 @@ from uuid import UUID, uuid5
 from copydesk.accounts.actor import Actor
 from copydesk.errors import NotFound
 from copydesk.plugins.registry import Registry
+from copydesk.providers.chat import ToolCall
 from copydesk.runs.admission import Subject, admit, requested_agent
 from copydesk.runs.answers import record_answer, visible_run
 from copydesk.runs.executor import Executor
@@ -48,6 +49,13 @@ class Turns:
         if run.conversation_id != _conversation(actor, thread):
             raise NotFound(f"This thread has no run {run_id}.")
         return run
+
+    def handed_over(self, run: Run) -> list[ToolCall]:
+        """The calls that a turn has left for its client to make."""
+        with self._database.read() as uow:
+            events = uow.runs.events(run.id, 0, run.last_event)
+        calls = (event.data for event in events if event.type == "tool.call" and event.data.get("client"))
+        return [ToolCall(call["id"], call["name"], call["arguments"]) for call in calls]
 
     def answer(self, actor: Actor, run_id: UUID, answer: str, name: str) -> Run:
         """Answer a waiting turn, for `carry_out` to go on with it."""

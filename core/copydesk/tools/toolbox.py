@@ -40,6 +40,9 @@ class Toolbox:
         self._tools = aliases | {tool.id.casefold(): tool for tool in tools}
         self._decide = decide
 
+    def is_for_client(self, call: ToolCall) -> bool:
+        return isinstance(self._tools.get(call.name.casefold()), ClientTool)
+
     def permitted(self, name: str) -> Tool | ClientTool:
         tool = self._tools.get(name.casefold())
         if tool is None:

@@ -1,6 +1,7 @@
 """Running a regular expression that a user wrote, without letting it hang or exhaust the process."""
 
 import functools
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ MAX_SECONDS = 2.0
 
 # Both can take a gigabyte in a second, and .NET has neither.
 _REFUSED = {"CallGroup": "recursion", "Fuzzy": "fuzzy matching"}
+_SUBTRACTION = re.compile(r"(?<!\\)\[(?:\\.|[^]\\])*-\[(?!:)(?:\\.|[^]\\])+\]\]")
 
 
 @functools.lru_cache(maxsize=256)
@@ -27,6 +29,8 @@ def compile_pattern(source: str, flags: int = 0) -> "Pattern[str]":
 
     if len(source) > MAX_LENGTH:
         raise InvalidInput(f"The pattern is longer than {MAX_LENGTH:,} characters. Split it into several.")
+    if _SUBTRACTION.search(source):  # The library would read it as something else, and say nothing.
+        raise InvalidInput("The pattern subtracts one class from another. Write (?![b])[a] for [a-[b]].")
     try:
         if _parts(_parse(source, flags)) > MAX_PARTS:
             raise InvalidInput(

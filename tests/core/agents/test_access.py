@@ -1,13 +1,16 @@
+from dataclasses import replace
 from uuid import UUID
 
 import pytest
 
-from copydesk import Forbidden, Surface, schemas, tool
+from copydesk import Forbidden, NotFound, Surface, schemas, tool
 from copydesk.accounts.actor import Actor
 from copydesk.accounts.users import Group, Role, User
 from copydesk.agents.access import Place, decide_agent, decide_tool
-from copydesk.agents.agent import Agent
+from copydesk.agents.agent import AGENT, Agent
 from copydesk.plugins.registry import Registry
+from copydesk.testing import call
+from support.site import Desk, offering
 
 NEWS, LEGAL = UUID(int=1), UUID(int=2)
 CONTENT = {"sections": ["content"]}
@@ -85,3 +88,83 @@ def test_the_server_enforces_surface_and_switch(site):
     site.change("agent", "assistant", isActive=False)
     with pytest.raises(Forbidden, match="switched off"):
         site.start("assistant", "Hi")
+
+
+def test_an_agent_limited_to_groups_refuses_others_even_halfway(site):
+    news, other = site.add_user("news", content_roots=["/"]), site.add_user("other")
+    site.change("agent", "assistant", groupIds=[str(news.group_ids[0])])
+    with pytest.raises(Forbidden, match="limited to groups that other is not in"):
+        site.start("assistant", "Hi", other)
+    access = site.core.agents.access(site.admin, "assistant", Place(), "news")
+    assert (access.available, "open to the group 'news'" in access.reason) == (True, True)
+    queued = site.start("assistant", "Hi", news)
+    site.change("agent", "assistant", groupIds=[str(LEGAL)])
+    assert (site.finish(queued)["error"]["code"], site.model.requests) == ("forbidden", [])
+
+
+def test_umbracos_tool_ids_grant_and_deny_ours(site):
+    site.add_page("/a", body="Hello.")
+    denial = {str(NEWS): {"deniedToolIds": ["search_umbraco"]}}
+    granted = ["GET_UMBRACO_CONTENT", "semantic_search", "set_value", "fetch_webpage"]
+    site.add_agent("imported", allowedToolIds=granted, userGroupPermissions=denial)
+    site.model.script(call("get_umbraco_content", path="/a"), "Read.")
+    site.run("imported", "Go")
+    assert [spec.name for spec in site.model.requests[0].tools] == [
+        "get_content",
+        "search_content",
+        "set_field",
+    ]
+    assert "Hello." in site.model.requests[1].messages[-1].text
+    tools = {
+        each.id: each for each in site.core.agents.access(site.admin, "imported", Place(), None, [NEWS]).tools
+    }
+    assert tools["search_content"].reason.endswith("denies it as 'search_umbraco'.")
+
+
+def test_an_alias_gives_way_to_a_tool_of_that_name(tmp_path):
+    def set_value() -> None: ...
+
+    with Desk(tmp_path, plugins=[offering(tools=[tool()(set_value)])]) as site:
+        site.add_agent("setter", allowedToolIds=["set_value"])
+        allowed = {
+            each.id: each.allowed for each in site.core.agents.access(site.admin, "setter", Place()).tools
+        }
+    assert (allowed["set_value"], allowed["set_field"]) == (True, False)
+
+
+def test_a_member_has_only_their_private_space_open_agents_and_a_budget(site):
+    site.add_page("/secret", body="zebra42")
+    member = site.add_user("mo", "member")
+    assert [each.alias for each in site.core.definitions.listing(member, AGENT).items] == ["assistant"]
+    with pytest.raises(NotFound):
+        site.start("describer", actor=member)
+    for space in "site", None:
+        reads = (
+            call("get_content", path="/secret"),
+            call("search_content", query="zebra42"),
+            call("list_content"),
+        )
+        site.model.script(*reads, call("create_content", path="/diary", body="Mine."), "Done.")
+        run = site.finish(site.start("assistant", "Go", member, space=space))
+        results = [message.text for message in site.model.requests[-1].messages if message.role == "tool"]
+        assert ("zebra42" in str(results), bool(run["changeSetId"])) == (False, space is None)
+    site.sets.apply(member, UUID(run["changeSetId"]))
+    assert site.core.content.find(member, "/diary", "private").fields["body"] == "Mine."
+    assert list(site.pages()) == ["/secret"]
+    site.set_policy(memberBudget={"tokens": 10})
+    assert site.finish(site.start("assistant", "More", member))["waiting"]["reason"] == "budget"
+
+
+def test_a_run_is_hidden_from_a_user_who_has_lost_what_it_could_read(any_site):
+    site, runs = any_site, any_site.core.runs
+    wide = site.add_user("ed", content_roots=["/news", "/hr"])
+    (group,) = wide.user.groups
+    narrow = Actor(replace(wide.user, groups=[replace(group, content_roots=["/news"])]))
+    old, widened, own = (site.start("assistant", "Hi", actor) for actor in (wide, narrow, narrow))
+    site.model.script("Hello.")
+    site.finish(widened)  # It runs with the rights that are stored, which are the wide ones.
+    assert [run.id for run in runs.listing(narrow).items] == [own.id]
+    assert runs.listing(wide).total == runs.listing(site.admin).total == 3
+    for hidden in old, widened:
+        with pytest.raises(NotFound):
+            runs.follow(narrow, hidden.id)

@@ -5,17 +5,54 @@ from uuid import uuid4
 
 import pytest
 
+from copydesk.accounts.token import NewToken
+
 OPEN = {"static", "health", "account.sign_in", "account.follow_link"}
 OPEN |= {"account.register", "account.reset", "sessions.register", "sessions.sign_in"}
-READ_ONLY_POSTS = ("/cancel", "/sign-out", "/account")
-OWN_ACCOUNT = re.compile(r"/api/v1/(me|me/password|tokens|tokens/.+)|/account/author-name")
+
+KINDS = "(agents|connections|contexts|guardrails|profiles|prompts|tests)"
+RUNNING = "POST /(runs|runs/estimate|agents/<key>/(run|stream|stream-agui)|prompts/<key>/execute)"
+# Each route, without its base, and who is just short of the right to it. The first line that fits counts.
+SHORT_OF = {
+    RUNNING: "viewer no-run",
+    r"\w+ /runs/<uuid:run_id>.*": "editor",
+    r"(POST|PATCH) /content.*": "viewer elsewhere",
+    r"(POST|PATCH) /change-sets/.*": "viewer no-apply elsewhere",
+    r"GET /(content|change-sets)/.*": "elsewhere member",
+    rf"(POST|PUT|DELETE) /({KINDS}|settings|policy|versions|tokens/).*": "editor",
+    r"\w+ /(users|groups|audit-logs|policy|guardrails|test).*": "editor",
+    r"GET /connections/<key>(/models)?": "editor",
+    r"GET /connections.*": "viewer",
+    r"GET /((agents|profiles)/<key>(?!/exists)|contexts|prompts|settings|versions/).*": "member",
+}
+# These show everyone their own share, or nothing that is private.
+FOR_ANY_USER = (
+    r"GET /(|runs|content|search|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
+    r"GET /(agents/(surfaces|workflows|profile/.*)|tools|tools/scopes|guardrail-evaluators)",
+    r"GET /(openapi.json|api-reference)",
+    r"\w+ /(me|me/password|tokens|account|account/author-name|sign-out)",
+)
+FITS_ALL = {
+    "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
+    "version": 1, "agent": "assistant", "prompt": "Hi", "answer": "a", "leftOut": True,
+    "propertyAlias": "title", "messages": [{"role": "user", "content": "Hi"}], "authorName": "A",
+    "password": "long enough",
+}  # fmt: skip
+
+
+def routes(app):
+    for rule in app.url_map.iter_rules():
+        if rule.endpoint not in OPEN:
+            yield from ((method, rule.rule) for method in sorted(rule.methods - {"HEAD", "OPTIONS"}))
+
+
+def filled(rule, key="assistant", **ids):
+    url = re.sub(r"<uuid:(\w+)>", lambda slot: str(ids.get(slot[1], uuid4())), rule)
+    return re.sub(r"<\w+>", key, re.sub(r"<int:\w+>", "1", url.replace("<kind>", "agent")))
 
 
 def requests(app, key="assistant"):
-    for rule in app.url_map.iter_rules():
-        url = re.sub(r"<\w+>", key, re.sub(r"<uuid:\w+>", str(uuid4()), rule.rule))
-        if rule.endpoint not in OPEN:
-            yield from ((method, url) for method in sorted(rule.methods - {"HEAD", "OPTIONS"}))
+    return [(method, filled(rule, key)) for method, rule in routes(app)]
 
 
 def test_every_route_refuses_a_stranger(app):
@@ -29,16 +66,82 @@ def test_every_route_refuses_a_stranger(app):
     assert app.test_client().get("/health").json == {"status": "ok"}
 
 
-def test_a_viewer_can_change_nothing(site, app, client_for):
-    site.add_user("vi", "viewer")
-    fits_all = {
-        "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/a", "fields": {}, "version": 1,
-        "agent": "assistant", "answer": "a", "leftOut": True,
-    }  # fmt: skip
-    client = client_for("vi")
-    for method, url in requests(app):
-        if method != "GET" and not url.endswith(READ_ONLY_POSTS) and not OWN_ACCOUNT.fullmatch(url):
-            assert client.open(url, method=method, json=fits_all).status_code == 403, (method, url)
+@pytest.fixture
+def things(site):
+    """One of everything, made by the admin and called `it`, so that no refusal is for want of a target."""
+    page = site.add_page("/hr/pay", title="Pay")
+    staged = site.stage(lambda content: content.set_field("/hr/pay", "title", "Wages"))
+    connection = site.define("connection", "it", providerId="scripted")
+    site.define(
+        "profile", "it", capability="Chat", connectionId=connection, model={"providerId": "s", "modelId": "m"}
+    )
+    site.define("prompt", "it", instructions="Go.", scope={"allowRules": [{}]})
+    for kind in "agent", "context", "guardrail":
+        site.define(kind, "it")
+    site.add_user("it", content_roots=["/"])
+    return {
+        "item_id": page.id,
+        "set_id": staged,
+        "change_id": site.changes(staged)[0].id,
+        "run_id": site.sets.get(site.admin, staged).run_id,
+        "token_id": site.core.accounts.tokens.create(site.admin, NewToken()).id,
+    }
+
+
+def test_every_route_refuses_a_user_without_the_right(site, app, client_for, things):
+    for role in "viewer", "editor", "member":
+        site.add_user(role, role)
+    site.add_user("no-run", denied_rights=["run"])
+    site.add_user("no-apply", denied_rights=["apply"])
+    site.add_user("elsewhere", content_roots=["/news"])
+    clients = {name: client_for(name) for name in {"admin", *" ".join(SHORT_OF.values()).split()}}
+    changes_before = len(site.audited("change"))
+    for method, rule in routes(app):
+        route, url = f"{method} {re.sub('.*/api/v1', '', rule)}", filled(rule, "it", **things)
+        names = next((names for pattern, names in SHORT_OF.items() if re.fullmatch(pattern, route)), "")
+        assert names or any(re.fullmatch(pattern, route) for pattern in FOR_ANY_USER), f"Who may {route}?"
+        for name in names.split():
+            status = clients[name].open(url, method=method, json=FITS_ALL).status_code
+            assert status in (403, 404), (name, route, status)
+            if status == 404 and method == "GET":
+                with clients["admin"].get(url) as found:
+                    assert found.status_code != 404, f"{route} was refused only because it does not exist"
+    assert (len(site.audited("change")), site.model.requests) == (changes_before, [])
+
+
+def test_no_list_shows_a_member_anything_of_the_site(site, app, client_for, things):
+    site.add_user("member", "member")
+    lists = [rule for method, rule in routes(app) if method == "GET" and "<" not in rule]
+
+    def telling(client):
+        return {rule for rule in lists if re.search('/hr/pay|Wages|"it"', client.get(f"{rule}?q=pay").text)}
+
+    assert {"/api/v1/search", "/api/v1/agents", "/api/v1/users"} < telling(client_for("admin"))
+    assert telling(client_for("member")) == set()
+
+
+@pytest.mark.parametrize(
+    ("scope", "reaches"),
+    [
+        ("chat", rf"GET /({KINDS}|settings|tools|guardrail-ev|analytics).*|\w+ /runs/?.*|{RUNNING}"),
+        ("content", r"\w+ /(content|search).*"),
+        ("review", r"\w+ /change-sets.*|GET /runs.*|POST /runs/<uuid:run_id>/(cancel|answer)"),
+        ("deploy", rf"GET /({KINDS}|settings|tools|guardrail-ev|versions).*"),
+    ],
+    ids=["chat", "content", "review", "deploy"],
+)
+def test_a_narrowed_token_of_an_admin_reaches_only_its_routes(site, app, things, scope, reaches):
+    secret = site.core.accounts.tokens.create(site.admin, NewToken(scopes=[scope])).secret
+    for method, rule in routes(app):
+        route = f"{method} {re.sub('.*/api/v1', '', rule)}"
+        if not re.fullmatch(rf"{reaches}|GET /(me|openapi.json)", route):
+            answer = app.test_client().open(
+                filled(rule, "it", **things),
+                method=method,
+                json=FITS_ALL | {"username": "admin"},
+                headers={"Authorization": f"Bearer {secret}"},
+            )
+            assert answer.status_code == 403, route
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,27 @@ from typing import Any
 
 from flask import Flask
 from flask_smorest import Api
-from marshmallow import fields
+from marshmallow import fields, validate
 
 from copydesk import schemas
 from copydesk.definitions.kinds import KINDS
-from copydesk_web.api import accounts, agents, audit, changesets, connections, content, definitions, runs
+from copydesk_web.agui import routes as agui
+from copydesk_web.api import (
+    accounts,
+    agents,
+    audit,
+    changesets,
+    chat,
+    connections,
+    content,
+    definitions,
+    own_account,
+    runs,
+    sessions,
+    versions,
+)
+from copydesk_web.api.routing import BASE, UMBRACO_BASE
 
-BASE = "/api/v1"
-UMBRACO_BASE = "/umbraco/ai/management/api/v1"
 BASES = (BASE, UMBRACO_BASE)
 
 _PROBLEM = {
@@ -30,14 +43,23 @@ def register(app: Flask) -> None:
             "security": [{"token": []}],
             "components": {
                 "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
-                "responses": {"DEFAULT_ERROR": _PROBLEM},
+                "responses": {"DEFAULT_ERROR": dict(_PROBLEM), "BAD_REQUEST": dict(_PROBLEM)},
             },
         },
     )
     api = Api(app)
     api.ma_plugin.converter.add_attribute_function(_describe_own_fields)
-    shared = [agents.routes, audit.routes, connections.routes, *map(definitions.routes_for, KINDS)]
-    for routes in [*shared, accounts.routes, content.routes, runs.routes, changesets.routes]:
+    shared = [
+        agents.routes,
+        chat.routes,
+        agui.routes,
+        versions.routes,
+        audit.routes,
+        connections.routes,
+        *map(definitions.routes_for, KINDS),
+    ]
+    ours = [module.routes for module in (accounts, own_account, sessions, content, runs, changesets)]
+    for routes in [*shared, *ours]:
         api.register_blueprint(routes, url_prefix=BASE)
     for routes in shared:
         app.register_blueprint(routes, url_prefix=UMBRACO_BASE, name=f"umbraco_{routes.name}")
@@ -46,6 +68,9 @@ def register(app: Flask) -> None:
 
 def _describe_own_fields(converter: Any, field: fields.Field[Any], **_: Any) -> dict[str, Any]:
     nothing = [{"type": "null"}] if field.allow_none else []
+    for check in field.validators:
+        if isinstance(check, validate.Regexp):  # JSON Schema searches, and spells the end otherwise.
+            return {"pattern": "^" + check.regex.pattern.replace(r"\Z", "$")}
     if isinstance(field, schemas.Choice):
         return {"enum": [*map(str, field.choices), *([None] if nothing else [])]}
     if isinstance(field, schemas.Tagged):

@@ -17,7 +17,7 @@ from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
 
 routes = Routes(
-    "agents",
+    "offers",
     __name__,
     description="What agents can be given, and what one may do.",
     scopes=("chat", "deploy", "admin"),
@@ -55,6 +55,24 @@ class ToolOffer:
     description: str
     scope_id: str
     is_destructive: bool
+    aliases: Annotated[list[str], "Other ids under which it can be granted or denied."]
+    tags: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ScopeOffer:
+    id: str
+    is_destructive: bool
+    icon: str = "icon-wrench"
+    domain: str = "General"
+
+
+@dataclass(frozen=True)
+class EvaluatorOffer:
+    id: str
+    name: str
+    description: str
+    config_schema: Any
 
 
 @routes.on("GET", "/agents/<key>/access")
@@ -70,9 +88,8 @@ def access(asker: _Asker, key: str) -> Access:
 @routes.documents(200, {"type": "object"})
 def of_profile(paging: Paging, profile_id: UUID) -> Json:
     """List the agents that use a profile, as `GET /agents?profileId=` does."""
-    return listed(
-        site().definitions.listing(actor(), AGENT, "", {"profileId": profile_id}, paging.skip, paging.take)
-    )
+    wanted = {"profileId": profile_id}
+    return listed(AGENT, site().definitions.records(actor(), AGENT, "", wanted, paging.skip, paging.take))
 
 
 @routes.on("GET", "/agents/surfaces")
@@ -100,10 +117,36 @@ def tools() -> list[ToolOffer]:
     """List the tools that can be granted."""
     return [
         ToolOffer(
-            tool.id, tool.id.replace("_", " ").capitalize(), tool.description, tool.scope, tool.destructive
+            id=tool.id,
+            name=tool.id.replace("_", " ").capitalize(),
+            description=tool.description,
+            scope_id=tool.scope,
+            is_destructive=tool.destructive,
+            aliases=list(tool.aliases),
         )
         for tool in site().registry.tools.values()
         if not tool.system
+    ]
+
+
+@routes.on("GET", "/tools/scopes")
+@routes.gives(ScopeOffer, many=True)
+def scopes() -> list[ScopeOffer]:
+    """List the scopes of those tools."""
+    offered = [tool for tool in site().registry.tools.values() if not tool.system]
+    return [
+        ScopeOffer(id=scope, is_destructive=any(tool.destructive for tool in offered if tool.scope == scope))
+        for scope in sorted({tool.scope for tool in offered})
+    ]
+
+
+@routes.on("GET", "/guardrail-evaluators")
+@routes.gives(EvaluatorOffer, many=True)
+def evaluators() -> list[EvaluatorOffer]:
+    """List what the rules of a guardrail can look for."""
+    return [
+        EvaluatorOffer(each.id, each.name, each.description, _json_schema(each.config))
+        for each in site().registry.evaluators.values()
     ]
 
 

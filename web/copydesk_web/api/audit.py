@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 from uuid import UUID
 
-from flask import Response, jsonify, request
+from flask import Response, jsonify
 
 from copydesk.audit.entries import AuditEntry
 from copydesk.audit.queries import AuditQuery, UsageQuery
@@ -12,7 +12,7 @@ from copydesk.audit.standings import Standing
 from copydesk.audit.usage import Dimension, Granularity, UsagePoint, UsageShare, UsageSummary
 from copydesk.audit.views import AuditDetail, AuditItem
 from copydesk.values import Listing
-from copydesk_web.api.routing import Paging, Routes
+from copydesk_web.api.routing import Paging, Routes, is_for_umbraco
 from copydesk_web.context import actor, site
 
 routes = Routes("audit", __name__, description="What happened, and what it cost.", scopes=("chat", "admin"))
@@ -33,7 +33,7 @@ class _Series(UsageQuery):
 @routes.lists(AuditItem)
 def listing(wanted: _Entries) -> Listing[AuditEntry]:
     """List entries, newest first."""
-    if request.blueprint == f"umbraco_{routes.name}":  # Its clients take every entry for a model call.
+    if is_for_umbraco():  # Its clients take every entry for a model call.
         wanted = dataclasses.replace(wanted, kind=wanted.kind or "model")
     return site().audit.listing(actor(), wanted, wanted.skip, wanted.take)
 

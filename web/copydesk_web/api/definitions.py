@@ -1,7 +1,9 @@
 """The routes that every kind of definition gets."""
 
+import contextlib
 import dataclasses
 import typing
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,12 +13,17 @@ from flask import jsonify, request
 from flask.typing import ResponseReturnValue
 
 from copydesk import schemas
-from copydesk.definitions.definition import Definition, Identity, Kind
-from copydesk.definitions.store import Snapshot
+from copydesk.definitions.definition import Identity, Kind, Ownership
+from copydesk.definitions.store import Record
+from copydesk.errors import Conflict, InvalidInput
 from copydesk.values import Listing
-from copydesk_web.api.routing import Paging, Routes, json_body, listing_schema
+from copydesk_web.api.routing import Paging, Routes, is_for_umbraco, json_body, listing_schema
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
+
+# As Umbraco.AI answers.
+_DELETED_WITHOUT_CONTENT = ("agent", "prompt", "test")
+_TAKEN_ALIAS_IS_INVALID = ("profile", "context", "guardrail")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,30 +36,37 @@ class _Exclusion:
     exclude_id: UUID | None = None
 
 
-def listed(definitions: Listing[Definition[Any]]) -> Json:
-    return {"total": definitions.total, "items": [definition.document() for definition in definitions.items]}
+@dataclass(frozen=True, kw_only=True)
+class _OwnedSearch(_Search):
+    owner_id: typing.Annotated[UUID | None, "Only this user's personal ones."] = None
+
+
+def listed(kind: Kind[Any], records: Listing[Record]) -> Json:
+    return {"total": records.total, "items": [kind.list_item(record) for record in records.items]}
 
 
 def routes_for(kind: Kind[Any]) -> Routes:
     routes = Routes(
-        f"{kind.name}_definitions",
+        kind.name if kind.only_id else f"{kind.name}s",
         __name__,
-        description=f"The kind {kind.name}.",
+        description=f"The site's {kind.name}." if kind.only_id else f"Defining {kind.name}s.",
         scopes=("chat", "deploy", "admin"),
     )
     dates = [(name, datetime | None, None) for name in ("date_created", "date_modified")]
-    bases = (kind.body,) if kind.only_id else (kind.body, Identity)
-    document = schemas.schema_for(_dataclass(f"{kind.body.__name__}Definition", dates, bases))
+    heads = () if kind.only_id else (Ownership, Identity) if kind.can_be_personal else (Identity,)
+    document = schemas.schema_for(_dataclass(f"{kind.body.__name__}Definition", dates, (kind.body, *heads)))
     (_add_single if kind.only_id else _add_collection)(routes, kind, document)
-
-    @routes.on("GET", f"/versions/{kind.name}/<key>")
-    @routes.query(Paging)
-    @routes.lists(Snapshot)
-    def history(paging: Paging, key: str) -> Listing[Snapshot]:
-        """List its versions, newest first."""
-        return site().definitions.versions(actor(), kind, key, paging.skip, paging.take)
-
     return routes
+
+
+@contextlib.contextmanager
+def _as_umbraco_refuses(kind: Kind[Any]) -> Iterator[None]:
+    try:
+        yield
+    except Conflict as error:
+        if error.code == "alias_taken" and kind.name in _TAKEN_ALIAS_IS_INVALID:
+            raise InvalidInput(error.message, errors={"alias": [error.message]}) from error
+        raise
 
 
 def _dataclass(name: str, fields: list[Any], bases: tuple[type, ...]) -> type:
@@ -84,20 +98,29 @@ def _add_collection(routes: Routes, kind: Kind[Any], document: Any) -> None:
     ]
 
     @routes.on("GET", base)
-    @routes.query(_dataclass(f"{kind.body.__name__}Search", filters, (_Search,)))
+    @routes.query(
+        _dataclass(
+            f"{kind.body.__name__}Search", filters, (_OwnedSearch if kind.can_be_personal else _Search,)
+        )
+    )
     @routes.documents(200, listing_schema(document))
     def listing(search: _Search) -> Json:
         """List them by name."""
         wanted = {key: value for key in kind.filters if (value := getattr(search, key)) is not None}
+        owner_id = search.owner_id if isinstance(search, _OwnedSearch) else None
         return listed(
-            site().definitions.listing(actor(), kind, search.filter, wanted, search.skip, search.take)
+            kind,
+            site().definitions.records(
+                actor(), kind, search.filter, wanted, search.skip, search.take, owner_id
+            ),
         )
 
     @routes.on("POST", base)
     @routes.documents(201, {"type": "string", "format": "uuid"}, document)
     def create() -> ResponseReturnValue:
         """Create one, and return its id."""
-        created = site().definitions.create(actor(), kind, json_body())
+        with _as_umbraco_refuses(kind):
+            created = site().definitions.create(actor(), kind, json_body())
         return (
             jsonify(str(created.id)),
             201,
@@ -114,10 +137,13 @@ def _add_collection(routes: Routes, kind: Kind[Any], document: Any) -> None:
     @routes.documents(200, body=document)
     def replace(key: str) -> ResponseReturnValue:
         """Replace one. What is omitted goes back to its default."""
-        site().definitions.replace(actor(), kind, key, json_body())
+        # A client that does not know our own fields must not lift an agent's limits by leaving them out.
+        keep = kind.own_keys if is_for_umbraco() else ()
+        with _as_umbraco_refuses(kind):
+            site().definitions.replace(actor(), kind, key, json_body(), keep)
         return "", 200
 
-    deleted = 204 if kind.name == "agent" else 200  # As Umbraco.AI answers.
+    deleted = 204 if kind.name in _DELETED_WITHOUT_CONTENT else 200
 
     @routes.on("DELETE", f"{base}/<key>")
     @routes.documents(deleted)

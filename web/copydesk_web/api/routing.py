@@ -19,11 +19,18 @@ from copydesk.errors import InvalidInput
 View = TypeVar("View", bound=Callable[..., Any])
 Decorator = Callable[[View], View]
 
+BASE = "/api/v1"
+UMBRACO_BASE = "/umbraco/ai/management/api/v1"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Paging:
     skip: Annotated[int, Range(0, 1_000_000_000)] = 0
     take: Annotated[int, Range(0, 10_000)] = 100
+
+
+def is_for_umbraco() -> bool:
+    return request.path.startswith(UMBRACO_BASE)
 
 
 def json_body() -> dict[str, Any]:
@@ -81,6 +88,11 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         if body:
             doc["requestBody"] = {"required": True, "content": {"application/json": {"schema": body}}}
         decorator: Decorator[Any] = self.doc(**doc)
+        return decorator
+
+    def streams(self) -> Decorator[Any]:
+        content = {"text/event-stream": {"schema": {"type": "string"}}}
+        decorator: Decorator[Any] = self.doc(responses={200: {"description": "Events.", "content": content}})
         return decorator
 
     def _takes(self, shape: type, location: str) -> Decorator[Any]:

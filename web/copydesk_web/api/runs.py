@@ -77,7 +77,7 @@ def items(wanted: _Items, run_id: UUID) -> Listing[StepRecord]:
 
 
 @routes.on("GET", "/runs/<uuid:run_id>/events")
-@routes.documents(200)
+@routes.streams()
 def events(run_id: UUID) -> Response:
     """Stream server-sent events until the run ends or waits. Resume with `Last-Event-ID`."""
     last = request.headers.get("Last-Event-ID") or "0"

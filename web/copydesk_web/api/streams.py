@@ -3,12 +3,13 @@
 import json
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from flask import Response, current_app
 from werkzeug.exceptions import ServiceUnavailable
 
 from copydesk.runs.run import Event
+from copydesk_web.documents import Json
 
 MAX_STREAMS = 220  # The server's other threads stay free for pages.
 HEARTBEAT_SECONDS = 5
@@ -16,25 +17,48 @@ HEARTBEAT_SECONDS = 5
 _places = threading.Semaphore(MAX_STREAMS)
 
 
-def event_stream(batches: Iterable[Sequence[Event]]) -> Response:
+def take_place() -> Callable[[], None]:
+    """Return what gives it up again."""
     if not _places.acquire(blocking=False):
-        raise ServiceUnavailable(f"{MAX_STREAMS} event streams are open. Try again shortly.", retry_after=5)
-    is_serving = current_app.config.get("IS_SERVING", lambda: True)
+        raise ServiceUnavailable(f"{MAX_STREAMS} streams are open. Try again shortly.", retry_after=5)
+    return _places.release
 
-    def chunks() -> Iterator[str]:
-        last_sent = -float("inf")
+
+def serving_check() -> Callable[[], bool]:
+    """What says, also once the request's context is gone, whether the server means to go on."""
+    check: Callable[[], bool] = current_app.config.get("IS_SERVING", lambda: True)
+    return check
+
+
+def event_stream(batches: Iterable[Sequence[Event]]) -> Response:
+    is_serving = serving_check()
+
+    def texts() -> Iterator[str]:
         for events in batches:
-            # Only a write shows that the client has left.
-            if events or time.monotonic() - last_sent > HEARTBEAT_SECONDS:
-                yield "".join(map(_encoded, events)) or ":\n\n"
-                last_sent = time.monotonic()
+            yield "".join(f"id: {each.number}\n{_data(each.data | {'type': each.type})}" for each in events)
             if not is_serving():
                 return
 
+    return _response(texts(), take_place())
+
+
+def json_stream(batches: Iterable[Sequence[Json]], on_close: Callable[[], None]) -> Response:
+    return _response(("".join(map(_data, documents)) for documents in batches), on_close)
+
+
+def _response(texts: Iterable[str], on_close: Callable[[], None]) -> Response:
+    def chunks() -> Iterator[str]:
+        last_sent = -float("inf")
+        for text in texts:
+            # Only a write shows a proxy that we are alive, and us that the client has left.
+            if text or time.monotonic() - last_sent > HEARTBEAT_SECONDS:
+                yield text or ":\n\n"
+                last_sent = time.monotonic()
+
     response = Response(chunks(), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
-    response.call_on_close(_places.release)
+    response.call_on_close(on_close)
     return response
 
 
-def _encoded(event: Event) -> str:
-    return f"id: {event.number}\ndata: {json.dumps(event.data | {'type': event.type})}\n\n"
+def _data(document: Json) -> str:
+    return f"data: {json.dumps(document)}\n\n"

@@ -176,6 +176,17 @@ def apply(given: str, as_json: bool) -> None:
 @changes.command()
 @set_argument
 @json_option
+def approve(given: str, as_json: bool) -> None:
+    """Vouch for a change set, so that its author may apply it where a second reviewer is needed."""
+    change_sets, admin, set_id = _open(given)
+    _report(
+        change_sets.approve(admin, set_id), as_json, "Approved. Anyone else who may review can now apply it."
+    )
+
+
+@changes.command()
+@set_argument
+@json_option
 def reject(given: str, as_json: bool) -> None:
     """Reject a change set."""
     change_sets, admin, set_id = _open(given)

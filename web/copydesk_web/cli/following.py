@@ -12,7 +12,7 @@ from copydesk.runs.run import Event, Run, RunStatus
 from copydesk.site import Site
 from copydesk_web.cli.base import FAILED
 from copydesk_web.cli.output import harmless, show, tell
-from copydesk_web.cli.run_report import report
+from copydesk_web.cli.run_report import asked, report
 
 
 class _Display:
@@ -90,8 +90,10 @@ def see_through(site: Site, admin: Actor, run: Run, as_json: bool) -> None:
             site.worker.start()
         streamed = _follow(site, admin, run, as_json)
         while (run := site.runs.get(admin, run.id)).waiting and sys.stdin.isatty() and not as_json:
+            if run.waiting.reason == "budget":
+                break
             choices = click.Choice(run.waiting.choices) if run.waiting.choices else None
-            answer = click.prompt(harmless(run.waiting.text), type=choices, err=True)
+            answer = click.prompt(harmless(asked(run.waiting)), type=choices, err=True)
             streamed = _follow(
                 site, admin, site.runs.answer(admin, run.id, answer, run.waiting.name), as_json
             )

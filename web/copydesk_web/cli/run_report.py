@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor
-from copydesk.runs.run import Run, RunStatus, RunView, StepStatus
+from copydesk.runs.run import Question, Run, RunStatus, RunView, StepStatus
 from copydesk.site import Site
 from copydesk.wording import count
 from copydesk_web.cli.output import print_json, show, tell
@@ -35,6 +35,23 @@ def report(site: Site, admin: Actor, run: Run, as_json: bool, streamed: str = ""
         tell(line)
 
 
+def asked(question: Question) -> str:
+    if question.call is None:
+        return question.text
+    arguments = json.dumps(question.call.arguments, indent=2, ensure_ascii=False)
+    return f"{question.call.tool} {arguments}\n{question.text}"
+
+
+def _waits_for(question: Question, short: str) -> Iterator[str]:
+    if question.reason == "budget":
+        yield f"The run is paused, and its work is kept. {question.text}"
+        yield f"To go on: copydesk runs resume {short} [--max-tokens N] [--max-cost AMOUNT]"
+    else:
+        yield f"The run asks: {asked(question)}"
+        answer = f"approve|deny --name {question.name}" if question.call else "TEXT"
+        yield f"Answer with: copydesk runs answer {short} {answer}"
+
+
 def _next_steps(site: Site, admin: Actor, run: Run) -> Iterator[str]:
     short = str(run.id)[:8]
     if run.error:
@@ -45,7 +62,7 @@ def _next_steps(site: Site, admin: Actor, run: Run) -> Iterator[str]:
                 " and run `copydesk init`."
             )
     elif run.waiting:
-        yield f"The run asks: {run.waiting.text}\nAnswer with: copydesk runs answer {short} TEXT"
+        yield from _waits_for(run.waiting, short)
     elif run.status.is_under_way:
         yield f"The run is {run.status}. If no server or worker is up: copydesk runs resume {short}"
     elif run.status is RunStatus.CANCELLED:

@@ -29,6 +29,16 @@ def _sweep_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _budget_options(command: Callable[..., None]) -> Callable[..., None]:
+    tokens = click.option("--max-tokens", type=click.IntRange(0), help="Pause once the run has used so many.")
+    cost = click.option("--max-cost", type=click.FloatRange(0), help="Pause once it has cost so much.")
+    return tokens(cost(command))
+
+
+def _budget(tokens: int | None, cost: float | None) -> dict[str, Any] | None:
+    return None if tokens is None and cost is None else {"tokens": tokens, "cost": cost}
+
+
 @click.command(cls=Command)
 @click.argument("agent")
 @click.argument("prompt", default="")
@@ -39,14 +49,16 @@ def _sweep_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--input", "pairs", metavar="NAME=VALUE", multiple=True, help="What the agent's workflow asks for."
 )
-def run(pairs: tuple[str, ...], **request: Any) -> None:
+@click.option("--profile", help="A profile to use instead of the agent's.")
+@_budget_options
+def run(pairs: tuple[str, ...], max_tokens: int | None, max_cost: float | None, **request: Any) -> None:
     """Run AGENT, once or for each page that matches.
 
     In PROMPT, {{path}} and {{FIELD}} stand for each page's own.
     """
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("Write it as NAME=VALUE.", param_hint="--input")
-    _start(inputs=dict(pair.split("=", 1) for pair in pairs), **request)
+    _start(inputs=dict(pair.split("=", 1) for pair in pairs), budget=_budget(max_tokens, max_cost), **request)
 
 
 @click.command(cls=Command)
@@ -124,13 +136,19 @@ def show_run(given: str, as_json: bool) -> None:
 
 @runs.command()
 @run_argument
+@_budget_options
 @json_option
-def resume(given: str, as_json: bool) -> None:
-    """Follow a run to its end, carrying it out if no server does."""
+def resume(given: str, max_tokens: int | None, max_cost: float | None, as_json: bool) -> None:
+    """Follow a run to its end, carrying it out if no server does. One that a budget paused goes on."""
+    from copydesk import schemas
+    from copydesk.budgets.budget import Limit
     from copydesk_web.cli.following import see_through
 
     site, admin, run_id = _open(given)
-    see_through(site, admin, site.runs.get(admin, run_id), as_json)
+    found, budget = site.runs.get(admin, run_id), _budget(max_tokens, max_cost)
+    if budget or (found.waiting and found.waiting.reason == "budget"):
+        found = site.runs.resume(admin, run_id, schemas.load(Limit, budget, "The budget") if budget else None)
+    see_through(site, admin, found, as_json)
 
 
 @runs.command()
@@ -147,13 +165,14 @@ def retry(given: str, as_json: bool) -> None:
 @runs.command()
 @run_argument
 @click.argument("text")
+@click.option("--name", help="The question's name, as `runs show` prints it. An approval needs it.")
 @json_option
-def answer(given: str, text: str, as_json: bool) -> None:
-    """Answer the question that a run waits on."""
+def answer(given: str, text: str, name: str | None, as_json: bool) -> None:
+    """Answer the question that a run waits on. An approval takes approve or deny."""
     from copydesk_web.cli.following import see_through
 
     site, admin, run_id = _open(given)
-    see_through(site, admin, site.runs.answer(admin, run_id, text), as_json)
+    see_through(site, admin, site.runs.answer(admin, run_id, text, name), as_json)
 
 
 @runs.command()

@@ -1,0 +1,100 @@
+"""Carrying out a turn for as long as its client waits."""
+
+import logging
+import queue
+import select
+import socket
+import threading
+from collections.abc import Callable, Iterator
+
+from flask import request
+from werkzeug.exceptions import ServiceUnavailable
+
+from copydesk.runs.journal import Audience
+from copydesk.runs.run import Event, Failure, Run, RunStatus
+from copydesk_web.api.streams import serving_check, take_place
+from copydesk_web.context import site
+from copydesk_web.documents import RunFailed
+
+LOOK_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+class LiveTurn:
+    """The turn has a thread of its own, because the request's must be free to write and to watch."""
+
+    def __init__(self, begin: Callable[[], Run]) -> None:
+        give_up_place = take_place()
+        try:
+            self.run = begin()
+        except BaseException:
+            give_up_place()
+            raise
+        self._events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+        self._audience = Audience(self._events.put)
+        self._socket: socket.socket | None = request.environ.get("gunicorn.socket")
+        self._is_serving = serving_check()
+        turns = site().turns
+
+        def carry_out() -> None:
+            try:
+                self.run = turns.carry_out(self.run, self._audience)
+            except Exception:
+                log.exception("The turn %s could not be recorded.", self.run.id)
+            finally:
+                give_up_place()
+                self._events.put(None)
+
+        threading.Thread(target=carry_out, name="turn", daemon=True).start()
+
+    def batches(self) -> Iterator[list[Event]]:
+        """Empty while nothing happens. After the last, `run` is as it ended."""
+        while True:
+            batch = self._gathered()
+            yield [event for event in batch if event]
+            if batch and batch[-1] is None:
+                return
+            if not self._is_serving() or self._client_has_left():
+                self.close()
+
+    def finish(self) -> Run:
+        """For a caller that takes only the end. Raise if that is a failure."""
+        for _ in self.batches():
+            pass
+        if not self._is_serving() and self.run.status is RunStatus.CANCELLED:
+            raise ServiceUnavailable("The server is stopping. Try again shortly.", retry_after=5)
+        if failure := self.failure:
+            raise RunFailed(failure.message, code=failure.code)
+        return self.run
+
+    @property
+    def failure(self) -> Failure | None:
+        if self.run.status is RunStatus.CANCELLED:
+            return Failure("cancelled", "The run was cancelled.")
+        if self.run.status.is_under_way:
+            return Failure("error", "The run's end could not be recorded. The site's log has the details.")
+        return self.run.error
+
+    def close(self) -> None:
+        """Cancel the turn, if it has not ended."""
+        self._audience.cancellation.request()
+
+    def _gathered(self) -> list[Event | None]:
+        try:
+            batch = [self._events.get(timeout=LOOK_SECONDS)]
+        except queue.Empty:
+            return []
+        while batch[-1] is not None and not self._events.empty():
+            batch.append(self._events.get())
+        return batch
+
+    def _client_has_left(self) -> bool:
+        if self._socket is None:
+            return False
+        try:
+            watch = select.poll()
+            watch.register(self._socket, select.POLLIN)
+            return bool(watch.poll(0)) and not self._socket.recv(1, socket.MSG_PEEK)
+        except (OSError, ValueError):
+            return True
