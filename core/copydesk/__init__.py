@@ -8,6 +8,8 @@ from copydesk.content.formats import FileFormat
 from copydesk.content.items import Item
 from copydesk.content.search import Hit
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, ModelError, NotFound
+from copydesk.evals.grader import Grade, Grader, Submission
+from copydesk.evals.transcript import Edit, Intervention, ToolUse
 from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
 from copydesk.plugins.hooks import hookimpl
 from copydesk.providers.chat import (
@@ -39,13 +41,17 @@ __all__ = [
     "ConnectionSetup",
     "CopydeskError",
     "Draft",
+    "Edit",
     "Evaluator",
     "FileFormat",
     "Finding",
     "Flow",
     "Forbidden",
+    "Grade",
+    "Grader",
     "Hit",
     "Inspection",
+    "Intervention",
     "InvalidInput",
     "Item",
     "Job",
@@ -60,11 +66,13 @@ __all__ = [
     "Secret",
     "Skip",
     "Step",
+    "Submission",
     "Surface",
     "Tool",
     "ToolCall",
     "ToolContext",
     "ToolSpec",
+    "ToolUse",
     "Usage",
     "Workflow",
     "estimate_tokens",

@@ -13,6 +13,8 @@ from copydesk.config import Config
 from copydesk.content.service import Content
 from copydesk.definitions.service import Definitions
 from copydesk.errors import CopydeskError
+from copydesk.evals.runner import Runner
+from copydesk.evals.service import Evals
 from copydesk.folders.files import Formats
 from copydesk.folders.service import Folders
 from copydesk.plugins.loader import load_plugins
@@ -54,6 +56,7 @@ class Site:
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
         self.prompts = Prompts(self.definitions, self.content, self.turns)
+        self.evals = Evals(self.database, Runner(self.registry, models, self.turns, self.runs, self.prompts))
         try:
             self._bring_up_to_date(create)
         except BaseException:

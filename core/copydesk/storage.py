@@ -12,6 +12,7 @@ from copydesk.changesets.store import ChangeSetStore
 from copydesk.config import Config
 from copydesk.content.store import ContentStore, SearchIndex
 from copydesk.definitions.store import DefinitionStore
+from copydesk.evals.store import EvalStore
 from copydesk.folders.store import FolderStore
 from copydesk.runs.store import RunStore
 
@@ -49,6 +50,7 @@ class UnitOfWork:
     runs: RunStore
     audit: AuditStore
     usage: UsageStore
+    evals: EvalStore
     outbox: Outbox
     memos: Memos
 

@@ -19,6 +19,7 @@ from copydesk_persistence.changesets import SqlChangeSets
 from copydesk_persistence.content import SqlContent
 from copydesk_persistence.definitions import SqlDefinitions
 from copydesk_persistence.engine import DbosEngine
+from copydesk_persistence.evals import SqlEvals
 from copydesk_persistence.folders import SqlFolders
 from copydesk_persistence.housekeeping import SqlMemos, SqlOutbox
 from copydesk_persistence.runs import SqlRuns
@@ -118,6 +119,7 @@ class SqlDatabase(abc.ABC):
                 runs=SqlRuns(*on, writing=writing),
                 audit=SqlAudit(*on, writing=writing),
                 usage=SqlUsage(*on, writing=writing),
+                evals=SqlEvals(*on, writing=writing),
                 outbox=SqlOutbox(*on, writing=writing),
                 memos=SqlMemos(*on, writing=writing),
             )

@@ -5,10 +5,21 @@ from typing import Any
 from copydesk.agents.agent import AGENT
 from copydesk.contexts.context import CONTEXT
 from copydesk.definitions.definition import Kind
+from copydesk.evals.definition import TEST
 from copydesk.guardrails.guardrail import GUARDRAIL
 from copydesk.policy import POLICY
 from copydesk.prompts.prompt import PROMPT
 from copydesk.providers.connections import CONNECTION
 from copydesk.providers.profiles import PROFILE, SETTINGS
 
-KINDS: tuple[Kind[Any], ...] = (CONNECTION, CONTEXT, GUARDRAIL, PROFILE, SETTINGS, POLICY, PROMPT, AGENT)
+KINDS: tuple[Kind[Any], ...] = (
+    CONNECTION,
+    CONTEXT,
+    GUARDRAIL,
+    PROFILE,
+    SETTINGS,
+    POLICY,
+    PROMPT,
+    AGENT,
+    TEST,
+)

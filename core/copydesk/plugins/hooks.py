@@ -8,6 +8,7 @@ import pluggy
 if TYPE_CHECKING:
     from copydesk.agents.surfaces import Surface
     from copydesk.content.formats import FileFormat
+    from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
@@ -42,6 +43,10 @@ class Hooks(Protocol):
     @hookspec
     def register_evaluators(self) -> Iterable["Evaluator"]:
         """Add things that a guardrail's rules can look for."""
+
+    @hookspec
+    def register_graders(self) -> Iterable["Grader"]:
+        """Add things that a test can check."""
 
     @hookspec
     def register_formats(self) -> Iterable["FileFormat"]:

@@ -15,6 +15,7 @@ import pluggy
 from copydesk.agents.surfaces import Surface
 from copydesk.content.formats import FileFormat
 from copydesk.contexts.tools import CONTEXT_TOOLS
+from copydesk.evals.grader import Grader
 from copydesk.guardrails.evaluator import Evaluator
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.registry import Registry
@@ -30,6 +31,7 @@ _OFFERS: dict[str, type] = {
     "agents": dict,
     "surfaces": Surface,
     "evaluators": Evaluator,
+    "graders": Grader,
     "formats": FileFormat,
     "databases": DatabaseBackend,
     "migrations": Migrations,

@@ -7,6 +7,7 @@ from copydesk.agents.surfaces import SURFACES, Surface
 
 if TYPE_CHECKING:
     from copydesk.content.formats import FileFormat
+    from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
@@ -26,6 +27,7 @@ class Registry:
         default_factory=lambda: {surface.id: surface for surface in SURFACES}
     )
     evaluators: dict[str, "Evaluator"] = field(default_factory=dict)
+    graders: dict[str, "Grader"] = field(default_factory=dict)
     formats: dict[str, "FileFormat"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)

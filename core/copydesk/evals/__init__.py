@@ -1,0 +1,1 @@
+"""Tests of agents and prompts: rehearsed, graded, and compared with a baseline."""

@@ -1,0 +1,36 @@
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
+from uuid import UUID
+
+from copydesk.values import Listing
+
+if TYPE_CHECKING:
+    from copydesk.evals.results import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultQuery:
+    test_id: UUID | None = None
+    batch_id: UUID | None = None
+    execution_id: UUID | None = None
+    variation_id: UUID | None = None
+    status: Literal["Running", "Passed", "Failed", "Error"] | None = None
+    """Umbraco.AI's clients may ask for Running. None is stored before it has ended."""
+
+
+class EvalStore(Protocol):
+    """A test's results are deleted with it. A look-up that finds nothing returns None."""
+
+    def add(self, results: Sequence["Result"]) -> None:
+        """One whole execution."""
+
+    def get(self, result_id: UUID) -> "Result | None": ...
+
+    def listing(self, query: ResultQuery, skip: int = 0, take: int | None = None) -> Listing["Result"]:
+        """The newest execution first, and the runs of each in order."""
+
+    def executions(self, test_id: UUID) -> list[UUID]:
+        """Newest first."""
+
+    def remove(self, execution_ids: Collection[UUID]) -> None: ...
