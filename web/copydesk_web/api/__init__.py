@@ -19,6 +19,7 @@ from copydesk_web.api import (
     connections,
     content,
     definitions,
+    evals,
     own_account,
     runs,
     sessions,
@@ -56,6 +57,7 @@ def register(app: Flask) -> None:
         versions.routes,
         audit.routes,
         connections.routes,
+        evals.routes,
         *map(definitions.routes_for, KINDS),
     ]
     ours = [module.routes for module in (accounts, own_account, sessions, content, runs, changesets)]

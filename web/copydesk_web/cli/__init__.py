@@ -2,7 +2,19 @@
 
 import click
 
-from copydesk_web.cli import agents, audit, changes, content, groups, plugins, runs, setup, tokens, users
+from copydesk_web.cli import (
+    agents,
+    audit,
+    changes,
+    content,
+    evals,
+    groups,
+    plugins,
+    runs,
+    setup,
+    tokens,
+    users,
+)
 from copydesk_web.cli.base import Group
 
 
@@ -23,6 +35,7 @@ for command in (
     runs.rename,
     runs.runs,
     changes.changes,
+    evals.evaluate,
     users.users,
     groups.groups,
     tokens.token,
