@@ -5,7 +5,7 @@ from uuid import UUID
 
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
-from flask import Response, request
+from flask import Response
 from flask.typing import ResponseReturnValue
 from marshmallow.validate import Length
 
@@ -22,7 +22,7 @@ from copydesk.evals.transcript import Transcript
 from copydesk.providers.profiles import Ids, Names
 from copydesk.values import Listing
 from copydesk.wording import suggestion
-from copydesk_web.api.routing import Paging, Routes
+from copydesk_web.api.routing import Paging, Routes, is_for_umbraco
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
 
@@ -82,7 +82,7 @@ def _as_umbraco_counts(response: Response) -> Response:
     def respelled(part: Json) -> Json:
         return part | {"passAtK": part["passRate"]} if {"passAtK", "passRate"} <= part.keys() else part
 
-    if request.blueprint == f"umbraco_{routes.name}" and response.status_code == 200:
+    if is_for_umbraco() and response.status_code == 200:
         response.set_data(json.dumps(json.loads(response.get_data(), object_hook=respelled)))
     return response
 
