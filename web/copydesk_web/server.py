@@ -45,12 +45,15 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> "Flask":
+        from flask import request_started
+
         from copydesk.site import Site
         from copydesk_web.app import create_app
 
         try:
             self._site = Site(self._config)
             app = create_app(self._site)
+            request_started.connect(_send_at_once, app)
             self._site.worker.start()
         except CopydeskError as error:
             print(f"Error: {error.message}", file=sys.stderr)
@@ -70,6 +73,13 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self._site.close()
 
 
+def _send_at_once(app: "Flask") -> None:
+    """Not every kernel passes this on from the listener. Without it, a kept-alive answer waits 40 ms."""
+    from flask import request
+
+    request.environ["gunicorn.socket"].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
 def serve(config: Config, on_ready: Callable[["Site"], None]) -> None:
     try:
         family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
@@ -79,8 +89,6 @@ def serve(config: Config, on_ready: Callable[["Site"], None]) -> None:
             f"{config.host}:{config.port} cannot be served ({error.strerror})."
             " Choose another --port or --host."
         ) from error
-    # Without it, each answer on a kept-alive connection waits 40 ms for the client to acknowledge its head.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     master = os.getpid()
     try:
         _Server(listener, config, on_ready).run()

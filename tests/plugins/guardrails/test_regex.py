@@ -34,6 +34,7 @@ def test_matches_are_found_and_empty_ones_ignored(rule, config, text, found):
         (r"\p{Nonsense}", "unknown property"),
         ("(?a)(?u)x", "incompatible"),
         ("x" * 2001, "2000"),
+        ("[a-z-[aeiou]]+", "subtracts"),
         ("(?R)", "recursion"),
         ("(a|(?1)b)", "recursion"),
         ("(?:secret){e<=3}", "fuzzy"),

@@ -72,7 +72,7 @@ def _describe_own_fields(converter: Any, field: fields.Field[Any], **_: Any) -> 
     nothing = [{"type": "null"}] if field.allow_none else []
     for check in field.validators:
         if isinstance(check, validate.Regexp):  # JSON Schema searches, and spells the end otherwise.
-            return {"pattern": "^" + check.regex.pattern.replace(r"\Z", "$")}
+            return {"pattern": "^" + str(check.regex.pattern).replace(r"\Z", "$")}
     if isinstance(field, schemas.Choice):
         return {"enum": [*map(str, field.choices), *([None] if nothing else [])]}
     if isinstance(field, schemas.Tagged):
