@@ -1,3 +1,4 @@
+import json
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from uuid import UUID
@@ -11,7 +12,11 @@ from copydesk_persistence.tables import definition_keys, definition_versions, de
 
 _definition, _version = definitions.c, definition_versions.c
 
-_RECORDS = sa.select(*(column for column in _definition if not column.name.startswith("folded")))
+# A definition's keys are also spelled out as `facets`, so that one scan of an index filters a list.
+# If they would not fit in an index, a star says to look them up.
+_LOOK_UP, _MAX_FACETS = "*", 700
+
+_RECORDS = sa.select(*(column for column in _definition if column.name in Record.__annotations__))
 _BY_ID = _RECORDS.where(_definition.id == sa.bindparam("id"))
 _BY_ALIAS = _RECORDS.where(
     _definition.kind == sa.bindparam("kind"), _definition.folded_alias == sa.bindparam("alias")
@@ -53,12 +58,15 @@ class SqlDefinitions(Store):
             _definition.kind == kind, sa.or_(*(_definition.owner_id == owner for owner in owners))
         )
         if text:
-            columns = _definition.folded_name, sa.func.lower(_definition.alias)
+            alias = sa.func.lower(_definition.alias) if any(owners) else _definition.folded_alias
+            columns = _definition.folded_name, alias
             query = query.where(
                 sa.or_(*(column.contains(text.casefold(), autoescape=True) for column in columns))
             )
         for name, value in keys.items():
-            query = query.where(_has_key(definition_keys.c.name == name, definition_keys.c.value == value))
+            listed = _has_key(definition_keys.c.name == name, definition_keys.c.value == value)
+            spelled = _definition.facets.contains(_facet(name, value), autoescape=True)
+            query = query.where(spelled | ((_definition.facets == _LOOK_UP) & listed))
         return self._listing(query, skip, take, _record)
 
     def referring_to(self, definition_id: UUID, take: int) -> Listing[Record]:
@@ -70,7 +78,7 @@ class SqlDefinitions(Store):
             "folded_alias": _folded(record.alias, record.owner_id),
             "folded_name": record.name.casefold(),
         }
-        self._put(definitions, [vars(record) | folded], "id")
+        self._put(definitions, [vars(record) | folded | {"facets": _facets(keys)}], "id")
         self._delete(definition_keys.c.definition_id, [record.id])
         self._add(
             definition_keys,
@@ -104,6 +112,15 @@ class SqlDefinitions(Store):
 def _folded(alias: str, owner_id: UUID | None) -> str:
     """Unique within a kind, so that nobody's personal alias stands in the way of the site's."""
     return f"{alias.casefold()}/{owner_id}" if owner_id else alias.casefold()
+
+
+def _facet(name: str, value: str) -> str:
+    return f" {name}={json.dumps(value)}"
+
+
+def _facets(keys: Collection[tuple[str, str]]) -> str:
+    facets = "".join(_facet(*key) for key in sorted(keys))
+    return facets if len(facets) <= _MAX_FACETS else _LOOK_UP
 
 
 def _has_key(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:

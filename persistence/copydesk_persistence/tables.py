@@ -106,8 +106,9 @@ definitions = db.Table(
     _required("body", sa.JSON),
     _required("secrets", sa.JSON),
     sa.Column("owner_id", sa.Uuid),
+    _required("facets", sa.Text, server_default="*"),
     sa.UniqueConstraint("kind", "folded_alias"),
-    sa.Index(None, "kind", "folded_name", "folded_alias"),
+    sa.Index("ix_definitions_listing", "kind", "folded_name", "folded_alias", "owner_id", "facets"),
 )
 definition_keys = db.Table(
     "definition_keys",

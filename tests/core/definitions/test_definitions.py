@@ -144,3 +144,23 @@ def test_a_misspelt_setting_is_refused_and_a_key_is_no_reference_just_for_its_do
     with pytest.raises(InvalidInput, match="Did you mean 'endpoint'"):
         create(site, CONNECTION, providerId="openai", settings={"endpiont": "http://127.0.0.1:9/v1"})
     assert use_server(site, "http://127.0.0.1:9/v1", "$2y$10$abc").body.settings["apiKey"] == MASK
+
+
+def test_filters_hold_however_many_and_however_odd_the_values(any_site):
+    many = [f"surface-{number}" for number in range(300)]
+    for alias, surfaces in {
+        "many": many,
+        "few": ["surface-1", "50%_"],
+        "sly": ['x" surfaceId="surface-1'],
+    }.items():
+        any_site.define("agent", alias, surfaceIds=surfaces)
+
+    def on(surface):
+        found = any_site.core.definitions.listing(
+            any_site.admin, AGENT, "", {"surfaceId": surface, "isActive": True}
+        )
+        return [each.alias for each in found.items]
+
+    assert [on("Surface-1"), on("surface-299"), on("surface"), on("50%_"), on("5%")] == [
+        ["few", "many"], ["many"], [], ["few"], [],
+    ]  # fmt: skip

@@ -13,6 +13,11 @@ def upgrade() -> None:
     op.add_column("users", sa.Column("budget", sa.JSON()))
     op.add_column("users", sa.Column("is_active", sa.Boolean(), nullable=False, server_default=sa.true()))
     op.add_column("definitions", sa.Column("owner_id", sa.Uuid()))
+    op.add_column("definitions", sa.Column("facets", sa.Text(), nullable=False, server_default="*"))
+    op.drop_index("ix_definitions_kind_folded_name_folded_alias")
+    op.create_index(
+        "ix_definitions_listing", "definitions", ["kind", "folded_name", "folded_alias", "owner_id", "facets"]
+    )
 
     op.add_column("runs", sa.Column("cost", sa.Float(), nullable=False, server_default="0"))
     op.add_column("runs", sa.Column("staged", sa.Boolean(), nullable=False, server_default=sa.false()))
