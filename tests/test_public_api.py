@@ -20,16 +20,20 @@ DOCS = "".join(page.read_text() for page in (Path(__file__).parent.parent / "doc
 MADE_BY_COPYDESK = {
     "ConnectionSetup",
     "Draft",
+    "Edit",
     "Flow",
     "Hit",
     "Inspection",
+    "Intervention",
     "Item",
     "Job",
     "Model",
     "ModelSetup",
     "Step",
+    "Submission",
     "Tool",
     "ToolContext",
+    "ToolUse",
 }
 
 

@@ -18,6 +18,8 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from support.evals import add_test, execute, says
+
 EXAMPLES = 8  # For each route. Raise it for a deeper search.
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 # What there is to read is read before it is changed, and changed before it is deleted.
@@ -49,8 +51,13 @@ def real(site, api):
     api("POST", "guardrails", {"alias": "real", "name": "Real", "rules": [rule]}, 201)
     api("POST", "contexts", {"alias": "real", "name": "Real"}, 201)
     api("POST", "prompts", {"alias": "real", "name": "Real", "instructions": "Shorten it."}, 201)
+    tested = execute(site, add_test(site, says("fine"), alias="real"))
     return {
-        **dict.fromkeys(["guardrail", "context", "prompt"], "real"),
+        **dict.fromkeys(["guardrail", "context", "prompt", "test", "baseline"], "real"),
+        "grader_id": "contains",
+        "test_id": str(tested.test_id),
+        "execution_id": str(tested.execution_id),
+        "result_id": str(tested.runs[0].id),
         **dict.fromkeys(
             ["user", "username", "group"], site.add_user("ed", content_roots=["/a"]).user.username
         ),
@@ -75,6 +82,10 @@ def make_real(case, real):
         is_number = isinstance(case.path_parameters.get(name), int)
         if value := 1 if is_number else real.get(name) or real.get(collection):
             case.path_parameters[name] = value
+    if "/versions/{kind}" in case.operation.path:
+        case.path_parameters |= {"kind": "agent", "key": "assistant"}
+    if isinstance(case.body, dict) and case.body.get("messages") == []:
+        case.body["messages"] = [{"role": "user", "content": "Hello"}]
     for fields in case.query, case.body:
         if isinstance(fields, dict):
             fields.update(

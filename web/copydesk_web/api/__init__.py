@@ -25,6 +25,7 @@ from copydesk_web.api import (
     sessions,
     versions,
 )
+from copydesk_web.api.describing import describe_own_fields
 from copydesk_web.api.routing import BASE, UMBRACO_BASE
 
 BASES = (BASE, UMBRACO_BASE)
@@ -49,7 +50,7 @@ def register(app: Flask) -> None:
         },
     )
     api = Api(app)
-    api.ma_plugin.converter.add_attribute_function(_describe_own_fields)
+    api.ma_plugin.converter.add_attribute_function(describe_own_fields)
     shared = [
         agents.routes,
         chat.routes,
@@ -66,23 +67,3 @@ def register(app: Flask) -> None:
     for routes in shared:
         app.register_blueprint(routes, url_prefix=UMBRACO_BASE, name=f"umbraco_{routes.name}")
     app.add_url_rule(f"{BASE}/openapi.json", "openapi", lambda: api.spec.to_dict())
-
-
-def _describe_own_fields(converter: Any, field: fields.Field[Any], **_: Any) -> dict[str, Any]:
-    nothing = [{"type": "null"}] if field.allow_none else []
-    for check in field.validators:
-        if isinstance(check, validate.Regexp):  # JSON Schema searches, and spells the end otherwise.
-            return {"pattern": "^" + str(check.regex.pattern).replace(r"\Z", "$")}
-    if isinstance(field, schemas.Choice):
-        return {"enum": [*map(str, field.choices), *([None] if nothing else [])]}
-    if isinstance(field, schemas.Tagged):
-        tagged = [
-            {
-                "allOf": [converter.resolve_nested_schema(schemas.schema_for(shape))],
-                "properties": {"$type": {"const": tag}},
-                "required": ["$type"],
-            }
-            for tag, shape in field.choices.items()
-        ]
-        return {"anyOf": [*tagged, *nothing]}
-    return {}

@@ -4,14 +4,12 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 from uuid import UUID
 
-from apispec import APISpec
-from apispec.ext.marshmallow import MarshmallowPlugin
 from marshmallow.validate import Length
 
-from copydesk import schemas
 from copydesk.agents.access import Access, Place
 from copydesk.agents.agent import AGENT
 from copydesk_web.api.definitions import listed
+from copydesk_web.api.describing import json_schema
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
@@ -105,7 +103,7 @@ def workflows() -> list[WorkflowOffer]:
     """List the workflows that orchestrated agents can run."""
     return [
         WorkflowOffer(
-            each.id, each.name, each.description, _json_schema(each.settings), _json_schema(each.inputs)
+            each.id, each.name, each.description, json_schema(each.settings), json_schema(each.inputs)
         )
         for each in site().registry.workflows.values()
     ]
@@ -145,13 +143,6 @@ def scopes() -> list[ScopeOffer]:
 def evaluators() -> list[EvaluatorOffer]:
     """List what the rules of a guardrail can look for."""
     return [
-        EvaluatorOffer(each.id, each.name, each.description, _json_schema(each.config))
+        EvaluatorOffer(each.id, each.name, each.description, json_schema(each.config))
         for each in site().registry.evaluators.values()
     ]
-
-
-def _json_schema(shape: type | None) -> Any:
-    # Without names, nested schemas are inlined.
-    plugin: Any = MarshmallowPlugin(schema_name_resolver=lambda schema: "")
-    APISpec("", "", "3.1.0", [plugin])
-    return plugin.converter.schema2jsonschema(schemas.schema_for(shape)) if shape else None

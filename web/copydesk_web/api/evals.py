@@ -3,13 +3,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from apispec import APISpec
-from apispec.ext.marshmallow import MarshmallowPlugin
 from flask import Response
 from flask.typing import ResponseReturnValue
 from marshmallow.validate import Length
 
-from copydesk import schemas
 from copydesk.accounts.actor import Right
 from copydesk.errors import NotFound
 from copydesk.evals.cases import EvalOptions
@@ -22,6 +19,7 @@ from copydesk.evals.transcript import Transcript
 from copydesk.providers.profiles import Ids, Names
 from copydesk.values import Listing
 from copydesk.wording import suggestion
+from copydesk_web.api.describing import json_schema
 from copydesk_web.api.routing import Paging, Routes, is_for_umbraco
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
@@ -206,17 +204,5 @@ def _described(grader: Grader) -> GraderInfo:
         name=grader.name,
         description=grader.description,
         type="ModelBased" if grader.uses_model else "CodeBased",
-        config_schema=_json_schema(grader.config),
+        config_schema=json_schema(grader.config),
     )
-
-
-def _json_schema(shape: type) -> Any:
-    def choices(converter: Any, field: Any, **_: Any) -> Json:
-        is_choice = isinstance(field, schemas.Choice)
-        return {"enum": [*field.choices, *[None] * field.allow_none]} if is_choice else {}
-
-    # Without names, nested schemas are inlined.
-    plugin: Any = MarshmallowPlugin(schema_name_resolver=lambda schema: "")
-    APISpec("", "", "3.1.0", [plugin])
-    plugin.converter.add_attribute_function(choices)
-    return plugin.converter.schema2jsonschema(schemas.schema_for(shape))

@@ -91,7 +91,8 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         return decorator
 
     def streams(self) -> Decorator[Any]:
-        content = {"text/event-stream": {"schema": {"type": "string"}}}
+        each = {"type": "object", "properties": {"data": {"type": "string", "description": "JSON."}}}
+        content = {"text/event-stream": {"schema": each}}
         decorator: Decorator[Any] = self.doc(responses={200: {"description": "Events.", "content": content}})
         return decorator
 
