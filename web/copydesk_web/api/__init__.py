@@ -1,13 +1,10 @@
 """The management API. Its OpenAPI document comes from the same schemas that check its requests."""
 
 import importlib.metadata
-from typing import Any
 
 from flask import Flask
 from flask_smorest import Api
-from marshmallow import fields, validate
 
-from copydesk import schemas
 from copydesk.definitions.kinds import KINDS
 from copydesk_web.agui import routes as agui
 from copydesk_web.api import (

@@ -28,13 +28,14 @@ def list_agents(text: str, as_json: bool) -> None:
     from copydesk.values import storable
 
     site, admin = open_site()
-    listing = site.definitions.listing(admin, AGENT, storable(text), take=MAX_LISTED)
+    records = site.definitions.records(admin, AGENT, storable(text), take=MAX_LISTED)
+    listed = [AGENT.list_item(record) for record in records.items]
     if as_json:
-        print_json({"total": listing.total, "items": [agent.document() for agent in listing.items]})
+        print_json({"total": records.total, "items": listed})
         return
     rows = [
-        (agent.alias, agent.body.agent_type, "on" if agent.body.is_active else "off", agent.name)
-        for agent in listing.items
+        (each["alias"], each["agentType"], "on" if each["isActive"] else "off", each["name"])
+        for each in listed
     ]
     show_table(rows, "No agent matches.")
 
