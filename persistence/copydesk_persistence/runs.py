@@ -67,8 +67,11 @@ class SqlRuns(Store):
         row = self._connection.execute(self._locking(_STATE), {"run": run_id}).one()
         return RunStatus(row.status), row.claims
 
-    def listing(self, viewer: tuple[UUID, Reach] | None, skip: int, take: int) -> Listing[Run]:
+    def listing(
+        self, viewer: tuple[UUID, Reach] | None, status: RunStatus | None, skip: int, take: int
+    ) -> Listing[Run]:
         query = _RUNS.order_by(runs.c.created_at.desc())
+        query = query.where(runs.c.status == status) if status else query
         if viewer:
             theirs, reach = runs.c.user_id == viewer[0], viewer[1]
             known = self._connection.scalars(sa.select(runs.c.roots).where(theirs).distinct())

@@ -20,6 +20,7 @@ from copydesk.storage import UnitOfWork
 AUTO = "auto"
 MAX_CANDIDATES = 50
 MAX_QUESTION_CHARACTERS = 2000
+_ASK = "Which agent should handle this request? Reply with only its alias."
 
 Candidates = Sequence[Definition[Agent]]
 
@@ -37,7 +38,9 @@ def choose(site: Site, actor: Actor, place: Place, question: str) -> Definition[
         return candidates[0]
     with site.database.read() as uow:
         subject = _classifier(uow, candidates)
-    request = RunRequest(agent=AUTO, prompt=question[:MAX_QUESTION_CHARACTERS])
+    # Handed the bare request, a small model starts to answer it.
+    prompt = f"Request: {question[:MAX_QUESTION_CHARACTERS]}\n\n{_ASK}"
+    request = RunRequest(agent=AUTO, prompt=prompt)
     run = site.turns.begin(actor, request, Turn(uses_tools=False), subject=subject)
     return _named_in(site.turns.carry_out(run).output or "", candidates)
 

@@ -71,6 +71,12 @@ class History:
         with self._database.read() as uow:
             return _baseline(uow, test_id)
 
+    def baseline_run_id(self, actor: Actor, test_id: UUID) -> UUID | None:
+        actor.require(Right.ADMINISTER)
+        with self._database.read() as uow:
+            run = _baseline_run(uow, test_id)
+        return run.id if run else None
+
     def set_baseline(self, actor: Actor, key: str | UUID, result_id: UUID) -> None:
         """The whole execution of that run becomes the baseline. The test gets no new version."""
         actor.require(Right.ADMINISTER)

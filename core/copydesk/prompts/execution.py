@@ -1,5 +1,6 @@
 """From a prompt and a field to a turn, and from its reply to values that the field could take."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 from uuid import UUID
@@ -79,7 +80,9 @@ def messages_for(prompt: Prompt, page: Item, wanted: FieldRequest) -> list[Messa
 def options_in(output: Any, prompt: Prompt, wanted: FieldRequest) -> list[Option]:
     if prompt.option_count == 0:
         return []
-    offers = output["options"] if prompt.option_count > 1 else [{"label": "Result", "value": output.strip()}]
+    offers = (
+        output["options"] if prompt.option_count > 1 else [{"label": "Result", "value": _unquoted(output)}]
+    )
     return [
         Option(
             label=offer.get("label") or f"Option {number}",
@@ -94,6 +97,12 @@ def options_in(output: Any, prompt: Prompt, wanted: FieldRequest) -> list[Option
         )
         for number, offer in enumerate(offers, 1)
     ]
+
+
+def _unquoted(reply: str) -> str:
+    """Models put a value in quotes even when told not to."""
+    quoted = re.fullmatch('["“]([^"“”]*)["”]', reply.strip())
+    return quoted[1] if quoted else reply.strip()
 
 
 def _variables(page: Item, wanted: FieldRequest) -> dict[str, Any]:

@@ -53,9 +53,13 @@ class Runs:
         with self._database.read() as uow:
             return visible_run(uow, actor, run_id)
 
-    def listing(self, actor: Actor, skip: int = 0, take: int = 100) -> Listing[Run]:
+    def listing(
+        self, actor: Actor, skip: int = 0, take: int = 100, status: RunStatus | None = None
+    ) -> Listing[Run]:
         with self._database.read() as uow:
-            return uow.runs.listing(None if oversees(actor) else (actor.id, actor.reach()), skip, take)
+            return uow.runs.listing(
+                None if oversees(actor) else (actor.id, actor.reach()), status, skip, take
+            )
 
     def items(
         self,

@@ -15,7 +15,9 @@ class RunStore(Protocol):
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
         """The status and `claims`, without the cost of `get`."""
 
-    def listing(self, viewer: tuple[UUID, Reach] | None, skip: int, take: int) -> Listing[Run]:
+    def listing(
+        self, viewer: tuple[UUID, Reach] | None, status: RunStatus | None, skip: int, take: int
+    ) -> Listing[Run]:
         """Newest first. Given a viewer, only that user's runs, whose roots lie within that reach."""
 
     def deserted(self, moment: datetime) -> list[UUID]:

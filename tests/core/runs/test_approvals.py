@@ -93,6 +93,10 @@ def test_who_may_approve(site):
     editor, other = site.add_user("ed"), site.add_user("other")
     site.model.script(MAIL)
     run = site.finish(site.start("assistant", "Go", editor))
+    site.start("assistant", "Another", editor)
+    assert [str(each.id) for each in site.core.runs.listing(site.admin, status="waiting").items] == [
+        run["id"]
+    ]
     answer = (UUID(run["id"]), "approve", run["waiting"]["name"])
     with pytest.raises(NotFound):
         site.core.runs.answer(other, *answer)

@@ -311,4 +311,4 @@ def test_auto_picks_among_the_agents_of_the_surface(site, stream):
 
     site.guard(("PreGenerate", "Redact", "Hello"), agent="photo-desk")
     chosen("assistant", section="media")
-    assert site.model.requests[-2].messages[-1].text == "[REDACTED]"
+    assert site.model.requests[-2].messages[-1].text.startswith("Request: [REDACTED]\n")

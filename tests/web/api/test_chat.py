@@ -88,7 +88,7 @@ def test_a_prompt_fills_its_slots_and_suggests_a_value(site, execute, base):
     instructions = "Improve {{currentValue}} at {{path}} ({{entity.body}}{{missing}}) for {{who}}."
     house = site.define("context", "house", resources=[voice])
     site.define("prompt", "p", instructions=instructions, scope=TITLES, contextIds=[house])
-    site.model.script(" Late hours\n")
+    site.model.script(' "Late hours"\n')
     (option,) = execute(base=base, variables={"who": "owls"})["resultOptions"]
     assert option["valueChange"] == {"path": "title", "value": "Late hours", "culture": None, "segment": None}
     system, question = site.model.requests[0].messages

@@ -25,6 +25,7 @@ def test_a_test_is_created_run_accepted_and_compared(site, api, base, pass_at_k)
 
     api("POST", f"{runs}/baseline/{test_id}/{good}", status=204)
     assert api("GET", f"{runs}/latest/{test_id}")["isBaseline"]
+    assert api("GET", f"tests/{test_id}")["baselineRunId"] == good
     assert not api("GET", f"{runs}/executions/{execution['executionId']}")["isRegression"]
     (failed,) = api("GET", f"{runs}?testId={test_id}&status=failed")["items"]
     assert (failed["id"], failed["baselineRunId"]) == (bad, good)

@@ -16,6 +16,7 @@ from copydesk import schemas
 from copydesk.definitions.definition import Identity, Kind, Ownership
 from copydesk.definitions.store import Record
 from copydesk.errors import Conflict, InvalidInput
+from copydesk.evals.definition import TEST
 from copydesk.values import Listing
 from copydesk_web.api.routing import Paging, Routes, is_for_umbraco, json_body, listing_schema
 from copydesk_web.context import actor, site
@@ -131,7 +132,11 @@ def _add_collection(routes: Routes, kind: Kind[Any], document: Any) -> None:
     @routes.documents(200, document)
     def read(key: str) -> Json:
         """Read one by its id or alias."""
-        return site().definitions.get(actor(), kind, key).document()
+        definition = site().definitions.get(actor(), kind, key)
+        if kind is TEST:  # Its baseline belongs to the site's results, but Umbraco.AI shows it here.
+            baseline = site().evals.history.baseline_run_id(actor(), definition.id)
+            return definition.document() | {"baselineRunId": baseline}
+        return definition.document()
 
     @routes.on("PUT", f"{base}/<key>")
     @routes.documents(200, body=document)

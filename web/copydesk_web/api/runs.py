@@ -8,7 +8,7 @@ from marshmallow.validate import Length
 from copydesk.budgets.budget import Limit
 from copydesk.errors import InvalidInput
 from copydesk.runs.estimate import Estimate
-from copydesk.runs.run import Run, RunRequest, RunView, StepRecord, StepStatus
+from copydesk.runs.run import Run, RunRequest, RunStatus, RunView, StepRecord, StepStatus
 from copydesk.values import Listing
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.api.streams import event_stream
@@ -17,6 +17,11 @@ from copydesk_web.context import actor, site
 routes = Routes(
     "runs", __name__, description="Starting, watching and steering runs.", scopes=("chat", "review")
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Runs(Paging):
+    status: RunStatus | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,11 +43,11 @@ class Resumption:
 
 
 @routes.on("GET", "/runs")
-@routes.query(Paging)
+@routes.query(_Runs)
 @routes.lists(RunView)
-def listing(paging: Paging) -> Listing[Run]:
+def listing(wanted: _Runs) -> Listing[Run]:
     """List your runs, newest first. An admin sees everyone's."""
-    return site().runs.listing(actor(), paging.skip, paging.take)
+    return site().runs.listing(actor(), wanted.skip, wanted.take, wanted.status)
 
 
 @routes.on("POST", "/runs")
