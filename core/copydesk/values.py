@@ -53,7 +53,8 @@ def json_object(value: Any) -> dict[str, Any]:
     """The object that a value is, or spells in JSON. Anything else counts as an empty one."""
     try:
         value = json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
+        check_json(value, "It")
+    except (ValueError, RecursionError, InvalidInput):
         return {}
     return value if isinstance(value, dict) else {}
 
@@ -65,19 +66,6 @@ def is_storable(text: str) -> bool:
 def storable(text: str) -> str:
     """For a record of text from outside, which must be kept whatever it holds."""
     return _UNSTORABLE.sub("\ufffd", text)
-
-
-def check_depth(value: Any, what: str) -> None:
-    level = [value]
-    for _ in range(MAX_DEPTH + 1):
-        nests = (
-            nest.values() if isinstance(nest, dict) else nest
-            for nest in level
-            if isinstance(nest, dict | list)
-        )
-        if not (level := [part for nest in nests for part in nest]):
-            return
-    raise InvalidInput(f"{what} is nested more than {MAX_DEPTH} levels deep.")
 
 
 def check_json(value: Any, what: str, depth: int = 0) -> None:

@@ -1,50 +1,155 @@
 """A database that the first migration made, with rows in it, opens whole."""
 
 import hashlib
+import json
 import shutil
 from uuid import uuid4
 
+import pytest
 import sqlalchemy as sa
 
+from copydesk import InvalidInput, NotFound
 from copydesk.accounts.passwords import hash_password
+from copydesk.agents.agent import AGENT
 from copydesk.config import Config
 from copydesk.plugins.loader import load_plugins
-from copydesk.site import Site, _open_database
+from copydesk.site import _open_database
+from copydesk.testing import call
 from copydesk_migrations.upgrading import HISTORY, upgrade
+from support.site import Desk
+
+USER, GROUP, AGENT_ID, RUN, SET, PAGE, OTHER_GROUP = (uuid4() for _ in range(7))
+SECRETS = ["cd_one", "cd_two"]
+THEN = "2026-01-01 00:00:00.000000"
 
 
-def test_users_groups_and_tokens_survive(tmp_path, database_url):
+def first_rows():
+    yield (
+        "users",
+        {
+            "id": USER,
+            "username": "Ed",
+            "folded": "ed",
+            "role": "editor",
+            "password_hash": hash_password("correct horse"),
+        },
+    )
+    for group, alias, roots in (GROUP, "g", ["/a"]), (OTHER_GROUP, "other", []):
+        yield (
+            "groups",
+            {
+                "id": group,
+                "alias": alias,
+                "folded": alias,
+                "name": "G",
+                "content_roots": roots,
+                "denied_rights": [],
+            },
+        )
+    yield "memberships", {"user_id": USER, "group_id": GROUP}
+    for secret in SECRETS:
+        yield (
+            "tokens",
+            {"hash": hashlib.sha256(secret.encode()).hexdigest(), "user_id": USER, "purpose": "api"},
+        )
+
+    permissions = {str(OTHER_GROUP): {"deniedToolIds": ["set_field"]}}
+    config = {"$type": "standard", "allowedToolIds": ["get_content"], "userGroupPermissions": permissions}
+    agent = {"agentType": "standard", "surfaceIds": ["desk"], "config": config, "isActive": True}
+    names = dict.fromkeys(["alias", "folded_alias", "name", "folded_name"], "old")
+    times = {"created_at": THEN, "modified_at": THEN}
+    yield (
+        "definitions",
+        {"id": AGENT_ID, "kind": "agent", **names, **times, "version": 1, "body": agent, "secrets": {}},
+    )
+    yield "definition_keys", {"definition_id": AGENT_ID, "name": "surfaceId", "value": "desk"}
+
+    page = {"space": "site", "path": "/a"}
+    yield (
+        "items",
+        {
+            "id": PAGE,
+            **page,
+            "type": "page",
+            "version": 1,
+            "deleted": 0,
+            "title": "A",
+            "fields": {"title": "A"},
+        },
+    )
+    counts = [
+        "attempt",
+        "claims",
+        "crashes",
+        "total",
+        "done",
+        "failed",
+        "skipped",
+        "input_tokens",
+        "output_tokens",
+    ]
+    shared = {"user_id": USER, "title": "Old", "created_at": THEN}
+    yield "runs", {
+        "id": RUN, **shared, "agent_id": AGENT_ID, "status": "cancelled", **dict.fromkeys(counts, 0),
+        "request": {"agent": "old", "prompt": "Go"}, "definition": agent,
+        "outcome": {"output": None, "error": None, "waiting": None},
+    }  # fmt: skip
+    yield "change_sets", {"id": SET, "run_id": RUN, **shared, "status": "pending", "revision": 1}
+    yield "changes", {
+        "id": uuid4(), "set_id": SET, "item_id": PAGE, **page, "kind": "edit", "field": "title",
+        "status": "proposed", "amended": 0, "states": {"before": "A", "after": "B"},
+    }  # fmt: skip
+
+
+@pytest.fixture
+def site(tmp_path, database_url):
     first = shutil.copytree(HISTORY, tmp_path / "history", ignore=shutil.ignore_patterns("0*"))
     shutil.copy(HISTORY / "versions/0001_first_tables.py", first / "versions")
-    config = Config(home=tmp_path, database_url=database_url)
-    database = _open_database(config, load_plugins(tmp_path / "plugins"))
+    database = _open_database(
+        Config(home=tmp_path, database_url=database_url), load_plugins(tmp_path / "plugins")
+    )
     upgrade(database, first)
-
-    user, group, secrets = uuid4().hex, uuid4().hex, ["cd_one", "cd_two"]
     with database.transaction(writing=True) as connection:
-
-        def insert(table, **row):
-            plain = sa.table(table, *map(sa.column, row))
-            literals = {name: sa.literal_column(f"'{value}'") for name, value in row.items()}
-            connection.execute(plain.insert().values(literals))
-
-        stored = hash_password("correct horse")
-        insert("users", id=user, username="Ed", folded="ed", role="editor", password_hash=stored)
-        insert(
-            "groups", id=group, alias="g", folded="g", name="G", content_roots='["/a"]', denied_rights="[]"
-        )
-        insert("memberships", user_id=user, group_id=group)
-        for secret in secrets:
-            insert("tokens", hash=hashlib.sha256(secret.encode()).hexdigest(), user_id=user, purpose="api")
+        for table, row in first_rows():
+            texts = (
+                json.dumps(v) if isinstance(v, dict | list) else getattr(v, "hex", v) for v in row.values()
+            )
+            values = ", ".join(f"'{text}'" for text in texts)
+            connection.exec_driver_sql(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({values})")
     database.close()
+    with Desk(tmp_path, database_url=database_url) as opened:
+        yield opened
 
-    with Site(config, create=True) as site:
-        accounts, admin = site.accounts, site.accounts.local_admin()
-        ed, same = map(accounts.tokens.holder, secrets)
-        assert (ed, ed.scopes, ed.reach().roots, ed.user.is_active) == (same, None, ("/a",), True)
-        assert accounts.sign_in.with_password("ed", "correct horse", "here")
-        accounts.tokens.revoke(ed, accounts.tokens.listing(ed).items[0].id)
-        assert [bool(accounts.tokens.holder(secret)) for secret in secrets].count(True) == 1
-        accounts.users.delete(admin, "ed")
-        with site.database.transaction(writing=False) as connection:
-            assert connection.scalar(sa.text("SELECT count(*) FROM tokens")) == 0
+
+def test_users_groups_and_tokens_survive(site):
+    accounts = site.core.accounts
+    ed, same = map(accounts.tokens.holder, SECRETS)
+    assert (ed, ed.scopes, ed.reach().roots, ed.user.is_active) == (same, None, ("/a",), True)
+    assert accounts.sign_in.with_password("ed", "correct horse", "here")
+    accounts.tokens.revoke(ed, accounts.tokens.listing(ed).items[0].id)
+    assert [bool(accounts.tokens.holder(secret)) for secret in SECRETS].count(True) == 1
+    accounts.users.delete(site.admin, "ed")
+    with site.core.database.transaction(writing=False) as connection:
+        assert connection.scalar(sa.text("SELECT count(*) FROM tokens")) == 0
+
+
+def test_an_agent_is_listed_whole_and_what_it_names_is_in_use(site):
+    (record,) = site.core.definitions.records(site.admin, AGENT, "", {"surfaceId": "desk"}).items
+    assert (AGENT.list_item(record)["alias"], AGENT.list_item(record)["groupIds"]) == ("old", [])
+    with pytest.raises(InvalidInput, match="the agent 'old'"):
+        site.core.accounts.groups.delete(site.admin, "other")
+
+
+def test_a_run_goes_on_with_its_change_set_and_is_seen_only_within_its_users_roots(site):
+    core, ed = site.core, site.core.accounts.tokens.holder(SECRETS[0])
+    site.model.script(call("get_content", path="/a"), "Done.")
+    run = site.finish(core.runs.retry(ed, RUN))
+    assert (run["changeSetId"], '"title": "B"' in site.model.requests[-1].messages[-1].text) == (
+        str(SET),
+        True,
+    )
+    site.apply(run)
+    assert site.page("/a").title == "B"
+    core.accounts.groups.change(site.admin, "g", {"contentRoots": ["/b"]})
+    with pytest.raises(NotFound):
+        core.runs.get(core.accounts.tokens.holder(SECRETS[0]), RUN)

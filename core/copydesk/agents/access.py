@@ -125,12 +125,13 @@ def decide_tool(agent: Agent, tool: Tool | ClientTool, actor: Actor) -> Decision
 
 
 def _named(tool: Tool | ClientTool, ids: list[str], scopes: list[str]) -> str | None:
-    if _holds(ids, tool.id):
-        return "it"
-    for alias in tool.aliases if isinstance(tool, Tool) else ():
-        if _holds(ids, alias):
-            return f"it as {alias!r}"
-    return f"its scope {tool.scope!r}" if _holds(scopes, tool.scope) else None
+    aliases, other_scopes = (tool.aliases, tool.scope_aliases) if isinstance(tool, Tool) else ((), ())
+    ways = [
+        "it" * _holds(ids, tool.id),
+        *(f"it as {alias!r}" for alias in aliases if _holds(ids, alias)),
+        *(f"its scope {scope!r}" for scope in (tool.scope, *other_scopes) if _holds(scopes, scope)),
+    ]
+    return next(filter(None, ways), None)
 
 
 def _holds(names: Iterable[str], wanted: str | None) -> bool:

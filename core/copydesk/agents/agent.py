@@ -119,5 +119,5 @@ AGENT = Kind(
     reserved_aliases=("auto", "profile", "surfaces", "workflows"),
     members_filter="openToMembers",
     unlisted=("config", "guardrailIds", "version"),
-    own_keys=("tags", "groupIds", "openToMembers", "budget", "runBudget"),
+    own_keys=("tags", "groupIds", "openToMembers", "budget", "runBudget", "config.maxSteps"),
 )

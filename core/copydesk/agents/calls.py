@@ -13,6 +13,7 @@ from copydesk.runs.step import Step, backstage_of
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool, ToolContext
 from copydesk.tools.toolbox import Stuck, Toolbox, check_arguments, read_arguments, run_tool
+from copydesk.values import json_object
 
 # These only read or stage, and what they stage is screened. Their arguments may quote the very words
 # that they remove.
@@ -68,7 +69,8 @@ def _result(step: Step, progress: Progress, toolbox: Toolbox) -> str | None:
 
 def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | ClientTool, dict[str, Any]]:
     backstage, call = backstage_of(step), progress.open_calls[0]
-    is_new, is_for_client = progress.approval is None, False
+    is_new = progress.approval is None
+    shown: dict[str, Any] | None = None
     try:
         tool, arguments = toolbox.permitted(call.name), read_arguments(call)
         only_stages = isinstance(tool, Tool) and tool.scope in _CONTENT_SCOPES and not tool.destructive
@@ -77,10 +79,10 @@ def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | 
             if screened != arguments:
                 arguments = screened
                 call = progress.open_calls[0] = dataclasses.replace(call, arguments=_spelled(arguments))
-        is_for_client = isinstance(tool, ClientTool)
+            shown = {"arguments": call.arguments} | ({"client": True} if isinstance(tool, ClientTool) else {})
     finally:
         if is_new:
-            _announce(step, call, is_for_client)
+            step.emit("tool.call", id=call.id, name=call.name, **shown or {"arguments": _masked(step, call)})
     if isinstance(tool, Tool) and tool.destructive:
         check_arguments(tool, arguments)
         if not backstage.context.turn.is_rehearsal:
@@ -88,17 +90,9 @@ def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | 
     return tool, arguments
 
 
-def _announce(step: Step, call: ToolCall, is_for_client: bool) -> None:
-    if is_for_client:
-        step.emit("tool.call", id=call.id, name=call.name, arguments=call.arguments, client=True)
-        return
-    guard, shown = backstage_of(step).guard, call.arguments
-    if guard.withholding:
-        try:
-            shown = _spelled(guard.mask(read_arguments(call)))
-        except CopydeskError:
-            shown = guard.mask(shown)
-    step.emit("tool.call", id=call.id, name=call.name, arguments=shown)
+def _masked(step: Step, call: ToolCall) -> str:
+    guard = backstage_of(step).guard
+    return _spelled(guard.mask(json_object(call.arguments))) if guard.withholding else call.arguments
 
 
 def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None:

@@ -1,7 +1,7 @@
 """The alias `auto`: picking the agent that suits a request."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
@@ -13,7 +13,7 @@ from copydesk.errors import InvalidInput, NotFound
 from copydesk.providers.link import chat_profile
 from copydesk.providers.profiles import SETTINGS, SETTINGS_ID
 from copydesk.runs.admission import Subject
-from copydesk.runs.run import Feature, RunRequest, Turn
+from copydesk.runs.run import Feature, Run, RunRequest, Turn
 from copydesk.site import Site
 from copydesk.storage import UnitOfWork
 
@@ -25,7 +25,9 @@ _ASK = "Which agent should handle this request? Reply with only its alias."
 Candidates = Sequence[Definition[Agent]]
 
 
-def choose(site: Site, actor: Actor, place: Place, question: str) -> Definition[Agent]:
+def choose(
+    site: Site, actor: Actor, place: Place, question: str, carry_out: Callable[[Callable[[], Run]], Run]
+) -> Definition[Agent]:
     """Among several, a model chooses. If it cannot, the first by name wins."""
     actor.require(Right.RUN)
     if not place.surface_id:
@@ -41,8 +43,8 @@ def choose(site: Site, actor: Actor, place: Place, question: str) -> Definition[
     # Handed the bare request, a small model starts to answer it.
     prompt = f"Request: {question[:MAX_QUESTION_CHARACTERS]}\n\n{_ASK}"
     request = RunRequest(agent=AUTO, prompt=prompt)
-    run = site.turns.begin(actor, request, Turn(uses_tools=False), subject=subject)
-    return _named_in(site.turns.carry_out(run).output or "", candidates)
+    run = carry_out(lambda: site.turns.begin(actor, request, Turn(uses_tools=False), subject=subject))
+    return _named_in(run.output or "", candidates)
 
 
 def _classifier(uow: UnitOfWork, candidates: Candidates) -> Subject:

@@ -6,6 +6,7 @@ from typing import Any
 
 from copydesk.changesets.draft import put_away, take_up
 from copydesk.providers.chat import Message, ToolCall, stored_message
+from copydesk.providers.constrained import with_system_text
 from copydesk.runs.run import PAUSED, StepRecord
 from copydesk.runs.step import Step, backstage_of
 
@@ -46,3 +47,11 @@ def resume(step: Step) -> Progress | None:
     state["messages"] = [stored_message(message) for message in state["messages"]]
     state["open_calls"] = [ToolCall(**call) for call in state["open_calls"]]
     return Progress(**state)
+
+
+def without_edits(record: StepRecord) -> StepRecord:
+    """For a step whose edits could not be staged. A retry must still know which tools have run."""
+    warning = "Your edits so far were lost to someone else's. Make them again, but repeat no other action."
+    messages = with_system_text([stored_message(each) for each in record.output["messages"]], warning)
+    state = {"pages": [], "messages": [dataclasses.asdict(message) for message in messages]}
+    return dataclasses.replace(record, output=record.output | state)

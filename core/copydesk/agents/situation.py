@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from marshmallow.validate import Length
 
-from copydesk.values import is_storable, json_object
+from copydesk.values import json_object
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,5 +29,5 @@ def facts_in(items: Sequence[ContextItem]) -> dict[str, str]:
         key.casefold().replace("-", ""): value
         for item in reversed(items)
         for key, value in json_object(item.value).items()
-        if isinstance(value, str) and value and is_storable(value)
+        if isinstance(value, str) and value
     }

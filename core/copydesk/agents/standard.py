@@ -1,5 +1,6 @@
 """How a standard agent runs: one conversation, or one for each page of a sweep."""
 
+import dataclasses
 import json
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -17,7 +18,7 @@ from copydesk.runs.context import RunContext
 from copydesk.runs.equipment import Equipment
 from copydesk.runs.flow import Flow
 from copydesk.runs.plan import Plan
-from copydesk.runs.step import Skip, Step
+from copydesk.runs.step import Skip, Step, backstage_of
 from copydesk.runs.workflow import Job
 from copydesk.slots import fill
 from copydesk.tools.client import ClientTool
@@ -27,11 +28,14 @@ from copydesk.tools.toolbox import Toolbox
 
 def run_standard_agent(flow: Flow, context: RunContext) -> Any:
     plan, turn, job = context.plan, context.turn, context.plan.job
-    tools = _offered(plan, context.actor, context.equipment, context.registry, turn.client_tools)
-    toolbox = Toolbox(tools if turn.uses_tools else [], context.decide_now)
+
+    def toolbox(client_tools: Sequence[ClientTool] = ()) -> Toolbox:
+        tools = _offered(plan, context.actor, context.equipment, context.registry, client_tools)
+        return Toolbox(tools if turn.uses_tools else [], context.decide_now)
 
     def reply(step: Step) -> Any:
-        return converse(step, job.settings, toolbox, lambda: _opening(job, None, turn.messages))
+        tools = toolbox(_screened(step, turn.client_tools))
+        return converse(step, job.settings, tools, lambda: _opening(job, None, turn.messages))
 
     def work_on(step: Step, path: str) -> Any:
         def opening() -> list[Message]:
@@ -39,7 +43,7 @@ def run_standard_agent(flow: Flow, context: RunContext) -> Any:
                 return _opening(job, page)
             raise Skip("The page has been moved or deleted since the run began.")
 
-        return converse(step, job.settings, toolbox, opening)
+        return converse(step, job.settings, toolbox(), opening)
 
     if not plan.selectors:
         return flow.step("reply", reply)
@@ -74,6 +78,17 @@ def _offered(
     tools: list[Tool | ClientTool] = [tool for tool in registry.tools.values() if tool not in idle]
     tools += [tool for tool in client_tools if tool.id.casefold() not in registry.tools]
     return [tool for tool in tools if decide_tool(plan.agent, tool, actor).allowed]
+
+
+def _screened(step: Step, tools: Sequence[ClientTool]) -> list[ClientTool]:
+    """What a client says of its tools reaches the model, just as its messages do."""
+    said: list[Any] = [[tool.id, tool.description, dict(tool.parameters)] for tool in tools]
+    screened = backstage_of(step).guard.screen("PreGenerate", said, "the request")
+    return [
+        dataclasses.replace(tool, description=description, parameters=parameters)
+        for tool, (name, description, parameters) in zip(tools, screened, strict=True)
+        if name == tool.id
+    ]
 
 
 def _opening(job: Job, page: Item | None, history: Sequence[Message] = ()) -> list[Message]:

@@ -29,7 +29,7 @@ class Purse:
     """Shared by a run's steps. A call that is under way counts as what it is expected to take."""
 
     def __init__(
-        self, database: Database, run: Run, journal: Journal, agent_now: Callable[[UnitOfWork], Agent | None]
+        self, database: Database, run: Run, journal: Journal, agent_now: Callable[[UnitOfWork], Agent]
     ) -> None:
         self._database = database
         self._run = run
@@ -84,10 +84,10 @@ class Purse:
 
         if run.request.budget:
             yield _Account("The run's budget", run.request.budget, by_run, "Resume it with a larger one")
-        if agent and agent.run_budget:
+        if agent.run_budget:
             cure = "Ask an admin to raise the agent's runBudget"
             yield _Account(f"The budget for one run of {alias}", agent.run_budget, by_run, cure)
-        if agent and (shared := agent.budget):
+        if shared := agent.budget:
             yield _periodic(
                 f"the agent {alias}",
                 shared,

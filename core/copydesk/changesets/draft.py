@@ -10,6 +10,7 @@ from copydesk.accounts.actor import Actor, Right, SpaceName
 from copydesk.changesets.changes import Change, ChangeKind, ChangeStatus
 from copydesk.content.items import BLANK_FIELDS, Item, check_fields, fit_value, new_fields, with_field
 from copydesk.content.paths import clean_path, is_within, page_path
+from copydesk.content.reach import Reach
 from copydesk.content.search import Hit, search
 from copydesk.errors import Conflict, Forbidden, InvalidInput, NotFound
 from copydesk.storage import Database, UnitOfWork
@@ -31,7 +32,7 @@ class Draft:
     def __init__(
         self,
         database: Database,
-        actor: Actor,
+        actor: Callable[[], Actor],
         conversation_id: UUID,
         *,
         space: SpaceName,
@@ -40,7 +41,7 @@ class Draft:
     ) -> None:
         self._database = database
         self._actor = actor
-        self._reach = actor.reach(space)
+        self._space = space
         self._conversation_id = conversation_id
         self._screen = screen
         self._writable = writable
@@ -49,11 +50,11 @@ class Draft:
 
     def find(self, path: str) -> Item | None:
         path = clean_path(path)
+        if not self._reach.covers(path):
+            return None
         for page in self._pages.values():
             if page.path == path and not page.deleted:
                 return page
-        if not self._reach.covers(path):
-            return None
         with self._database.read() as uow:
             found = self._staged_page(uow, path)
         if found is None or found.id in self._pages:
@@ -116,6 +117,11 @@ class Draft:
         page = self._editable(path)
         self._pages[page.id] = dataclasses.replace(page, deleted=True)
 
+    @property
+    def _reach(self) -> Reach:
+        """Asked afresh, since an admin may narrow it while a step is under way."""
+        return self._actor().reach(self._space)
+
     def _editable(self, path: str) -> Item:
         self._require_writer()
         return self.get(path)
@@ -123,7 +129,7 @@ class Draft:
     def _free(self, path: str) -> str:
         self._require_writer()
         path = page_path(path)
-        self._actor.require_path(self._reach.space, path)
+        self._actor().require_path(self._reach.space, path)
         if self.find(path):
             raise Conflict(f"There is already a page at {path}. Choose another path.")
         return path
@@ -133,7 +139,7 @@ class Draft:
             raise InvalidInput(f"A guardrail would redact part of {what}. Choose another.")
 
     def _require_writer(self) -> None:
-        self._actor.require(Right.EDIT)
+        self._actor().require(Right.EDIT)
         if not self._writable:
             raise Forbidden("This workflow may only read. Add 'content-write' to its scopes.")
 
@@ -175,7 +181,7 @@ def take_up(draft: Draft, stored: Sequence[Mapping[str, Any]]) -> None:
     for states in stored:
         pages = {name: schemas.load(Item, state, "A paused step's page") for name, state in states.items()}
         for name, page in pages.items():
-            draft._actor.require_path(page.space, page.path)
+            draft._actor().require_path(page.space, page.path)
             draft._pages[page.id] = page
             if name == "read":
                 draft._read[page.id] = page

@@ -83,8 +83,9 @@ class Definitions:
         """Whatever the document omits goes back to its default, unless it is fixed or named in `keep`."""
         with self._database.write() as uow:
             old = _changeable(uow, actor, kind, key)
-            kept = {name: old.body.get(name) for name in keep}
-            return self.save(uow, actor, kind, kept | schemas.match_keys(document, keep), old)
+            for path in keep:
+                document = _keeping(document, old.body, path)
+            return self.save(uow, actor, kind, document, old)
 
     def delete(self, actor: Actor, kind: Kind[Any], key: str | UUID) -> None:
         with self._database.write() as uow:
@@ -171,6 +172,18 @@ class Definitions:
             kept = {}  # Otherwise a key could be sent to a server of the editor's choosing.
         stored["settings"], sealed = secrets.take_out(self._vault, stored["settings"], keys, kept)
         return stored, sealed
+
+
+def _keeping(document: Document, old: Document, path: str) -> Document:
+    """The document with the old value at a dotted path, unless it has one of its own there."""
+    key, _, rest = path.partition(".")
+    document, held = schemas.match_keys(document, [key]), old.get(key)
+    if held is None:
+        return document
+    if not rest:
+        return {key: held} | document
+    part = document.get(key) or {"$type": held["$type"]}
+    return document | {key: _keeping(part, held, rest)} if isinstance(part, dict) else document
 
 
 def _past(actor: Actor, kind: Kind[Any]) -> Sight:

@@ -1,17 +1,28 @@
 """Applying a run's rules to the texts of one step."""
 
 import collections
+import dataclasses
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import UUID
 
 from copydesk.errors import CopydeskError
-from copydesk.guardrails.evaluator import Inspection
+from copydesk.guardrails.evaluator import Finding, Inspection
 from copydesk.guardrails.guardrail import Action, Phase
 from copydesk.guardrails.rules import ActiveRule
-from copydesk.guardrails.spans import REDACTED, Hit, Span, added, redact, texts_of, with_texts
+from copydesk.guardrails.spans import (
+    REDACTED,
+    Hit,
+    Span,
+    added,
+    located,
+    redact,
+    texts_of,
+    with_literals,
+    with_texts,
+)
 
 if TYPE_CHECKING:
     from copydesk.providers.model import Model
@@ -83,9 +94,16 @@ class Guard:
         screened: T = with_texts(value, lambda text: redact(text, spans.get(text, ()))) if spans else value
         return screened
 
-    def mask(self, value: T) -> T:
-        """Hide what a reply could not hold, from a value that is only shown. No judge is asked."""
-        rules = [rule for rule in self.withholding if rule.evaluator.settled]
+    def screen_literals(self, phase: Phase, text: str, what: str) -> str:
+        """Check the JSON strings in a text as they read, since an escape can hide a word or its edge."""
+        local = dataclasses.replace(self, rules=[rule for rule in self.rules if rule.evaluator.settled])
+        return with_literals(text, lambda literals: local.screen(phase, literals, what))
+
+    def mask(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Hide from a call that is shown what a reply could not hold: all, if only a judge could say."""
+        rules = self.withholding
+        if not all(rule.evaluator.settled for rule in rules):
+            return {}
 
         def masked(text: str) -> str:
             try:
@@ -94,15 +112,16 @@ class Guard:
                 return REDACTED
             return redact(text, [span or (0, len(text)) for span in found])
 
-        shown: T = with_texts(value, masked) if rules else value
+        shown: dict[str, Any] = with_texts(arguments, masked)
         return shown
 
     def _hits(self, rule: ActiveRule, texts: Sequence[str]) -> list[Hit]:
-        if len(texts) > 1 and rule.action != "Redact" and not rule.evaluator.settled:
-            texts = ["\n\n".join(texts)]  # It judges texts as wholes, perhaps for a model call each.
-        return [
-            Hit(text, found) for text in texts for found in rule.evaluator.find(self.inspection(rule, text))
-        ]
+        def find(text: str) -> Iterable[Finding]:
+            return rule.evaluator.find(self.inspection(rule, text))
+
+        if rule.evaluator.settled or len(texts) < 2:
+            return [Hit(text, finding) for text in texts for finding in find(text)]
+        return located(texts, find)  # It judges texts as wholes, perhaps for a model call each.
 
     def _could_not_check(self, rule: ActiveRule, what: str, error: Exception) -> None:
         if not isinstance(error, CopydeskError):

@@ -1,6 +1,11 @@
 """Working with the places where rules found something."""
 
+import bisect
 import collections
+import contextlib
+import itertools
+import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +15,8 @@ Span = tuple[int, int]
 
 REDACTED = "[REDACTED]"
 _SURROUNDINGS = 20
+_JOINT = "\n\n"
+_LITERAL = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 
 
 class Hit(NamedTuple):
@@ -45,6 +52,36 @@ def added(hits: Sequence[Hit], earlier: Sequence[Hit]) -> list[Hit]:
         if allowance[hit.words()] < 0:
             new.append(hit)
     return new
+
+
+def located(texts: Sequence[str], find: Callable[[str], Iterable[Finding]]) -> list[Hit]:
+    """Search the texts as one, and give each finding back to those that it lies in."""
+    whole, hits = _JOINT.join(texts), []
+    starts = [0, *itertools.accumulate(len(text) + len(_JOINT) for text in texts[:-1])]
+    for finding in find(whole):
+        if finding.span is None:
+            hits.append(Hit(whole, finding))
+            continue
+        start, end = finding.span
+        for number in range(bisect.bisect(starts, start) - 1, bisect.bisect_left(starts, end)):
+            span = max(start - starts[number], 0), min(end - starts[number], len(texts[number]))
+            if span[0] < span[1]:
+                hits.append(Hit(texts[number], Finding(span=span, reason=finding.reason)))
+    return hits
+
+
+def with_literals(text: str, change: Callable[[list[str]], list[str]]) -> str:
+    """The text, with those of its JSON strings that hold an escape read and passed through `change`."""
+    read = {}
+    for literal in _LITERAL.findall(text) if "\\" in text else ():
+        if "\\" in literal:
+            with contextlib.suppress(ValueError):
+                read[literal] = json.loads(literal, strict=False)
+    changed = zip(read.items(), change(list(read.values())), strict=True)
+    respelled = {
+        literal: json.dumps(new, ensure_ascii=False) for (literal, old), new in changed if new != old
+    }
+    return _LITERAL.sub(lambda match: respelled.get(match[0], match[0]), text) if respelled else text
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:

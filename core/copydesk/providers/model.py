@@ -141,13 +141,23 @@ class Model:
         with self._meter.model_call(self._link, _news(request.messages)) as receipt:
             message = self._whole(self._timed(sent, call, receipt))
             if not is_native:
-                message = constrained.read_reply(message, request)
+                message = self._read_constrained(message, request)
                 if message.text:
                     gate.feed(message.text)
             message = self._screening.release(message, request.schema)
             receipt.response = spelled_out(message)
         gate.finish(message.text)
         return message
+
+    def _read_constrained(self, reply: Message, request: ChatRequest) -> Message:
+        try:
+            return constrained.read_reply(reply, request)
+        except ModelError as error:
+            if self._guard.withholding:  # The message quotes the reply, which has not been screened.
+                raise ModelError(
+                    "The model's reply is not a tool call. Try again.", code=error.code
+                ) from None
+            raise
 
     def _whole(self, reply: ChatReply) -> Message:
         if reply.finish_reason == "length":
@@ -179,7 +189,8 @@ class Model:
                     request, dataclasses.replace(call, cancellation=own, on_text=on_text)
                 )
         except (Cancelled, ModelError) as error:
-            if pieces:
+            # A provider bills a request that it has begun to work on, whether or not anyone waits.
+            if pieces or isinstance(error, Cancelled) or error.code in ("timeout", "interrupted"):
                 receipt.usage = _estimated(request, "".join(pieces))
             if isinstance(error, ModelError) or call.cancellation.requested:
                 raise

@@ -94,5 +94,10 @@ class SiteSettings:
 
 
 SETTINGS_ID = UUID("672bf83c97e04d049d3323fc2e5ebe42")  # The one that Umbraco.AI uses.
-PROFILE = Kind(name="profile", body=Profile, can_be_personal=True, own_keys=("price",))
+PROFILE = Kind(
+    name="profile",
+    body=Profile,
+    can_be_personal=True,
+    own_keys=("price", "settings.contextWindow", "settings.toolCalling", "settings.timeoutSeconds"),
+)
 SETTINGS = Kind(name="settings", body=SiteSettings, only_id=SETTINGS_ID)

@@ -21,7 +21,20 @@ class Screening:
         self._passed: dict[tuple[str, ...], Message] = {}
 
     def admit(self, messages: Sequence[Message]) -> Sequence[Message]:
-        return list(map(self._admitted, messages)) if self._guard.rules_for("PreGenerate") else messages
+        if not self._guard.rules_for("PreGenerate"):
+            return messages
+        new = [message for message in messages if _key(message) not in self._passed]
+        what = "a tool's result" if all(message.role == "tool" for message in new) else "the request"
+        sent = [
+            [each.text, *(part for c in each.tool_calls for part in (c.name, c.arguments))] for each in new
+        ]
+        read = [[self._guard.screen_literals("PreGenerate", text, what) for text in texts] for texts in sent]
+        screened = self._guard.screen("PreGenerate", read, what)  # At once, so that a judge is asked once.
+        self.has_redacted |= screened != sent
+        self._passed |= {
+            _key(each): _respelled(each, texts) for each, texts in zip(new, screened, strict=True)
+        }
+        return [self._passed[_key(message)] for message in messages]
 
     def release(self, reply: Message, schema: Mapping[str, Any] | None) -> Message:
         if self._guard.rules_for("PostGenerate"):
@@ -29,26 +42,23 @@ class Screening:
         self._passed[_key(reply)] = reply  # The model's own words tell it nothing new.
         return reply
 
-    def _admitted(self, message: Message) -> Message:
-        if (key := _key(message)) not in self._passed:
-            what = "a tool's result" if message.role == "tool" else "the request"
-            parts = [message.text, *(call.arguments for call in message.tool_calls)]
-            text, *arguments = screened = self._guard.screen("PreGenerate", parts, what)
-            self.has_redacted |= screened != parts
-            calls = (
-                dataclasses.replace(call, arguments=each)
-                for call, each in zip(message.tool_calls, arguments, strict=True)
-            )
-            self._passed[key] = dataclasses.replace(message, text=text, tool_calls=tuple(calls))
-        return self._passed[key]
-
     def _released(self, text: str, schema: Mapping[str, Any] | None) -> str:
         # In JSON's own spelling an escape could hide a word, and a redaction could break the syntax.
         with contextlib.suppress(ModelError):
             if schema is not None:
                 value = self._guard.screen("PostGenerate", parse_output(text, schema), "the reply")
                 return json.dumps(value, ensure_ascii=False)
+        if schema is not None:
+            text = self._guard.screen_literals("PostGenerate", text, "the reply")
         return self._guard.screen("PostGenerate", text, "the reply")
+
+
+def _respelled(message: Message, texts: Sequence[str]) -> Message:
+    calls = (
+        dataclasses.replace(call, name=name, arguments=arguments)
+        for call, name, arguments in zip(message.tool_calls, texts[1::2], texts[2::2], strict=True)
+    )
+    return dataclasses.replace(message, text=texts[0], tool_calls=tuple(calls))
 
 
 def _key(message: Message) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import time
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Decision, Right
@@ -25,6 +26,8 @@ from copydesk.storage import Database, UnitOfWork
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 
+RECHECK_SECONDS = 0.25
+
 
 class RunContext:
     """A resumed run does the work that it began, but with the rights and guardrails of today."""
@@ -42,19 +45,17 @@ class RunContext:
         self._agent = schemas.load(Agent, run.definition, "The run's agent")
         self._version = run.feature.version
         self.plan = make_plan(self._agent, run.request, registry)
+        self._checked_at = -float("inf")
+        self._require_standing()
         with database.read() as uow:
-            actor, agent = _acting_user(uow, run), self._agent_now(uow) or self._agent
-            guarded = dataclasses.replace(self.plan.agent, guardrail_ids=agent.guardrail_ids)
+            guarded = dataclasses.replace(self.plan.agent, guardrail_ids=self._agent.guardrail_ids)
             plan = dataclasses.replace(self.plan, agent=guarded)
-            self.equipment = equip(uow, actor, plan, run.request.profile, registry)
+            self.equipment = equip(uow, self.actor, plan, run.request.profile, registry)
             self.keeps_text = read_policy(uow).retention.keep_text
             self.recorded = uow.runs.steps(run.id)
-        if not (decision := decide_user(agent, actor)).allowed:
-            raise Forbidden(f"{run.feature.alias!r} can no longer be used. {decision.reason} Ask an admin.")
-        self._act_as(actor)
         self.link = models.link(self.equipment.profile_id) if self.plan.uses_model else None
         self.judge_link = functools.cache(models.link)
-        self.purse = Purse(database, run, journal, self._agent_now)
+        self.purse = Purse(database, run, journal, lambda uow: self._agent_now(uow) or self._agent)
         for warning in self.equipment.briefing.warnings:
             journal.warn(warning)
 
@@ -68,10 +69,11 @@ class RunContext:
             return [page.path for page in pages]
 
     def new_step(self, name: str, item: str | None) -> Step:
+        self._require_standing()
         workflow, backstage = self.plan.workflow, Backstage(self, name, item)
         draft = Draft(
             self._database,
-            self.actor,
+            lambda: self.actor,
             self.run.conversation_id,
             space=self._space,
             writable=workflow is None or "content-write" in workflow.scopes,
@@ -81,15 +83,27 @@ class RunContext:
 
     def decide_now(self, tool: Tool | ClientTool) -> Decision:
         """Whether the tool is still allowed. An admin who withdraws it need not wait for the run to end."""
+        standing = self._standing()
+        return decide_tool(self._agent, tool, self.actor) if standing.allowed else standing
+
+    def _require_standing(self) -> None:
+        """Not for every step, since one that calls no model takes less time than asking does."""
+        if time.monotonic() - self._checked_at >= RECHECK_SECONDS:
+            if not (standing := self._standing()).allowed:
+                raise Forbidden(f"{self.run.feature.alias!r} can no longer be used. {standing.reason}")
+            self._checked_at = time.monotonic()
+
+    def _standing(self) -> Decision:
         with self._database.read() as uow:
             actor, agent = _acting_user(uow, self.run), self._agent_now(uow)
         self._act_as(actor)
         if agent is None:
             return Decision(False, "The agent has been deleted.")
-        if not agent.is_active:
-            return Decision(False, "The agent has been switched off.")
-        decision = decide_user(agent, actor)
-        return decide_tool(agent, tool, actor) if decision.allowed else decision
+        return (
+            decide_user(agent, actor)
+            if agent.is_active
+            else Decision(False, "The agent has been switched off.")
+        )
 
     def _act_as(self, actor: Actor) -> None:
         reach = actor.reach(self._space)

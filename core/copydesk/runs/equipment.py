@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from copydesk.accounts.actor import Actor
+from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.agent import StandardConfig
 from copydesk.contexts.briefing import Briefing, gather
 from copydesk.definitions.lookup import Sight, get_record
@@ -52,4 +52,4 @@ def equip(
 
 def usable_profiles(actor: Actor) -> Sight:
     """Which model an agent uses on the site's account is for admins to decide."""
-    return Sight((actor.id, None) if actor.is_admin else (actor.id,), {})
+    return Sight((actor.id, None) if actor.decide(Right.ADMINISTER).allowed else (actor.id,), {})

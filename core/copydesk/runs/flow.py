@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from copydesk.agents.progress import without_edits
 from copydesk.cancellation import Cancelled
 from copydesk.changesets.draft import Revision, revisions
 from copydesk.errors import Conflict, CopydeskError
@@ -102,16 +103,14 @@ class Flow:
         self._names.add(key)
         return key
 
-    def _keep(
-        self, record: StepRecord, edits: Sequence[Revision] = (), *, can_go_on: bool = False
-    ) -> StepRecord:
+    def _keep(self, record: StepRecord, edits: Sequence[Revision] = ()) -> StepRecord:
         if self._context.turn.is_rehearsal:
             self._report(edits)
             edits = ()
+        # A retry goes on from where the step last paused, so that an approved tool does not run again.
         paused = PAUSED + record.name
-        self._journal.commit(
-            record, edits, replaces=paused if paused in self._recorded and not can_go_on else None
-        )
+        is_over = paused in self._recorded and record.status is not StepStatus.FAILED
+        self._journal.commit(record, edits, replaces=paused if is_over else None)
         self._recorded[record.name] = record
         return record
 
@@ -140,11 +139,12 @@ class Flow:
             return self._keep(record(StepStatus.SKIPPED))
         except Exception as error:
             self._journal.cancellation.check()  # An error that stopping caused is not the item's fault.
-            # A retry goes on from where it last paused, so that an approved tool does not run again.
-            return self._keep(record(StepStatus.FAILED, error=describe(error)), can_go_on=True)
+            return self._keep(record(StepStatus.FAILED, error=describe(error)))
         try:
             return self._keep(record(StepStatus.DONE, output=output), revisions(step.content))
         except Conflict as error:
+            if paused := self._recorded.get(PAUSED + key):
+                self._journal.commit(without_edits(paused))
             return self._keep(record(StepStatus.FAILED, error=describe(error)))
 
     def _perform_all(self, keys: dict[str, str], work: Callable[[Step, str], Any]) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Self
@@ -53,6 +53,8 @@ class Journal:
         self._lock = threading.Lock()
         self._events: list[Event] = []
         self._entries: dict[UUID, AuditEntry] = {}
+        self._written: list[AuditEntry] = []
+        self._turn_to_write = threading.Lock()
         self._warnings: set[str] = set()
         self._has_staged = False
         self._closed = threading.Event()
@@ -102,7 +104,7 @@ class Journal:
         items = Counts(total=total) if step.item is None else Counts(**{step.status.value: 1})
         if step.item is not None:
             event = Event(f"item.{step.status}", schemas.dump(step))
-        with self._database.write() as uow:
+        with self._writing() as uow:
             self._require_ownership(uow)
             if revisions:
                 self._stage(uow, revisions)
@@ -116,23 +118,23 @@ class Journal:
 
     def flush(self) -> None:
         """Once this returns, the database holds all that has been recorded."""
-        with self._database.write() as uow:
+        with self._writing() as uow:
             self._require_ownership(uow)
             self._drain(uow)
 
     def widen(self, roots: Sequence[str]) -> None:
         """Record that the run can now read these subtrees too."""
-        with self._database.write() as uow:
+        with self._writing() as uow:
             run = self._owned(uow)
             uow.runs.save(dataclasses.replace(run, roots=tuple(sorted({*run.roots, *roots}))))
 
     def end(self, status: RunStatus, **outcome: Any) -> None:
-        with contextlib.suppress(Cancelled), self._database.write() as uow:
+        with contextlib.suppress(Cancelled), self._writing() as uow:
             self._require_ownership(uow)
             self._drain(uow)
             transition(uow, self._owned(uow), status, **outcome)
         if self._entries:  # Calls were made and paid for, whoever owns the run by now.
-            with self._database.write() as uow:
+            with self._writing() as uow:
                 self._account(uow, None)
 
     def _stage(self, uow: UnitOfWork, revisions: Sequence[Revision]) -> None:
@@ -144,6 +146,8 @@ class Journal:
             title=run.title,
             created_at=now(),
         )
+        if run.conversation_id != run.id:
+            uow.accounts.user_known_as(run.user_id)  # A lock, or two turns at once could each open a set.
         stage(uow, fresh, revisions)
         if not self._has_staged:
             uow.runs.mark_staged(run.id)
@@ -159,6 +163,18 @@ class Journal:
             self.cancellation.request()
             raise Cancelled
 
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[UnitOfWork]:
+        """Audit entries stay in hand until they are committed, so that a database's hiccup loses no bill."""
+        with self._turn_to_write:
+            self._written = []
+            with self._database.write() as uow:
+                yield uow
+            with self._lock:
+                for entry in self._written:
+                    if self._entries[entry.id] is entry:
+                        del self._entries[entry.id]
+
     def _drain(self, uow: UnitOfWork, items: Counts | None = None, event: Event | None = None) -> None:
         with self._lock:
             events, self._events = self._events, []
@@ -167,7 +183,7 @@ class Journal:
 
     def _account(self, uow: UnitOfWork, items: Counts | None) -> None:
         with self._lock:
-            entries, self._entries = list(self._entries.values()), {}
+            entries = self._written = list(self._entries.values())
         calls = [each for each in entries if each.kind == "model" and each.status is not AuditStatus.RUNNING]
         if items or calls:
             usage = sum((Usage(call.input_tokens, call.output_tokens) for call in calls), Usage())

@@ -21,6 +21,8 @@ def transition(
     waiting: Question | None = None,
 ) -> Run:
     ended = not status.is_under_way and status is not RunStatus.WAITING
+    if run.turn and status is RunStatus.COMPLETED:  # The client keeps the conversation.
+        run = dataclasses.replace(run, turn=dataclasses.replace(run.turn, messages=[], client_tools=[]))
     run = dataclasses.replace(
         run,
         status=status,

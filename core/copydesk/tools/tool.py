@@ -46,6 +46,7 @@ class Tool:
     destructive: bool = False
     timeout: float = 120
     aliases: tuple[str, ...] = ()
+    scope_aliases: tuple[str, ...] = ()
     arguments: "type[BaseModel] | None" = None
     """What it takes, where the function's signature does not say."""
 
@@ -105,6 +106,7 @@ def tool(
     destructive: bool = False,
     timeout: float = 120,
     aliases: Sequence[str] = (),
+    scope_aliases: Sequence[str] = (),
 ) -> Callable[[Callable[..., Any]], Tool]:
     """Make a function a tool. Its name is the id, and its signature and docstring are the schema.
 
@@ -114,7 +116,7 @@ def tool(
             return len(text.split())
 
     Every agent has a `system` tool. A `destructive` one does what cannot be undone, and needs approval.
-    `aliases` are other ids under which agents may be granted or denied it.
+    `aliases` and `scope_aliases` are other ids and scopes under which agents may be granted or denied it.
     """
 
     def decorate(function: Callable[..., Any]) -> Tool:
@@ -128,6 +130,7 @@ def tool(
             destructive=destructive,
             timeout=timeout,
             aliases=tuple(aliases),
+            scope_aliases=tuple(scope_aliases),
         )
 
     return decorate

@@ -13,7 +13,7 @@ from copydesk.errors import CopydeskError, Forbidden, InvalidInput
 from copydesk.providers.chat import ToolCall
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool, ToolContext
-from copydesk.values import check_depth
+from copydesk.values import check_json
 from copydesk.wording import suggestion
 
 MAX_RESULT_CHARACTERS = 1_000_000
@@ -80,7 +80,7 @@ def read_arguments(call: ToolCall) -> dict[str, Any]:
         raise InvalidInput(f"The arguments are not complete JSON ({error}), so nothing was done.") from error
     if not isinstance(arguments, dict | None):
         raise InvalidInput("The arguments must be a JSON object.")
-    check_depth(arguments, "An argument")
+    check_json(arguments, "An argument")
     return arguments or {}
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from copydesk import InvalidInput, ToolContext, tool
 
 
-@tool(scope="content-write", aliases=["set_value"])
+@tool(scope="content-write", aliases=["set_value"], scope_aliases=["entity-write"])
 def set_field(
     context: ToolContext,
     path: str,

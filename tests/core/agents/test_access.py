@@ -168,3 +168,45 @@ def test_a_run_is_hidden_from_a_user_who_has_lost_what_it_could_read(any_site):
     for hidden in old, widened:
         with pytest.raises(NotFound):
             runs.follow(narrow, hidden.id)
+
+
+def test_umbracos_scope_for_writing_grants_and_denies_ours(site):
+    denial = {str(NEWS): {"deniedToolScopeIds": ["entity-write"]}}
+    site.add_agent("by-id", allowedToolIds=["set_value"], userGroupPermissions=denial)
+    site.add_agent("by-scope", allowedToolScopeIds=["entity-write"])
+    for alias, allowed in ("by-id", False), ("by-scope", True):
+        tools = site.core.agents.access(site.admin, alias, Place(), None, [NEWS]).tools
+        assert next(tool.allowed for tool in tools if tool.id == "set_field") is allowed
+
+
+def test_narrowed_roots_hold_from_the_next_tool_call(site):
+    site.add_page("/hr/pay", body="zebra42")
+    ed = site.add_user("ed", content_roots=["/news", "/hr"])
+
+    def narrow(request):
+        site.core.accounts.groups.change(site.admin, "ed", {"contentRoots": ["/news"]})
+        return call("get_content", path="/hr/pay") if len(site.model.requests) < 3 else "Done."
+
+    site.model.script(call("get_content", path="/hr/pay"))
+    site.model.respond(narrow)
+    site.finish(site.start("assistant", "Go", ed))
+    results = [message.text for message in site.model.requests[-1].messages if message.role == "tool"]
+    assert ["zebra42" in result for result in results] == [True, False]
+
+
+@pytest.mark.parametrize("whom", ["user", "agent"])
+def test_a_workflow_stops_when_its_user_or_agent_is_switched_off(site, monkeypatch, whom):
+    monkeypatch.setattr("copydesk.runs.context.RECHECK_SECONDS", 0)
+    for name in "abc":
+        site.add_page(f"/{name}", body="Words.")
+
+    def switch_off(request):
+        if whom == "user":
+            site.core.accounts.users.change(site.admin, "ed", {"isActive": False})
+        else:
+            site.change("agent", "describer", isActive=False)
+        return "A page."
+
+    site.model.respond(switch_off)
+    run = site.finish(site.start("describer", actor=site.add_user("ed"), concurrency=1))
+    assert (run["items"]["done"], "switched off" in run["error"]["message"]) == (1, True)

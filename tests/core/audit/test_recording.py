@@ -2,10 +2,10 @@ from datetime import timedelta
 from uuid import UUID
 
 from copydesk import ChatReply, Message, ModelError, Usage
-from copydesk.runs import turns
-from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from copydesk.values import now
+from copydesk_persistence.usage import SqlUsage
+from support.services import until
 
 
 def test_every_call_and_change_is_logged_and_summed(any_site, monkeypatch):
@@ -56,11 +56,22 @@ def test_text_is_left_out_if_the_policy_says_so(site):
     assert [(each.prompt_snapshot, each.response_snapshot) for each in entries] == [(None, None)] * 3
 
 
-def test_a_turn_whose_process_died_is_ended_truthfully(any_site, monkeypatch):
-    core = any_site.core
-    run = core.turns.begin(any_site.admin, RunRequest(agent="assistant", prompt="Hi"), Turn())
-    turns.end_deserted_turns(core.database)
-    assert core.runs.get(any_site.admin, run.id).status == "queued"
-    monkeypatch.setattr(turns, "now", lambda: now() + timedelta(minutes=2))
-    turns.end_deserted_turns(core.database)
-    assert (core.turns.carry_out(run).error.code, any_site.model.requests) == ("crashed", [])
+def test_a_commit_that_fails_loses_no_bill(site, monkeypatch):
+    add, faults = SqlUsage.add, [OSError("The disk hiccupped.")]
+
+    def failing_once(self, calls):
+        add(self, calls)
+        if calls and faults:
+            raise faults.pop()
+
+    def work(step):
+        step.model.chat([Message("user", "Hi")])
+        until(lambda: not faults)
+
+    monkeypatch.setattr(SqlUsage, "add", failing_once)
+    site.add_workflow(lambda flow: flow.step("ask", work))
+    site.model.script(
+        ChatReply(message=Message("assistant", "Hello."), finish_reason="stop", usage=Usage(7, 3))
+    )
+    assert site.run("flow")["usage"] == {"inputTokens": 7, "outputTokens": 3}
+    assert [entry.status for entry in site.audited("model")] == ["Succeeded"]

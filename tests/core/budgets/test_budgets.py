@@ -4,10 +4,11 @@ from uuid import UUID
 
 import pytest
 
-from copydesk import ChatReply, Conflict, Message, Usage
+from copydesk import ChatReply, Conflict, Message, ModelError, Usage
 from copydesk.budgets.budget import Budget, Limit
 from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
+from support.site import kind_named
 
 EACH_CALL = Usage(900, 100)
 
@@ -112,3 +113,21 @@ def test_the_command_line_pauses_and_resumes(home):
     assert ("1 done" in paused.stdout, "its work is kept" in paused.stderr) == (True, True)
     short = paused.stderr.split("copydesk runs resume ")[1][:8]
     assert "3 done" in home.cli("runs", "resume", short, "--max-tokens", 100_000).stdout
+
+
+def test_deleting_an_agent_does_not_lift_its_budget(site):
+    stocked(site).change("agent", "describer", runBudget={"tokens": 1000})
+    run = site.run("describer", concurrency=1)
+    site.core.definitions.delete(site.admin, kind_named("agent"), "describer")
+    assert ("has been deleted" in resume(site, run)["error"]["message"], len(site.model.requests)) == (
+        True,
+        1,
+    )
+
+
+def test_a_call_that_times_out_in_silence_still_counts(site):
+    site.model.script(ModelError("Silence.", code="timeout"), ModelError("No route.", code="unreachable"))
+    assert [site.run("assistant", "word " * 4000)["usage"]["inputTokens"] > 5000 for _ in range(2)] == [
+        True,
+        False,
+    ]

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from copydesk import ChatReply, Evaluator, Finding, InvalidInput, Message, Model
 from copydesk.guardrails.gate import Gate
 from copydesk.guardrails.guard import Blocked, Guard
 from copydesk.guardrails.rules import ActiveRule
+from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from copydesk_plugins.guardrails import register_evaluators
 
@@ -228,3 +230,64 @@ def test_a_wrong_config_names_its_place(site):
     assert sorted(refusal.value.errors) == [
         "rules.0.config.pattern", "rules.1.config.searchPatern", "rules.1.config.searchPattern",
     ]  # fmt: skip
+
+
+def judged(site, phase):
+    rule = {"name": "Tone", "evaluatorId": "llm-judge", "phase": phase}
+    site.change("agent", "assistant", guardrailIds=[site.define("guardrail", "g", rules=[rule])])
+
+
+def test_the_escapes_of_a_tools_json_hide_nothing(site):
+    site.add_page("/staff", contact="Phone:\n555-1234", note='A "blue\n  bird"', body='Say "hi \\ 555-9999.')
+    site.guard((PRE, "Redact", r"\b\d{3}-\d{4}\b"), (PRE, "Redact", r"blue\s+bird"))
+    site.model.script(call("get_content", path="/staff"), "Done.")
+    site.run("assistant", "Go")
+    _, fields, _, body = site.model.requests[-1].messages[-1].text.splitlines()
+    assert json.loads(fields.removeprefix("fields: ")) == {
+        "contact": "Phone:\n[REDACTED]",
+        "note": 'A "[REDACTED]"',
+    }
+    assert body == 'Say "hi \\ [REDACTED].'
+
+
+@pytest.mark.parametrize(
+    ("settings", "config", "reply"),
+    [
+        ({"toolCalling": False}, {"allowedToolIds": ["get_content"]}, "It is bluebird."),
+        ({}, {"outputSchema": {"type": "array"}}, '{"name": "\\u0062luebird"}'),
+    ],
+)
+def test_no_error_quotes_a_blocked_word(site, settings, config, reply):
+    site.change("profile", "default", settings=settings)
+    site.add_agent("namer", **config)
+    site.guard((POST, "Block", "bluebird"), agent="namer")
+    site.model.script(reply)
+    assert "luebird" not in site.run("namer", "Name?")["error"]["message"]
+
+
+def test_a_judge_reads_a_whole_conversation_in_one_call(site):
+    judged(site, PRE)
+    site.model.script('{"safety": 10}', "Hello.")
+    turn = Turn(messages=[Message("user", f"Message {number}") for number in range(300)])
+    run = site.core.turns.begin(site.admin, RunRequest(agent="assistant", prompt="Hi"), turn)
+    assert site.core.turns.carry_out(run).output == "Hello."
+    assert "Message 0\n\nMessage 1\n" in site.model.requests[0].messages[-1].text
+
+
+def test_a_value_is_not_shown_before_its_judge_has_spoken(site):
+    site.add_page("/a", title="A")
+    judged(site, POST)
+    site.model.script(call("set_field", path="/a", field="title", value="Nasty"), '{"safety": 0}', "")
+    run = site.run("assistant", "Go")
+    assert (run["status"], run["changeSetId"]) == ("completed", None)
+    assert "Nasty" not in str([event.data for event in site.events(run)])
+
+
+def test_an_evaluator_that_reads_all_texts_at_once_still_redacts_each_in_its_place():
+    def find(inspection):
+        return [Finding(span=match.span()) for match in re.finditer(r"b\s*c|e", inspection.text)]
+
+    evaluator = Evaluator(id="e", name="E", config=object, find=find)
+    rule = ActiveRule(guardrail="g", name="r", phase=POST, action="Redact", evaluator=evaluator, config=None)
+    screened = Guard([rule], None, lambda verdict: None).screen(POST, ["ab", "cd", "x", "ye"], "it")
+    assert screened == ["a[REDACTED]", "[REDACTED]d", "x", "y[REDACTED]"]

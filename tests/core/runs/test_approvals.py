@@ -5,6 +5,7 @@ from uuid import UUID
 import pytest
 
 from copydesk import Conflict, Forbidden, InvalidInput, ModelError, NotFound, ToolContext, tool
+from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from support.model_server import order
 from support.services import until
@@ -126,6 +127,28 @@ def test_a_retry_does_not_repeat_an_approved_call(site, sent):
     failed = site.answer(site.run("assistant", "Go"), "approve")
     run = site.finish(site.core.runs.retry(site.admin, UUID(failed["id"])))
     assert (failed["status"], run["output"], len(sent)) == ("failed", "Done.", 1)
+
+
+def test_a_clash_with_a_later_turn_does_not_make_a_retry_forget_an_approved_call(site, sent):
+    def turn(*replies):
+        site.model.script(*replies)
+        request = RunRequest(agent="assistant", prompt="Go")
+        return site.finish(site.core.turns.begin(site.admin, request, Turn(), thread="t"))
+
+    site.add_page("/a", title="A")
+    first = turn(call("set_field", path="/a", field="title", value="B"), MAIL)
+    turn(call("set_field", path="/a", field="title", value="C"), "Done.")
+    site.model.script("Done.", "It is mailed, and the title is C.")
+    assert site.answer(first, "approve")["error"]["code"] == "conflict"
+    assert site.finish(site.core.runs.retry(site.admin, UUID(first["id"])))["status"] == "completed"
+    system, *_, result = site.model.requests[-1].messages
+    assert ("repeat no other action" in system.text, result.text, len(sent)) == (True, "Sent.", 1)
+
+
+def test_a_number_that_json_lacks_is_a_wrong_argument(site):
+    site.model.script(dataclasses.replace(MAIL, arguments='{"to": "ann", "copies": 1e999}'), "Sorry.")
+    assert site.run("assistant", "Go")["status"] == "completed"
+    assert "not a JSON value" in site.model.requests[-1].messages[-1].text
 
 
 def test_a_sweep_does_its_other_pages_and_asks_about_each_call(site, sent):

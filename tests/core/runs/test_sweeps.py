@@ -186,3 +186,9 @@ def test_a_run_is_seen_only_by_its_user_and_admins(site):
     for peek in site.core.runs.get, site.core.runs.follow, site.core.runs.items, site.core.runs.cancel:
         with pytest.raises(NotFound):
             peek(other, run.id)
+
+
+def test_slots_cannot_multiply_a_page_without_end(site):
+    site.add_page("/long", body="x" * 100_000)
+    run = site.run("assistant", "{{body}}" * 100_000, each=["under:/long"])
+    assert ("slots may take" in run["error"]["message"], site.model.requests) == (True, [])

@@ -279,6 +279,7 @@ def test_no_role_and_no_context_gets_past_a_guardrail(site, stream):
     site.guard(("PreGenerate", "Block", "bluebird"))
     for role in "system", "assistant":
         assert stream(messages=[{"role": role, "content": "Bluebird"}, *HELLO])[-1]["code"] == "BLOCKED"
+    assert stream(tools=[CONFIRM | {"description": "Bluebird"}])[-1]["code"] == "BLOCKED"
     assert stream(context=context(note="Bluebird"))[-1]["code"] == "BLOCKED"
     assert site.model.requests == []
 

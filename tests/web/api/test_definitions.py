@@ -145,9 +145,20 @@ def test_a_key_is_in_no_answer_or_log_and_a_rollback_keeps_it_only_for_its_endpo
 
 
 def test_a_client_of_umbraco_does_not_lift_limits_that_it_does_not_know(site, api, base):
-    site.change("agent", "assistant", groupIds=[str(uuid4())], runBudget={"tokens": 5})
+    site.change(
+        "agent",
+        "assistant",
+        groupIds=[str(uuid4())],
+        runBudget={"tokens": 5},
+        config={"$type": "standard", "maxSteps": 2},
+    )
     api("PUT", f"{base}/agents/assistant", named("assistant"))
-    agent = api("GET", "agents/assistant")
+    agent, profile = api("GET", "agents/assistant"), api("GET", "profiles/default")
+    site.change("profile", "default", settings={"contextWindow": 4096, "temperature": 1})
+    api("PUT", f"{base}/profiles/default", profile | {"version": None, "settings": {"$type": "chat"}})
+    settings = api("GET", "profiles/default")["settings"]
+    kept = agent["config"]["maxSteps"], settings["contextWindow"], settings["temperature"]
+    assert kept == ((2, 4096, None) if base == UMBRACO else (20, None, None))
     assert (bool(agent["groupIds"]), bool(agent["runBudget"]), agent["surfaceIds"]) == (
         base == UMBRACO,
         base == UMBRACO,

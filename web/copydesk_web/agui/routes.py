@@ -57,7 +57,7 @@ def _start(given: RunInput, key: str, narrator: Narrator) -> Response:
     check_conversation(messages)
     prompt, place = last_question(messages), given.place
     if key.casefold() == AUTO:
-        agent = choose(site(), actor(), place, prompt)
+        agent = choose(site(), actor(), place, prompt, lambda begin: LiveTurn(begin).wait())
         key, chosen = (
             str(agent.id),
             {"agentId": str(agent.id), "agentName": agent.name, "agentAlias": agent.alias},

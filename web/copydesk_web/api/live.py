@@ -58,10 +58,15 @@ class LiveTurn:
             if not self._is_serving() or self._client_has_left():
                 self.close()
 
-    def finish(self) -> Run:
-        """For a caller that takes only the end. Raise if that is a failure."""
+    def wait(self) -> Run:
+        """For a caller that takes only the end."""
         for _ in self.batches():
             pass
+        return self.run
+
+    def finish(self) -> Run:
+        """Wait, and raise if the end is a failure."""
+        self.wait()
         if not self._is_serving() and self.run.status is RunStatus.CANCELLED:
             raise ServiceUnavailable("The server is stopping. Try again shortly.", retry_after=5)
         if failure := self.failure:

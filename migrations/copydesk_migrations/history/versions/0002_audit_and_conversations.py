@@ -14,6 +14,7 @@ def upgrade() -> None:
     op.add_column("users", sa.Column("is_active", sa.Boolean(), nullable=False, server_default=sa.true()))
     op.add_column("definitions", sa.Column("owner_id", sa.Uuid()))
     op.add_column("definitions", sa.Column("facets", sa.Text(), nullable=False, server_default="*"))
+    _index_references()
     op.drop_index("ix_definitions_kind_folded_name_folded_alias")
     op.create_index(
         "ix_definitions_listing", "definitions", ["kind", "folded_name", "folded_alias", "owner_id", "facets"]
@@ -27,10 +28,8 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("feature", sa.JSON()))
     op.add_column("runs", sa.Column("turn", sa.JSON()))
     op.create_index("ix_runs_attended_until", "runs", ["attended_until"])
-    # What an earlier run's user could reach was not recorded, so it stays theirs to see.
-    op.execute(
-        "UPDATE runs SET conversation_id = id, roots = '', staged = id IN (SELECT run_id FROM change_sets)"
-    )
+    op.execute("UPDATE runs SET conversation_id = id, staged = id IN (SELECT run_id FROM change_sets)")
+    _record_roots()
 
     op.add_column("change_sets", sa.Column("conversation_id", sa.Uuid()))
     op.add_column("change_sets", sa.Column("approved_by", sa.Uuid()))
@@ -111,3 +110,33 @@ def upgrade() -> None:
     )
     op.create_index("ix_eval_results_execution_id", "eval_results", ["execution_id"])
     op.create_index("ix_eval_results_test_id_created_at", "eval_results", ["test_id", "created_at"])
+
+
+def _index_references() -> None:
+    """Contexts, guardrails and groups now count as in use."""
+    definitions = sa.table("definitions", sa.column("id"), sa.column("body", sa.JSON))
+    keys = sa.table("definition_keys", sa.column("definition_id"), sa.column("name"), sa.column("value"))
+    for definition_id, body in op.get_bind().execute(sa.select(definitions)).all():
+        parts = [body, body.get("config") or {}, {} if "providerId" in body else body.get("settings") or {}]
+        lists = (
+            part.get(key) or ()
+            for part in parts
+            for key in ("contextIds", "guardrailIds", "userGroupPermissions")
+        )
+        for used in {each for ids in lists for each in ids}:
+            op.execute(keys.insert().values(definition_id=definition_id, name="uses", value=used))
+
+
+def _record_roots() -> None:
+    """What an earlier run could read was not recorded. It is taken to be what its user reaches today."""
+    query = sa.text(
+        "SELECT user_id, content_roots FROM memberships JOIN groups ON groups.id = group_id"
+    ).columns(content_roots=sa.JSON)
+    reached: dict[object, set[str]] = {}
+    for user_id, roots in op.get_bind().execute(query).all():
+        reached.setdefault(user_id, set()).update(roots)
+    runs = sa.table("runs", sa.column("user_id"), sa.column("roots"))
+    for user_id, roots in reached.items():
+        op.execute(
+            runs.update().where(runs.c.user_id == user_id).values(roots="\n".join(sorted(roots)) or "/")
+        )
