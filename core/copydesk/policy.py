@@ -13,7 +13,7 @@ from marshmallow.validate import URL, Length, Range
 from copydesk import schemas
 from copydesk.accounts.users import Role, User
 from copydesk.budgets.budget import Budget
-from copydesk.content.paths import clean_path
+from copydesk.content.paths import subtree_path
 from copydesk.definitions.definition import Kind
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
@@ -40,13 +40,16 @@ class Policy:
     member_budget: Annotated[Budget, "For each member without a budget of their own."] = field(
         default_factory=lambda: Budget(tokens=200_000)
     )
-    user_budget: Annotated[Budget | None, "For each other user without one."] = None
+    user_budget: Annotated[Budget | None, schemas.Restricts, "For each other user without one."] = None
     currency: Annotated[str, Length(1, 10), "What prices and budgets are in. Nothing is converted."] = "USD"
     personal_endpoints: Annotated[
         list[Endpoint], Length(max=100), "Where personal connections may point."
     ] = field(default_factory=list)
     second_reviewer_paths: Annotated[
-        list[str], Length(max=1000), "Subtrees where nobody applies their own changes unseen."
+        list[str],
+        Length(max=1000),
+        schemas.Restricts,
+        "Subtrees where nobody applies their own changes unseen.",
     ] = field(default_factory=list)
     retention: Retention = field(default_factory=Retention)
 
@@ -56,14 +59,24 @@ class Policy:
 
 def _refine(policy: Policy, registry: Registry) -> Policy:
     try:
-        paths = [clean_path(path) for path in policy.second_reviewer_paths]
+        paths = [subtree_path(path) for path in policy.second_reviewer_paths]
     except InvalidInput as error:
         raise schemas.invalid("The policy", {"secondReviewerPaths": [error.message]}) from error
     return dataclasses.replace(policy, second_reviewer_paths=paths)
 
 
 POLICY_ID = UUID("0b5d3c1e-7a44-4f0e-8d2b-6c9f1e5a7b30")
-POLICY = Kind(name="policy", body=Policy, refine=_refine, only_id=POLICY_ID, admins_only=True)
+POLICY = Kind(
+    name="policy",
+    body=Policy,
+    refine=_refine,
+    only_id=POLICY_ID,
+    admins_only=True,
+    own_keys=(
+        *map(schemas.camel, schemas.markers(Policy)),
+        *(f"retention.{schemas.camel(name)}" for name in schemas.markers(Retention)),
+    ),
+)
 
 
 def read_policy(uow: "UnitOfWork") -> Policy:

@@ -6,11 +6,12 @@ its input in a static `prepare(data)`, and raise from `__post_init__`.
 """
 
 import dataclasses
+import difflib
 import enum
 import functools
 import types
 import typing
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
@@ -29,6 +30,10 @@ class Secret:
 
 class Fixed:
     """Marks a field that cannot change once its definition exists."""
+
+
+class Restricts:
+    """Marks a field whose absence allows more, so that a key which looks like a slip for it is refused."""
 
 
 class Numbered:
@@ -131,6 +136,13 @@ def marked_keys(cls: type, marker: type) -> list[str]:
     return [camel(name) for name, notes in markers(cls).items() if marker in notes]
 
 
+def _refuse_slips(unknown: Iterable[str], restricting: Sequence[str]) -> None:
+    spelling = {key.casefold(): key for key in restricting}
+    for key in sorted(unknown)[:100] if spelling else ():
+        for meant in difflib.get_close_matches(key[:100].casefold(), spelling, n=1, cutoff=0.72):
+            raise ValidationError(f"There is no such field. Did you mean {spelling[meant]!r}?", key)
+
+
 class _Derived(Schema):
     dataclass: typing.ClassVar[type]
 
@@ -143,6 +155,8 @@ class _Derived(Schema):
             return data
         by_key = {field.data_key or name: field for name, field in self.fields.items()}
         data = match_keys(data, list(by_key))
+        if unknown := data.keys() - by_key.keys():
+            _refuse_slips(unknown, marked_keys(self.dataclass, Restricts))
         if prepare := getattr(self.dataclass, "prepare", None):
             data = prepare(data)
         # Clients written in typed languages send null for whatever they did not set.
@@ -258,7 +272,7 @@ class Tagged(fields.Field[Any]):
         if not isinstance(value, Mapping):
             raise ValidationError("Must be an object.")
         try:
-            tag = Choice(list(self.choices), required=True).deserialize(value.get("$type"))
+            tag = Choice(list(self.choices)).deserialize(value.get("$type") or "")
         except ValidationError as error:
             raise ValidationError({"$type": error.messages}) from error
         return _instance(self.choices[tag]).load(value)

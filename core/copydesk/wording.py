@@ -13,4 +13,5 @@ def suggestion(wanted: str, known: Iterable[str]) -> str:
     names = sorted(known)
     if nearest := difflib.get_close_matches(wanted, names, n=1):
         return f"Did you mean {nearest[0]!r}?"
-    return f"Choose from: {', '.join(names[:10])}." if names else "There are none yet."
+    more = f" and {len(names) - 10:,} more" * (len(names) > 10)
+    return f"Choose from: {', '.join(names[:10])}{more}." if names else "There are none yet."

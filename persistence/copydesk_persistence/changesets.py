@@ -11,7 +11,7 @@ from copydesk_persistence import tables
 from copydesk_persistence.store import Row, Select, Store
 from copydesk_persistence.store import within as lies_within
 
-_set, _change = tables.change_sets.c, tables.changes.c
+_set, _change, _user = tables.change_sets.c, tables.changes.c, tables.users.c
 _STATES = ("before", "after", "replaced", "written")
 
 _PENDING = sa.select(tables.change_sets).where(
@@ -92,6 +92,7 @@ def _summaries(within: Sequence[Reach] | None) -> Select:
 
     query = sa.select(
         tables.change_sets,
+        sa.select(_user.username).where(_user.id == _set.user_id).scalar_subquery().label("user_name"),
         counted(_change.id).label("total"),
         counted(_change.id, _change.status == ChangeStatus.LEFT_OUT).label("left_out"),
         counted(_change.item_id.distinct()).label("pages"),

@@ -51,10 +51,18 @@ def _explain(error: Exception) -> ResponseReturnValue:
         headers = documents.problem_headers(error)
     elif isinstance(error, HTTPException):
         details = {"title": error.name, "status": error.code, "detail": error.description}
+        details["code"] = error.name.lower().replace(" ", "_")
+        if error.code == 413:
+            details["detail"] = f"A request's body may have {MAX_REQUEST_BYTES // 10**6} MB. Send less."
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
     else:
         log.error("%s %s failed.", request.method, request.url_rule, exc_info=error)
-        details = {"title": "Server error", "status": 500, "detail": "The site's log has the details."}
+        details = {
+            "title": "Server error",
+            "status": 500,
+            "detail": "The site's log has the details.",
+            "code": "error",
+        }
 
     status = details["status"]
     if request.path.startswith((*api.BASES, "/health")):

@@ -115,7 +115,9 @@ def _identify() -> None:
     credentials = request.authorization
     if credentials and credentials.type == "bearer" and not is_public:
         g.actor = site().accounts.tokens.holder(credentials.token or "")
-        if g.actor and request.endpoint != "openapi":
+        if g.actor is None:
+            raise Unauthorized("That token is unknown, revoked or expired, or its user is switched off.")
+        if request.endpoint != "openapi":
             g.actor.require_scope(*getattr(current_app.blueprints.get(request.blueprint or ""), "scopes", ()))
     elif is_public or flask_login.current_user.is_authenticated:
         _check_host()

@@ -11,7 +11,7 @@ from copydesk.accounts.actor import Actor, Right
 from copydesk.accounts.lookup import get_group
 from copydesk.accounts.users import Group
 from copydesk.audit import entries
-from copydesk.content.paths import clean_path
+from copydesk.content.paths import subtree_path
 from copydesk.errors import Conflict, InUse, InvalidInput
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import Listing
@@ -70,7 +70,7 @@ class Groups:
 
 def _cleaned(group: Group) -> Group:
     try:
-        return dataclasses.replace(group, content_roots=[clean_path(root) for root in group.content_roots])
+        return dataclasses.replace(group, content_roots=[subtree_path(root) for root in group.content_roots])
     except InvalidInput as error:
         raise schemas.invalid("The group", {"contentRoots": [error.message]}) from error
 

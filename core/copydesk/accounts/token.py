@@ -8,6 +8,7 @@ from uuid import UUID
 from marshmallow.validate import Length
 
 from copydesk.accounts.actor import TokenScope
+from copydesk.schemas import Restricts
 
 TokenPurpose = Literal["api", "session", "sign-in", "reset"]
 
@@ -16,8 +17,12 @@ TokenPurpose = Literal["api", "session", "sign-in", "reset"]
 class NewToken:
     username: Annotated[str | None, "Whose it is. Only admins may name someone else."] = None
     name: Annotated[str, Length(max=100), "What it is for."] = ""
-    scopes: Annotated[list[TokenScope] | None, Length(1, 20), "Null means all that its user may do."] = None
-    expires_at: Annotated[datetime | None, "Null means never. A time without a zone is in UTC."] = None
+    scopes: Annotated[
+        list[TokenScope] | None, Length(1, 20), Restricts, "Null means all that its user may do."
+    ] = None
+    expires_at: Annotated[
+        datetime | None, Restricts, "Null means never. A time without a zone is in UTC."
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from marshmallow.validate import Length, Regexp
 
 from copydesk.budgets.budget import Budget
+from copydesk.schemas import Restricts
 
 ADMIN = "admin"
 """The user that `init` makes, and as whom local commands act."""
@@ -30,10 +31,10 @@ class Group:
     id: UUID = field(default_factory=uuid4)
     alias: Annotated[str, Regexp(r"[\w.-]{1,100}\Z", error="Use up to 100 letters, digits and . _ -")]
     name: Annotated[str, Length(1, 255)]
-    content_roots: Annotated[list[str], Length(max=100), "The subtrees that members reach."] = field(
-        default_factory=list
+    content_roots: Annotated[list[str], Length(max=100), Restricts, "The subtrees that members reach."] = (
+        field(default_factory=list)
     )
-    denied_rights: list[Literal["run", "apply"]] = field(default_factory=list)
+    denied_rights: Annotated[list[Literal["run", "apply"]], Restricts] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +43,12 @@ class NewUser:
 
     username: Username
     role: Role
-    groups: Annotated[list[str], Length(max=100), "Group aliases or ids."] = field(default_factory=list)
+    groups: Annotated[list[str], Length(max=100), Restricts, "Group aliases or ids."] = field(
+        default_factory=list
+    )
     password: Password | None = field(default=None, repr=False)
     author_name: AuthorName = None
-    budget: Annotated[Budget | None, "Null means the policy's."] = None
+    budget: Annotated[Budget | None, Restricts, "Null means the policy's."] = None
     is_active: bool = True
 
     @staticmethod

@@ -12,7 +12,7 @@ from copydesk.budgets.budget import Budget, Limit
 from copydesk.definitions.definition import Kind
 from copydesk.plugins.registry import Registry
 from copydesk.providers.profiles import ContextIds, GuardrailIds, Ids, Names, ProfileId
-from copydesk.schemas import Filter, Fixed, RefersTo, match_keys
+from copydesk.schemas import Filter, Fixed, RefersTo, Restricts, match_keys
 
 _GROUPS = RefersTo("group", checked=False)
 _FLAT_KEYS = {
@@ -74,12 +74,12 @@ class Agent:
     config: StandardConfig | OrchestratedConfig = field(default_factory=StandardConfig)
     tags: Names = field(default_factory=list)
     is_active: Annotated[bool, Filter("isActive")] = True
-    group_ids: Annotated[Ids, _GROUPS, "If there are any, only admins and these groups may use it."] = field(
-        default_factory=list
-    )
+    group_ids: Annotated[
+        Ids, _GROUPS, Restricts, "If there are any, only admins and these groups may use it."
+    ] = field(default_factory=list)
     open_to_members: Annotated[bool, Filter("openToMembers"), "Whether members may use it."] = False
-    budget: Annotated[Budget | None, "For all its runs together."] = None
-    run_budget: Annotated[Limit | None, "For each run."] = None
+    budget: Annotated[Budget | None, Restricts, "For all its runs together."] = None
+    run_budget: Annotated[Limit | None, Restricts, "For each run."] = None
 
     @staticmethod
     def prepare(data: dict[str, Any]) -> dict[str, Any]:

@@ -98,7 +98,7 @@ def _masked(step: Step, call: ToolCall) -> str:
 def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None:
     backstage = backstage_of(step)
     if progress.approval is None:
-        progress.approval = secrets.token_hex(6)  # A model's own ids for calls may repeat.
+        progress.approval = secrets.token_hex(6)
         progress.save(step)
     answer = backstage.context.recorded.get(ANSWER + progress.approval)
     if answer is None:

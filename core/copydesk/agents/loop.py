@@ -1,7 +1,9 @@
 """The agent loop: ask the model, run the tools that it calls, and repeat until it answers."""
 
-from collections.abc import Callable
+import dataclasses
+from collections.abc import Callable, Sequence
 from typing import Any
+from uuid import uuid4
 
 from copydesk.agents.agent import StandardConfig
 from copydesk.agents.calls import answer_first_call
@@ -54,4 +56,13 @@ def _ask(step: Step, progress: Progress, config: StandardConfig, toolbox: Toolbo
             progress.save(step)
         raise
     progress.model_calls += 1
-    return reply
+    return _with_fresh_ids(reply, progress.messages)
+
+
+def _with_fresh_ids(reply: Message, earlier: Sequence[Message]) -> Message:
+    """Some servers call every call `call_1`, and clients tell calls apart by their ids."""
+    taken, calls = {call.id for message in earlier for call in message.tool_calls}, []
+    for call in reply.tool_calls:
+        calls.append(dataclasses.replace(call, id=f"call_{uuid4().hex[:24]}") if call.id in taken else call)
+        taken.add(call.id)
+    return dataclasses.replace(reply, tool_calls=tuple(calls))

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from marshmallow.validate import Range
 
 from copydesk.providers.chat import Usage
+from copydesk.schemas import Restricts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +34,8 @@ class Spending:
 class Limit:
     """Whichever is reached first counts. Null means no limit."""
 
-    tokens: Annotated[int | None, Range(0, 10**15), "Input and output together."] = None
-    cost: Annotated[float | None, Range(0, 10**12), "In the site's currency."] = None
+    tokens: Annotated[int | None, Range(0, 10**15), Restricts, "Input and output together."] = None
+    cost: Annotated[float | None, Range(0, 10**12), Restricts, "In the site's currency."] = None
 
     def is_reached(self, spent: Spending) -> bool:
         return (self.tokens is not None and spent.tokens >= self.tokens) or (

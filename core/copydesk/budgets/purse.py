@@ -15,6 +15,7 @@ from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
 
 REREAD_SECONDS = 1
+OWN_BUDGET = "The run's budget"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class Purse:
             balances = [(account, account.spent(uow)) for account in self._accounts]
         for account, spent in balances:
             if account.limit.is_reached(spent):
-                raise Waiting(Question(reason="budget", name="budget", text=self._explain(account, spent)))
+                raise Waiting(
+                    Question(reason="budget", name=account.name, text=self._explain(account, spent))
+                )
         return not any(account.limit.is_reached(sum(self._promised, spent)) for account, spent in balances)
 
     def _open_accounts(self, uow: UnitOfWork) -> Iterator[_Account]:
@@ -83,7 +86,7 @@ class Purse:
             return uow.runs.spent(run.id)
 
         if run.request.budget:
-            yield _Account("The run's budget", run.request.budget, by_run, "Resume it with a larger one")
+            yield _Account(OWN_BUDGET, run.request.budget, by_run, "Resume it with a larger one")
         if agent.run_budget:
             cure = "Ask an admin to raise the agent's runBudget"
             yield _Account(f"The budget for one run of {alias}", agent.run_budget, by_run, cure)

@@ -78,6 +78,7 @@ class ChangeSet:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary(ChangeSet):
+    user_name: str | None
     total: int
     left_out: int
     pages: int

@@ -10,7 +10,7 @@ from copydesk.audit import entries
 from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus, SetStatus, Summary
 from copydesk.changesets.dependents import with_dependents, with_needs
 from copydesk.changesets.replay import replay
-from copydesk.changesets.second_reviewer import unseen_path
+from copydesk.changesets.second_reviewer import SecondLook, second_look
 from copydesk.content.history import add_versions
 from copydesk.content.items import check_fields, fit_value
 from copydesk.content.reach import Reach
@@ -110,16 +110,21 @@ class ChangeSets:
             )
         return change
 
-    def lacks_second_reviewer(self, actor: Actor, set_id: UUID) -> str | None:
-        """A path that keeps the actor from applying the set until someone else has approved it."""
+    def second_look(self, actor: Actor, set_id: UUID) -> SecondLook | None:
+        """None unless the set is pending, and needs a second reviewer."""
         with self._database.read() as uow:
-            return unseen_path(uow, actor, _summary(uow, actor, set_id), _proposed(uow, set_id))
+            summary = _summary(uow, actor, set_id)
+            is_pending = summary.status is SetStatus.PENDING
+            return second_look(uow, summary, _proposed(uow, set_id)) if is_pending else None
 
     def approve(self, actor: Actor, set_id: UUID, revision: int | None = None) -> Summary:
         """Vouch for a set as it stands, so that another person may apply it."""
         with self._database.write() as uow:
             change_set = _open(uow, actor, set_id, SetStatus.PENDING, revision)
-            uow.change_sets.save(dataclasses.replace(change_set, approved_by=actor.id))
+            look = second_look(uow, change_set, _proposed(uow, set_id))
+            # A colleague's approval lets every author apply, so an author's must not replace it.
+            if not (look and actor.id in look.authors and look.approved_by not in (None, *look.authors)):
+                uow.change_sets.save(dataclasses.replace(change_set, approved_by=actor.id))
             uow.audit.save([entries.change(actor, "changeset.approve", set_id, revision=change_set.revision)])
             return _summary(uow, actor, set_id)
 
@@ -130,9 +135,9 @@ class ChangeSets:
             changes = _proposed(uow, set_id)
             if not changes:
                 raise InvalidInput("Every change is left out. Take one back in, or reject the change set.")
-            if path := unseen_path(uow, actor, change_set, changes):
+            if (look := second_look(uow, change_set, changes)) and not look.lets(actor.id):
                 raise Forbidden(
-                    f"{path} needs a second reviewer. Ask a colleague to apply or approve this change set.",
+                    f"{look.path} needs a second reviewer. Ask a colleague to apply or approve this.",
                     code="second_reviewer",
                 )
             _write(uow, actor, set_id, changes, undo=False)

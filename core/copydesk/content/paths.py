@@ -32,6 +32,15 @@ def page_path(path: str) -> str:
     return cleaned
 
 
+def subtree_path(path: str) -> str:
+    """For a rule about a subtree. A pattern or a file's name would match no page, and nobody would notice."""
+    if "*" in path or path.casefold().endswith(".md"):
+        raise InvalidInput(
+            f"{path[:200]!r} is not a page's path. Write /news for that page and all below it."
+        )
+    return clean_path(path)
+
+
 def is_within(path: str, root: str) -> bool:
     """Whether the path is the root or lies below it. `/newsletter` is not within `/news`."""
     return path == root or path.startswith(root.rstrip("/") + "/")

@@ -168,7 +168,11 @@ class Definitions:
         if not keys:
             return stored, {}
         bond = kind.secrets_bound_to
-        if old and bond and old.body["settings"].get(bond) != stored["settings"].get(bond):
+        if (
+            old
+            and bond
+            and len({str(each["settings"].get(bond)).rstrip("/") for each in (old.body, stored)}) > 1
+        ):
             kept = {}  # Otherwise a key could be sent to a server of the editor's choosing.
         stored["settings"], sealed = secrets.take_out(self._vault, stored["settings"], keys, kept)
         return stored, sealed
@@ -182,7 +186,7 @@ def _keeping(document: Document, old: Document, path: str) -> Document:
         return document
     if not rest:
         return {key: held} | document
-    part = document.get(key) or {"$type": held["$type"]}
+    part = document.get(key) or {name: held[name] for name in held.keys() & {"$type"}}
     return document | {key: _keeping(part, held, rest)} if isinstance(part, dict) else document
 
 
@@ -223,15 +227,18 @@ def _check_personal(uow: UnitOfWork, connection: Connection) -> None:
 
 
 def _in_use(record: Record, users: Listing[Record]) -> InUse:
-    names = [
-        f"the personal {user.kind} {user.id}" if user.owner_id else f"the {user.kind} {user.alias!r}"
-        for user in users.items
-    ]
+    names = [_named(user) for user in users.items]
     more = f" and {users.total - len(names):,} more" if users.total > len(names) else ""
     return InUse(
         f"The {record.kind} {record.alias!r} is in use. First change {', '.join(names)}{more}.",
         [{"kind": user.kind, "id": str(user.id), "alias": user.alias} for user in users.items],
     )
+
+
+def _named(record: Record) -> str:
+    if record.owner_id:
+        return f"the personal {record.kind} {record.id}"
+    return f"the {record.kind}" if record.alias == record.kind else f"the {record.kind} {record.alias!r}"
 
 
 def _snapshot(uow: UnitOfWork, record: Record, number: int) -> Snapshot:

@@ -9,14 +9,14 @@ from marshmallow.validate import Length, Range
 
 from copydesk.budgets.budget import Price
 from copydesk.definitions.definition import Kind
-from copydesk.schemas import Filter, Fixed, RefersTo
+from copydesk.schemas import Filter, Fixed, RefersTo, Restricts
 
 Capability = Literal["Chat", "Embedding", "Media", "Moderation", "SpeechToText"]
 Names = Annotated[list[Annotated[str, Length(1, 200)]], Length(max=1000)]
 Ids = Annotated[list[UUID], Length(max=1000)]
 ProfileId = Annotated[UUID | None, RefersTo("profile")]
 ContextIds = Annotated[Ids, RefersTo("context", checked=False), "One that does not exist is skipped."]
-GuardrailIds = Annotated[Ids, RefersTo("guardrail")]
+GuardrailIds = Annotated[Ids, RefersTo("guardrail"), Restricts]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,11 +13,9 @@ from copydesk.agents.service import usable_agent
 from copydesk.content.reach import SITE
 from copydesk.content.selectors import parse_selectors
 from copydesk.definitions.definition import Definition
-from copydesk.definitions.lookup import get_record
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.plugins.registry import Registry
-from copydesk.providers.profiles import PROFILE
-from copydesk.runs.equipment import usable_profiles
+from copydesk.runs.equipment import wanted_profile
 from copydesk.runs.plan import make_plan
 from copydesk.runs.run import Feature, Run, RunRequest
 from copydesk.storage import UnitOfWork
@@ -48,7 +46,7 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
     """The run, not yet saved."""
     actor.require(Right.RUN)
     space = request.space or ("private" if actor.is_member else "site")
-    profile = request.profile and get_record(uow, PROFILE, request.profile, usable_profiles(actor)).id
+    profile = request.profile and wanted_profile(uow, actor, request.profile).id
     request = dataclasses.replace(
         request, agent=subject.feature.alias, space=space, profile=str(profile) if profile else None
     )

@@ -1,5 +1,6 @@
 """Who sees a run, and giving a waiting one what it waits for."""
 
+import dataclasses
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
@@ -40,8 +41,7 @@ def record_answer(uow: UnitOfWork, actor: Actor, run_id: UUID, answer: str, name
         if name is None:
             message = "Give the name of the question, so that the answer cannot reach a later call."
             raise InvalidInput(message, errors={"name": [message]})
-        uow.audit.save(
-            [entries.change(actor, f"run.{answer}", run.id, tool=question.call.tool, question=name)]
-        )
+        entry = entries.change(actor, f"run.{answer}", run.id, tool=question.call.tool, question=name)
+        uow.audit.save([dataclasses.replace(entry, run_id=run.id)])
     uow.runs.add_step(run.id, StepRecord(name=ANSWER + question.name, output=answer))
     return run

@@ -7,6 +7,8 @@ from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.agent import StandardConfig
 from copydesk.contexts.briefing import Briefing, gather
 from copydesk.definitions.lookup import Sight, get_record
+from copydesk.definitions.store import Record
+from copydesk.errors import Forbidden
 from copydesk.guardrails.rules import ActiveRule, active_rules
 from copydesk.plugins.registry import Registry
 from copydesk.providers.link import chat_profile
@@ -24,14 +26,14 @@ class Equipment:
 
 
 def equip(
-    uow: UnitOfWork, actor: Actor, plan: Plan, wanted_profile: str | None, registry: Registry
+    uow: UnitOfWork, actor: Actor, plan: Plan, other_profile: str | None, registry: Registry
 ) -> Equipment:
     """Another profile changes the model. The contexts and guardrails of the agent's own still apply."""
     agent = plan.agent
     profile = chat_profile(uow, agent.profile_id) if plan.uses_model else None
     profiles = [profile] if profile else []
-    if wanted_profile:
-        profiles.append(PROFILE.definition(get_record(uow, PROFILE, wanted_profile, usable_profiles(actor))))
+    if other_profile:
+        profiles.append(PROFILE.definition(wanted_profile(uow, actor, other_profile)))
     settings = [each.body.chat for each in profiles]
     config = agent.config if isinstance(agent.config, StandardConfig) else None
     context_ids = [context_id for each in settings for context_id in each.context_ids]
@@ -50,6 +52,8 @@ def equip(
     )
 
 
-def usable_profiles(actor: Actor) -> Sight:
-    """Which model an agent uses on the site's account is for admins to decide."""
-    return Sight((actor.id, None) if actor.decide(Right.ADMINISTER).allowed else (actor.id,), {})
+def wanted_profile(uow: UnitOfWork, actor: Actor, key: str) -> Record:
+    record = get_record(uow, PROFILE, key, Sight((actor.id,) if actor.is_member else (actor.id, None), {}))
+    if record.owner_id is None and not actor.decide(Right.ADMINISTER).allowed:
+        raise Forbidden("Only admins choose among the site's profiles. Name a personal one, or none.")
+    return record

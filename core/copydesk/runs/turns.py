@@ -42,12 +42,15 @@ class Turns:
             conversation_id = _conversation(actor, thread) if thread else run.id
             return _attend(uow, dataclasses.replace(run, turn=turn, conversation_id=conversation_id))
 
-    def interrupted(self, actor: Actor, run_id: UUID, thread: str) -> Run:
-        """One of the actor's own turns in this thread."""
+    def interrupted(self, actor: Actor, run_id: UUID, thread: str, question: str) -> Run:
+        """The actor's own turn in this thread, if it has asked this question or, without one, has ended."""
         with self._database.read() as uow:
             run = visible_run(uow, actor, run_id)
-        if run.conversation_id != _conversation(actor, thread):
-            raise NotFound(f"This thread has no run {run_id}.")
+            events = uow.runs.events(run.id, 0, run.last_event)
+        asked = {event.data["name"] for event in events if event.type == "run.waiting"}
+        fits = question in asked if question else run.status is RunStatus.COMPLETED
+        if not fits or run.conversation_id != _conversation(actor, thread):
+            raise NotFound(f"This thread has no such interrupt of the run {run_id}.")
         return run
 
     def handed_over(self, run: Run) -> list[ToolCall]:

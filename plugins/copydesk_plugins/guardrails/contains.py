@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
+from marshmallow import ValidationError
 from marshmallow.validate import Length, Regexp
 
 from copydesk import Evaluator, Finding, Inspection
@@ -21,6 +22,10 @@ class ContainsConfig:
         "A word or phrase, taken literally.",
     ]
     ignore_case: bool = True
+
+    def __post_init__(self) -> None:
+        if not fold(self.search_pattern, False).strip():
+            raise ValidationError("Must hold something that can be seen.", "searchPattern")
 
 
 def _find(inspection: Inspection) -> list[Finding]:

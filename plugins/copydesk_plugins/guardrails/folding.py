@@ -5,14 +5,18 @@ import itertools
 import unicodedata
 from bisect import bisect_left, bisect_right
 
-JOINING = r"\p{M}\p{GCB=V}\p{GCB=T}"
-"""For a character class: accents, and the Korean letters that join the one before them."""
+_UNSEEN = "\u00ad\u200b\u200c\u200d\u2060\ufeff"  # The soft hyphen, and characters without width.
+_WITHOUT_UNSEEN = dict.fromkeys(map(ord, _UNSEEN))
+
+JOINING = r"\p{M}\p{GCB=V}\p{GCB=T}" + _UNSEEN
+"""For a character class: accents, the Korean letters that join the one before them, and what is unseen."""
 
 # Short pieces keep the way back cheap, and normalising is quadratic in a run of accents.
 _PIECE = rf"(?s).{{1,32}}[{JOINING}]{{0,30}}"
 
 
 def fold(text: str, ignore_case: bool) -> str:
+    text = text.translate(_WITHOUT_UNSEEN)
     if ignore_case:
         # The Turkish İ folds to an i with a second dot.
         text = unicodedata.normalize("NFD", text).casefold().replace("i\N{COMBINING DOT ABOVE}", "i")

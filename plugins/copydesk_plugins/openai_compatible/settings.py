@@ -28,6 +28,10 @@ class Settings:
         if not _is_base_url(self.endpoint):
             fault = "Must be a URL such as http://localhost:11434/v1, with no user name or password."
             raise ValidationError({"endpoint": [fault]})
+        if re.search(r"[?&][^=&]*(key|secret|token|password)=", self.endpoint, re.IGNORECASE):
+            raise ValidationError(
+                {"endpoint": ["It is shown and logged, so it may hold no key. Use apiKey."]}
+            )
 
 
 def _is_base_url(text: str) -> bool:

@@ -61,3 +61,13 @@ def test_a_page_that_has_been_moved_there_since_counts(site, people):
     site.sets.apply(people[0], site.stage(lambda content: content.move("/news", "/legal/news")))
     with pytest.raises(Forbidden, match="/legal/news"):
         site.sets.apply(site.admin, staged)
+
+
+def test_an_authors_approval_does_not_erase_a_colleagues(site, people):
+    ann, bo = people
+    site.set_policy(secondReviewerPaths=["/Legal"])
+    staged = site.stage(retitle("/legal/terms"), actor=ann)
+    assert not site.sets.second_look(ann, staged).lets(ann.id)
+    for person in bo, ann:
+        site.sets.approve(person, staged)
+    assert site.sets.apply(ann, staged).status == "applied"

@@ -88,7 +88,7 @@ def test_lists_filter_and_page(any_site):
 def test_what_is_in_use_cannot_be_deleted(any_site):
     definitions, admin = any_site.core.definitions, any_site.admin
     create(any_site, profileId=str(definitions.get(admin, PROFILE, "default").id))
-    with pytest.raises(InvalidInput, match="the settings 'settings', the agent 'sub'"):
+    with pytest.raises(InvalidInput, match="the settings, the agent 'sub'"):
         definitions.delete(admin, PROFILE, "default")
     definitions.delete(admin, AGENT, "sub")
     with pytest.raises(NotFound, match="no agent 'sub'"):

@@ -291,3 +291,16 @@ def test_an_evaluator_that_reads_all_texts_at_once_still_redacts_each_in_its_pla
     rule = ActiveRule(guardrail="g", name="r", phase=POST, action="Redact", evaluator=evaluator, config=None)
     screened = Guard([rule], None, lambda verdict: None).screen(POST, ["ab", "cd", "x", "ye"], "it")
     assert screened == ["a[REDACTED]", "[REDACTED]d", "x", "y[REDACTED]"]
+
+
+@pytest.mark.parametrize("unseen", ["\u00ad", "\u200b", "\u200b" * 40])
+def test_what_cannot_be_seen_does_not_hide_a_phrase(unseen):
+    contains = next(each for each in register_evaluators() if each.id == "contains")
+    config = contains.config(search_pattern="bluebird")
+    rule = ActiveRule(guardrail="g", name="r", phase=POST, action="Redact", evaluator=contains, config=config)
+    guard, shown, reply = Guard([rule], None, lambda verdict: None), [], f"The BLUE{unseen}bird sings a song."
+    gate = Gate(guard, shown.append)
+    for character in reply:
+        gate.feed(character)
+    gate.finish(guard.screen(POST, reply, "it"))
+    assert "".join(shown) == "The [REDACTED] sings a song."

@@ -6,7 +6,7 @@ import pytest
 from ag_ui import core as protocol
 from pydantic import BaseModel, TypeAdapter
 
-from copydesk import ChatReply, Message, ModelError, tool
+from copydesk import ChatReply, Message, ModelError, ToolCall, tool
 from copydesk.testing import call
 
 CURRENT, UMBRACO = "/api/v1", "/umbraco/ai/management/api/v1"
@@ -220,8 +220,8 @@ def test_an_approval_is_an_interrupt_that_the_server_checks(site, stream, shape)
     site.model.script(call("send_mail"), "Sent.")
     asked = interrupt(stream())["id"]
     stream(status=400, resume=shape({"interruptId": asked, "payload": {"approved": "no"}}))
-    stream(status=409, resume=shape({"interruptId": asked + "0", "payload": {"approved": True}}))
-    stream(status=409, resume=shape({"interruptId": asked.partition(":")[0], "payload": {"approved": True}}))
+    stream(status=400, resume=shape({"interruptId": asked + "0", "payload": {"approved": True}}))
+    stream(status=400, resume=shape({"interruptId": asked.partition(":")[0], "payload": {"approved": True}}))
     assert sent == []
     approval = shape({"interruptId": asked, "payload": {"approved": True}})
     events = stream(resume=approval)
@@ -229,11 +229,29 @@ def test_an_approval_is_an_interrupt_that_the_server_checks(site, stream, shape)
         ["RUN_STARTED", "TOOL_CALL_RESULT"],
         "Sent.",
     )
-    stream(status=409, resume=approval)
+    again = stream(resume=approval)
+    assert ("already been dealt with" in again[1]["value"]["message"], text(again), sent) == (
+        True,
+        "Sent.",
+        [1],
+    )
 
     site.model.script(call("send_mail"), "Not sent.")
     stream(resume=[{"interruptId": interrupt(stream())["id"], "status": "cancelled"}])
     assert sent == [1]
+
+
+def test_a_reply_that_needs_approval_and_the_client_is_told_once_with_fresh_ids(site, stream):
+    def purge() -> None: ...
+
+    site.add_tools(tool(system=True, destructive=True)(purge))
+    site.add_agent("asker", allowedToolIds=["confirm"])
+    old = {"role": "assistant", "toolCalls": [{"id": "1", "function": {"name": "confirm"}}]}
+    site.model.script(both(ToolCall("1", "confirm", "{}"), ToolCall("1", "purge", "{}"), text="Hm."))
+    first = stream("asker", tools=[CONFIRM], messages=[*HELLO, old, *HELLO])
+    second = stream("asker", resume=[{"interruptId": interrupt(first)["id"], "payload": True}])
+    ids = [event["toolCallId"] for event in of_type([*first, *second], "TOOL_CALL_CHUNK")]
+    assert (text([*first, *second]), len({"1", *ids})) == ("Hm.", 3)
 
 
 def test_a_workflows_question_is_an_interrupt(site, stream):

@@ -91,7 +91,7 @@ def test_what_is_in_use_however_deep_is_not_deleted(site, api, base):
     }.items():
         refusal = api("DELETE", f"{base}/{path}", status=400)
         assert [user["alias"] for user in refusal["usedBy"]] == users
-        assert all(repr(alias) in refusal["detail"] for alias in users)
+        assert all(alias in refusal["detail"] for alias in users)
 
 
 def test_versions_are_listed_compared_and_rolled_back(site, api, base):
@@ -132,8 +132,12 @@ def test_a_key_is_in_no_answer_or_log_and_a_rollback_keeps_it_only_for_its_endpo
     site, api, base, model_server
 ):
     settings = {"endpoint": model_server.url, "apiKey": "sk-zebra42"}
+    in_the_open = {"endpoint": f"{model_server.url}?api-version=1&api-key=zebra"}
+    assert "zebra" not in str(
+        api("POST", "connections", named("c", providerId="openai", settings=in_the_open), 400)
+    )
     api("POST", "connections", named("c", providerId="openai", settings=settings), 201)
-    site.change("connection", "c", name="Renamed")
+    site.change("connection", "c", settings={"endpoint": f"{model_server.url}/", "apiKey": "********"})
     api("POST", f"{base}/versions/connection/c/1/rollback", status=204)
     assert api("POST", f"{base}/connections/c/test")["success"] is True
     site.change("connection", "c", settings={"endpoint": f"{model_server.url}/other", "apiKey": "sk-zebra43"})
@@ -171,6 +175,40 @@ def test_the_policy_has_its_defaults_until_it_is_saved(api, base):
     assert (policy["selfRegistration"], policy["retention"]["auditDays"]) == (False, 14)
     assert api("PUT", f"{base}/policy", policy | {"currency": "EUR"})["version"] == 1
     api("PUT", f"{base}/policy", policy, 409)
+
+
+def test_changing_one_rule_of_the_policy_keeps_the_others(api, base):
+    rules = {"secondReviewerPaths": ["/legal"], "userBudget": {"tokens": 5}, "retention": {"auditDays": 400}}
+    before = api("PUT", f"{base}/policy", rules)
+    after = api("PUT", f"{base}/policy", {"selfRegistration": True, "retention": {"keepText": False}})
+    assert (after["secondReviewerPaths"], after["userBudget"]) == (["/legal"], before["userBudget"])
+    assert after["retention"] == before["retention"] | {"auditDays": 400, "keepText": False}
+    assert api("PUT", f"{base}/policy", {"userBudget": None})["userBudget"] is None
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "key"),
+    [
+        ("POST tokens", {"scope": ["chat"]}, "scope"),
+        ("POST tokens", {"expires": "2030-01-01"}, "expires"),
+        ("POST groups", named("g", contentRoot=["/news"]), "contentRoot"),
+        ("POST groups", named("g", contentRoots=["/news/*"]), "contentRoots"),
+        ("POST users", {"username": "u", "role": "editor", "group": "g"}, "group"),
+        ("PUT users/admin", {"budgets": {"tokens": 1}}, "budgets"),
+        ("POST agents", named("a", budget={"maxTokens": 1}), "budget.maxTokens"),
+        ("POST agents", named("a", groups=["g"]), "groups"),
+        ("POST agents", named("a", guardrails=["g"]), "guardrails"),
+        ("PUT policy", {"secondReviewerPath": ["/a"]}, "secondReviewerPath"),
+        ("PUT policy", {"secondReviewerPaths": ["/legal/terms.md"]}, "secondReviewerPaths"),
+    ],
+)
+def test_a_misspelt_restriction_is_refused_instead_of_dropped(api, base, route, body, key):
+    assert list(api(*route.split(), body, 400)["errors"]) == [key]
+
+
+def test_an_empty_query_value_is_no_value(api, base):
+    assert api("GET", f"{base}/agents?profileId=&isActive=&take=") == api("GET", f"{base}/agents")
+    assert api("GET", f"{base}/agents/assistant/exists?excludeId=") is True
 
 
 def test_what_can_be_granted_and_looked_for_is_listed(api, base):

@@ -131,3 +131,22 @@ def test_a_viewer_reads_every_kind_of_change_page_by_page_but_has_no_buttons(
     page.get_by_role("link", name="Next").click()
     expect(page.locator("h3")).to_have_text(["New page"])
     expect(page.locator("main button")).to_have_count(0)
+
+
+def test_an_author_applies_once_a_colleague_has_approved(site, open_review):
+    site.add_page("/legal", title="Terms")
+    site.set_policy(secondReviewerPaths=["/legal"])
+    staged = site.stage(
+        lambda content: content.set_field("/legal", "title", "Rules"), actor=site.add_user("ann")
+    )
+    author = open_review(staged, "ann")
+    expect(author.get_by_role("button", name="Apply")).to_be_disabled()
+    expect(author.get_by_role("button", name="Approve")).to_have_count(0)
+    colleague = open_review(staged)
+    expect(colleague.get_by_text("proposed by ann")).to_be_visible()
+    colleague.get_by_role("button", name="Approve").click()
+    expect(colleague.get_by_text("Its author can now apply it")).to_be_visible()
+    author.reload()
+    author.get_by_role("button", name="Apply").click()
+    expect(author.get_by_text("Applied 1 change. You can undo")).to_be_visible()
+    assert site.page("/legal").title == "Rules"

@@ -31,6 +31,8 @@ def test_audit_lists_and_shows_entries(site, cli, api):
         "GET", "audit-logs?kind=model"
     )
     assert json.loads(cli("audit", call.id, "--json").stdout) == api("GET", f"audit-logs/{call.id}")
+    day = call.start_time.date()
+    assert "model.chat" in cli("audit", "--from", day, "--to", day).stdout
     assert "There is no user 'nobody'" in cli("audit", "--user", "nobody", status=1).stderr
     assert "Not a valid datetime" in cli("audit", "--to", "soon", status=1).stderr
 

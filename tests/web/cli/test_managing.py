@@ -44,7 +44,8 @@ def test_users_and_groups(cli, api):
         assert cli(f"{kind} list --json") == api("GET", kind)
 
     assert "the user 'ed'" in cli("groups remove news", status=1).stderr
-    assert cli("users change ed --leave news --no-budget --json")["budget"] is None
+    assert "ed now reaches the whole site" in cli("users change ed --leave news").stderr
+    assert cli("users change ed --no-budget --json")["budget"] is None
     for line in "groups remove news", "users remove ed":
         cli(line)
     assert (api("GET", "users")["total"], cli("groups list").stdout.split()[1]) == (1, "sport")

@@ -61,7 +61,7 @@ class Narrator(abc.ABC):
     def ended(self, run: Run, failure: Failure | None) -> list[Json]:
         if failure:
             return [self.failed(failure)]
-        unsaid = "" if self._has_spoken or run.output is None else as_text(run.output)
+        unsaid = "" if self._has_spoken or self._handed_over or run.output is None else as_text(run.output)
         result = _without_nulls(runId=str(run.id), changeSetId=run.change_set_id and str(run.change_set_id))
         return [
             *self.tell(Event("text", {"text": unsaid})),

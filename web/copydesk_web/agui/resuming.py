@@ -1,5 +1,6 @@
 """Checking what a client says to an interrupt against the run that raised it."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ from marshmallow.validate import Length
 
 from copydesk import schemas
 from copydesk.definitions.references import as_id
-from copydesk.errors import Conflict, InvalidInput, NotFound
+from copydesk.errors import InvalidInput, NotFound
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.runs.run import APPROVE, DENY, Question, Run
 from copydesk_web.agui.inputs import Resume
@@ -31,19 +32,13 @@ def interrupt_id(run: Run) -> str:
     return f"{run.id}:{run.waiting.name}" if run.waiting else str(run.id)
 
 
-def interrupted_run(resume: Resume, thread: str) -> tuple[Run, Question | None]:
-    """The run, and its open question, unless the interrupt was for the client's own tools."""
+def interrupted_run(resume: Resume, thread: str) -> tuple[Run, str]:
+    """The run, and the name of the question, which is empty if the interrupt was for the client's tools."""
     given, _, name = resume.interrupt_id.partition(":")
-    run_id = as_id(given)
-    try:
-        run = site().turns.interrupted(actor(), run_id, thread) if run_id else None
-    except NotFound:
-        run = None
-    if run is None:
-        raise _fault("interruptId", "This thread has no such interrupt.")
-    if resume.interrupt_id.removeprefix(given) != interrupt_id(run).removeprefix(str(run.id)):
-        raise Conflict(f"That interrupt is not open: its run is {run.status}. Start a new run.")
-    return run, run.waiting if name else None
+    with contextlib.suppress(NotFound):
+        if run_id := as_id(given):
+            return site().turns.interrupted(actor(), run_id, thread, name), name
+    raise _fault("interruptId", "This thread has no such interrupt.")
 
 
 def answer_in(resume: Resume, question: Question) -> str:

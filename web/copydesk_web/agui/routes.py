@@ -7,20 +7,20 @@ from copydesk.agents.choosing import AUTO, choose
 from copydesk.agents.history import last_question, mended
 from copydesk.agents.situation import facts_in
 from copydesk.definitions.references import as_id
-from copydesk.errors import CopydeskError, InvalidInput, NotFound
+from copydesk.errors import Conflict, CopydeskError, InvalidInput, NotFound
 from copydesk.providers.chat import Message
-from copydesk.runs.run import Failure, Question, Run, RunRequest, Turn
+from copydesk.runs.run import Event, Failure, Run, RunRequest, Turn
 from copydesk_web.agui.events import CurrentNarrator, Narrator, UmbracoNarrator, event
 from copydesk_web.agui.inputs import Resume, RunInput
 from copydesk_web.agui.resuming import answer_in, interrupted_run, with_tool_results
-from copydesk_web.api.live import LiveTurn
+from copydesk_web.api.live import LiveTurn, failure_of
 from copydesk_web.api.messages import check_conversation, read_messages
 from copydesk_web.api.routing import Routes, is_for_umbraco
 from copydesk_web.api.streams import json_stream
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
 
-routes = Routes("ag_ui", __name__, description="Running an agent from an AG-UI client.", scopes=("chat",))
+routes = Routes("AG-UI", __name__, description="Running an agent from an AG-UI client.", scopes=("chat",))
 
 
 @routes.on("POST", "/agents/<key>/stream-agui")
@@ -69,12 +69,26 @@ def _start(given: RunInput, key: str, narrator: Narrator) -> Response:
     return _told(live, narrator, opening)
 
 
-def _answer(run: Run, question: Question, resume: Resume, narrator: Narrator) -> Response:
+def _answer(run: Run, name: str, resume: Resume, narrator: Narrator) -> Response:
+    question = run.waiting
+    if question is None or question.name != name:
+        return _catch_up(run, narrator)
     if resume.status == "cancelled" and question.call is None:
         site().runs.cancel(actor(), run.id)
         return _refused(narrator, Failure("cancelled", "The run was cancelled."))
     answer = answer_in(resume, question)
     return _told(LiveTurn(lambda: site().turns.answer(actor(), run.id, answer, question.name)), narrator)
+
+
+def _catch_up(run: Run, narrator: Narrator) -> Response:
+    """A client cannot go on while it thinks an interrupt open, so it is told what came of it."""
+    if run.status.is_under_way:
+        raise Conflict("That interrupt has been answered, and its run is still going on. Try again shortly.")
+    notice = Event(
+        "warning", {"message": "That interrupt had already been dealt with, so this answer was not used."}
+    )
+    told = [narrator.started(), *narrator.tell(notice), *narrator.ended(run, failure_of(run))]
+    return json_stream([told], lambda: None)
 
 
 def _situation(given: RunInput) -> list[Message]:
@@ -94,7 +108,7 @@ def _told(live: LiveTurn, narrator: Narrator, opening: Sequence[Json] = ()) -> R
         yield first
         for events in live.batches():
             yield [told for happened in events for told in narrator.tell(happened)]
-        yield narrator.ended(live.run, live.failure)
+        yield narrator.ended(live.run, failure_of(live.run))
 
     return json_stream(batches(), live.close)
 

@@ -15,7 +15,7 @@ from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
 
 routes = Routes(
-    "offers",
+    "tools_and_access",
     __name__,
     description="What agents can be given, and what one may do.",
     scopes=("chat", "deploy", "admin"),

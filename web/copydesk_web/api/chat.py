@@ -11,10 +11,11 @@ from marshmallow.validate import Length
 
 from copydesk import schemas
 from copydesk.agents.history import last_question, mended
+from copydesk.errors import Forbidden
 from copydesk.prompts.execution import FieldRequest, Option, options_in
 from copydesk.runs.run import Event, Question, Run, RunRequest, RunStatus, Turn
 from copydesk.values import json_object
-from copydesk_web.api.live import LiveTurn
+from copydesk_web.api.live import LiveTurn, failure_of
 from copydesk_web.api.messages import SentMessages, as_text, check_conversation, read_messages
 from copydesk_web.api.routing import Routes
 from copydesk_web.api.streams import json_stream
@@ -57,7 +58,12 @@ class PromptResult:
 @routes.gives(Reply)
 def run(chat: Chat, key: str) -> Reply:
     """Run an agent on a conversation, and return its reply."""
-    return _reply(_begin(chat, key).finish())
+    try:
+        return _reply(_begin(chat, key).finish())
+    except Forbidden as error:
+        if error.code == "agent_not_active":  # As Umbraco.AI answers.
+            raise RunFailed(error.message, code=error.code) from error
+        raise
 
 
 @routes.on("POST", "/agents/<key>/stream")
@@ -123,7 +129,7 @@ def _updates(live: LiveTurn) -> Iterator[list[Json]]:
     for events in live.batches():
         has_spoken |= any(event.type == "text" for event in events)
         yield [update for event in events if (update := _translated(live.run, event))]
-    if failure := live.failure:
+    if failure := failure_of(live.run):
         yield [{"error": failure.message, "code": failure.code}]
         return
     reply = schemas.dump(_reply(live.run))

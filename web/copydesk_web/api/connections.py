@@ -2,7 +2,7 @@ from copydesk.providers.probes import ConnectionTest, OfferedModel
 from copydesk_web.api.routing import Routes
 from copydesk_web.context import actor, site
 
-routes = Routes("probes", __name__, description="Trying a connection out.", scopes=("admin",))
+routes = Routes("trying_connections", __name__, description="Trying a connection out.", scopes=("admin",))
 
 
 @routes.on("POST", "/connections/<key>/test")

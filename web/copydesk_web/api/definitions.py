@@ -86,8 +86,8 @@ def _add_single(routes: Routes, kind: Kind[Any], document: Any) -> None:
     @routes.on("PUT", f"/{kind.name}")
     @routes.documents(200, document, document)
     def replace() -> Json:
-        """Replace it."""
-        return site().definitions.replace(actor(), kind, only, json_body()).document()
+        """Change it. What is omitted is reset in the settings, and kept in the policy."""
+        return site().definitions.replace(actor(), kind, only, json_body(), kind.own_keys).document()
 
 
 def _add_collection(routes: Routes, kind: Kind[Any], document: Any) -> None:

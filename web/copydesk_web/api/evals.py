@@ -24,7 +24,7 @@ from copydesk_web.api.routing import Paging, Routes, is_for_umbraco
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
 
-routes = Routes("evals", __name__, description="Running tests, and their results.", scopes=("admin",))
+routes = Routes("test_runs", __name__, description="Running tests, and their results.", scopes=("admin",))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -69,17 +69,9 @@ class LiveTurn:
         self.wait()
         if not self._is_serving() and self.run.status is RunStatus.CANCELLED:
             raise ServiceUnavailable("The server is stopping. Try again shortly.", retry_after=5)
-        if failure := self.failure:
+        if failure := failure_of(self.run):
             raise RunFailed(failure.message, code=failure.code)
         return self.run
-
-    @property
-    def failure(self) -> Failure | None:
-        if self.run.status is RunStatus.CANCELLED:
-            return Failure("cancelled", "The run was cancelled.")
-        if self.run.status.is_under_way:
-            return Failure("error", "The run's end could not be recorded. The site's log has the details.")
-        return self.run.error
 
     def close(self) -> None:
         """Cancel the turn, if it has not ended."""
@@ -103,3 +95,11 @@ class LiveTurn:
             return bool(watch.poll(0)) and not self._socket.recv(1, socket.MSG_PEEK)
         except (OSError, ValueError):
             return True
+
+
+def failure_of(run: Run) -> Failure | None:
+    if run.status is RunStatus.CANCELLED:
+        return Failure("cancelled", "The run was cancelled.")
+    if run.status.is_under_way:
+        return Failure("error", "The run's end could not be recorded. The site's log has the details.")
+    return run.error

@@ -11,10 +11,12 @@ from flask import request
 from marshmallow import Schema, ValidationError, fields
 from marshmallow.validate import Range
 from webargs.flaskparser import FlaskParser
+from werkzeug.datastructures import MultiDict
 
 from copydesk import schemas
 from copydesk.accounts.actor import TokenScope
 from copydesk.errors import InvalidInput
+from copydesk.values import MAX_DEPTH
 
 View = TypeVar("View", bound=Callable[..., Any])
 Decorator = Callable[[View], View]
@@ -37,7 +39,9 @@ def json_body() -> dict[str, Any]:
     """The request's JSON object. No body at all counts as an empty one."""
     try:
         body = json.loads(request.get_data().strip() or b"{}")
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise InvalidInput(f"The request's body is nested more than {MAX_DEPTH} levels deep.") from error
+    except ValueError as error:
         raise InvalidInput(f"The request's body is not valid JSON: {error}.") from error
     if not isinstance(body, dict):
         raise InvalidInput("The request's body must be a JSON object.")
@@ -47,6 +51,11 @@ def json_body() -> dict[str, Any]:
 class _Parser(FlaskParser):
     def load_json(self, req: Any, schema: Schema) -> dict[str, Any]:
         return json_body()
+
+    def load_querystring(self, req: Any, schema: Schema) -> Any:
+        """Forms and generated clients send `name=` for what was not set."""
+        given = MultiDict([(name, value) for name, value in req.args.items(multi=True) if value])
+        return self._makeproxy(given, schema)
 
     def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
         (faults,) = error.messages_dict.values()  # They come wrapped in the name of their location.

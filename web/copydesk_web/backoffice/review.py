@@ -56,7 +56,7 @@ def change_set(set_id: UUID) -> str:
         clashes={clash.change_id: clash for clash in change_sets.conflicts(actor(), set_id)},
         number=number,
         last=math.ceil(summary.total / PER_PAGE),
-        unseen=summary.status is SetStatus.PENDING and change_sets.lacks_second_reviewer(actor(), set_id),
+        look=change_sets.second_look(actor(), set_id),
         **_about_the_run(summary, changes),
     )
 
@@ -150,7 +150,7 @@ def apply(set_id: UUID) -> ResponseReturnValue:
 def approve(set_id: UUID) -> ResponseReturnValue:
     with _reporting_conflicts():
         site().change_sets.approve(actor(), set_id, request.form.get("revision", type=int))
-        flash("Approved. A colleague can now apply it.", "good")
+        flash("Approved. Its author can now apply it.", "good")
     return _back(set_id)
 
 

@@ -1,5 +1,6 @@
 """What happened, and what it cost."""
 
+import re
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
@@ -30,7 +31,7 @@ model_option = click.option("--model", "model_id", help="Only this model's.")
 @click.option("--run", help="Only this run's. The first few characters of its id are enough.")
 @click.option("--search", "search_text", help="Part of the action, agent, model or error.")
 @click.option("--from", "from_date", metavar="TIME", help="Such as 2026-03-01 or 2026-03-01T09:30, in UTC.")
-@click.option("--to", "to_date", metavar="TIME")
+@click.option("--to", "to_date", metavar="TIME", help="A date counts in full.")
 @click.option("--take", type=click.IntRange(1, 10_000), default=100, show_default=True)
 @json_option
 def audit(entry_id: UUID | None, run: str | None, take: int, as_json: bool, **options: str | None) -> None:
@@ -67,7 +68,7 @@ def audit(entry_id: UUID | None, run: str | None, take: int, as_json: bool, **op
 @agent_option
 @model_option
 @click.option("--from", metavar="TIME", help="Such as 2026-03-01, in UTC. Default: 30 days before --to.")
-@click.option("--to", metavar="TIME", help="Default: now.")
+@click.option("--to", metavar="TIME", help="A date counts in full. Default: now.")
 @json_option
 def usage(by: "Dimension | Literal['day']", as_json: bool, **options: str | None) -> None:
     """Sum up model calls, tokens and cost."""
@@ -98,6 +99,9 @@ def _filters(site: "Site", admin: "Actor", options: dict[str, str | None]) -> di
     from copydesk.schemas import camel
 
     filters: dict[str, Any] = {camel(name): value for name, value in options.items()}
+    for end in ("to", "toDate"):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", filters.get(end) or ""):
+            filters[end] += "T23:59:59.999999"
     if user := filters.pop("user"):
         filters["userId"] = as_id(user) or _user_id(site, user)
     if agent := filters.pop("agent"):

@@ -102,6 +102,8 @@ def show_set(given: str, as_json: bool) -> None:
     clashes = {clash.change_id: clash.reason for clash in change_sets.conflicts(admin, set_id)}
     show(summary.title)
     show(f"{summary.status.title()}: {count(summary.total, 'change')} to {count(summary.pages, 'page')}.")
+    if look := change_sets.second_look(admin, set_id):
+        show(f"{look.path} needs a second reviewer{', and has an approval' * bool(look.approved_by)}.")
     for path, own in itertools.groupby(staged.items, lambda change: change.path):
         click.secho(f"\n{harmless(path)}", bold=True)
         for change in own:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor
+from copydesk.budgets.purse import OWN_BUDGET
 from copydesk.runs.run import Question, Run, RunStatus, RunView, StepStatus
 from copydesk.site import Site
 from copydesk.wording import count
@@ -45,7 +46,8 @@ def asked(question: Question) -> str:
 def _waits_for(question: Question, short: str) -> Iterator[str]:
     if question.reason == "budget":
         yield f"The run is paused, and its work is kept. {question.text}"
-        yield f"To go on: copydesk runs resume {short} [--max-tokens N] [--max-cost AMOUNT]"
+        larger = " --max-tokens N --max-cost AMOUNT (either or both)" * (question.name == OWN_BUDGET)
+        yield f"To go on: copydesk runs resume {short}{larger}"
     else:
         yield f"The run asks: {asked(question)}"
         answer = f"approve|deny --name {question.name}" if question.call else "TEXT"

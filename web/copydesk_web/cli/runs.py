@@ -106,14 +106,15 @@ def _open(given: str) -> tuple["Site", "Actor", UUID]:
 
 @runs.command("list")
 @click.option("--take", type=click.IntRange(1, 10_000), default=100, show_default=True)
+@click.option("--waiting", is_flag=True, help="Only those that wait for an answer, an approval or a budget.")
 @json_option
-def list_runs(take: int, as_json: bool) -> None:
+def list_runs(take: int, waiting: bool, as_json: bool) -> None:
     """List runs, newest first."""
-    from copydesk.runs.run import RunView
+    from copydesk.runs.run import RunStatus, RunView
     from copydesk_web.documents import listed
 
     site, admin = open_site()
-    found = site.runs.listing(admin, take=take)
+    found = site.runs.listing(admin, take=take, status=RunStatus.WAITING if waiting else None)
     if as_json:
         print_json(listed(found, RunView))
     else:

@@ -97,6 +97,7 @@ def add(
 def change(user: str, join: tuple[str, ...], leave: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Change USER. What is not named stays as it is."""
     from copydesk import schemas
+    from copydesk.accounts.actor import Actor
 
     site, admin = open_site()
     old = site.accounts.users.get(admin, user)
@@ -110,7 +111,10 @@ def change(user: str, join: tuple[str, ...], leave: tuple[str, ...], as_json: bo
         changes["password"] = _read_password()
     if not changes:
         raise click.UsageError("Say what to change, as in --role viewer.")
-    _report("Changed", site.accounts.users.change(admin, old.id, changes), as_json)
+    changed = site.accounts.users.change(admin, old.id, changes)
+    _report("Changed", changed, as_json)
+    if Actor(changed).reach().covers("/") and not Actor(old).reach().covers("/"):
+        tell(f"Warning: {changed.username} now reaches the whole site.")
 
 
 @users.command()
