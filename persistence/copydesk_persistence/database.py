@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Literal
 from uuid import UUID
 
+import orjson
 import sqlalchemy as sa
 from flask import Flask
 
@@ -28,6 +29,8 @@ from copydesk_persistence.usage import SqlUsage
 
 Release = Callable[[], None]
 
+_ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
+
 
 class SqlDatabase(abc.ABC):
     search_ddl: ClassVar[Sequence[str]]
@@ -39,10 +42,12 @@ class SqlDatabase(abc.ABC):
         self.app.config["SQLALCHEMY_DATABASE_URI"] = url
         self.app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
             "json_serializer": _to_json,
+            "json_deserializer": _from_json,
             "hide_parameters": True,  # An error must not carry content or secrets into the log.
             "pool_size": 8,
             "max_overflow": 16,
             "pool_timeout": 60,
+            "pool_use_lifo": True,  # The connection used last has the warm cache.
             **engine_options,
         }
         db.init_app(self.app)
@@ -138,3 +143,11 @@ def parse_url(text: str) -> sa.URL:
 def _to_json(value: Any) -> str:
     # Content is checked before it gets here, but a model's reply may hold half a surrogate pair.
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+
+
+def _from_json(text: str | bytes) -> Any:
+    data = text.encode() if isinstance(text, str) else bytes(text)
+    if b"0" * 19 not in data.translate(_ZEROED):  # orjson would round a whole number beyond 64 bits.
+        with contextlib.suppress(orjson.JSONDecodeError):
+            return orjson.loads(data)
+    return json.loads(data)

@@ -66,3 +66,4 @@ def _set_up_connection(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA cache_size = -6000")  # In KB. The index of 10,000 agents outgrows the default.

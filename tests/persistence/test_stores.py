@@ -101,3 +101,9 @@ def test_a_site_opens_again_as_it_was_left(tmp_path, database_url):
         site.add_page("/a", title="A")
     with Desk(tmp_path, database_url=database_url) as site:
         assert site.page("/a").title == "A"
+
+
+def test_numbers_of_any_size_read_back_whole(any_site):
+    fields = {"big": 2**64 + 1, "negative": -(2**63) - 1, "fraction": 0.1, "body": "é"}
+    any_site.add_page("/numbers", **fields)
+    assert any_site.page("/numbers").fields == fields

@@ -3,10 +3,12 @@
 import logging
 from typing import Any
 
-from flask import Flask, jsonify, redirect, render_template, request, url_for
+import orjson
+from flask import Flask, current_app, jsonify, redirect, render_template, request, url_for
 from flask.json.provider import DefaultJSONProvider
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
+from werkzeug.sansio.response import Response
 
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
@@ -16,13 +18,20 @@ MAX_REQUEST_BYTES = 32_000_000
 log = logging.getLogger(__name__)
 
 
-class _OrderKeepingJson(DefaultJSONProvider):
+class _FastJson(DefaultJSONProvider):
     sort_keys = False
+
+    def response(self, *args: Any, **kwargs: Any) -> Response:
+        try:
+            body = orjson.dumps(self._prepare_response_obj(args, kwargs), option=orjson.OPT_APPEND_NEWLINE)
+        except TypeError:  # Such as a number beyond 64 bits, or half a surrogate pair.
+            return super().response(*args, **kwargs)
+        return current_app.response_class(body, mimetype=self.mimetype)
 
 
 def create_app(site: Site) -> Flask:
     app = Flask(__name__, static_folder="backoffice/static", template_folder="backoffice/templates")
-    app.json = _OrderKeepingJson(app)
+    app.json = _FastJson(app)
     app.extensions["copydesk"] = site
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
     security.protect(app, site)

@@ -1,5 +1,6 @@
 """Serving with gunicorn. The master process stays small: only its worker opens the site."""
 
+import gc
 import logging
 import os
 import socket
@@ -61,6 +62,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         except Exception:
             logging.getLogger(__name__).exception("The server could not start.")
             raise
+        gc.freeze()  # What is loaded by now stays, so no collection need walk it during a request.
         return app
 
     def _started(self, worker: Any) -> None:

@@ -153,3 +153,7 @@ def test_streams_beyond_the_limit_are_asked_to_come_back(api, client_for, monkey
         "5",
         200,
     )
+
+
+def test_an_answer_holds_numbers_of_any_size(api):
+    assert api("POST", "content", {"path": "/n", "fields": {"n": 2**70 + 1}}, 201)["fields"]["n"] == 2**70 + 1
