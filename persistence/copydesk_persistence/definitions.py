@@ -1,11 +1,12 @@
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 
-from copydesk.definitions.store import Record, Snapshot
+from copydesk.definitions.store import Record, Search, Snapshot
 from copydesk.values import Listing
 from copydesk_persistence.store import Row, Store, batches
 from copydesk_persistence.tables import definition_keys, definition_versions, definitions, users
@@ -22,6 +23,7 @@ _BY_ALIAS = _RECORDS.where(
     _definition.kind == sa.bindparam("kind"), _definition.folded_alias == sa.bindparam("alias")
 )
 _BY_NAME = _RECORDS.order_by(_definition.folded_name, _definition.folded_alias)
+_LIST_ITEMS = _BY_NAME.with_only_columns(_definition.id, _definition.list_item)
 _SNAPSHOTS = sa.select(
     *(column for column in _version if column is not _version.definition_id),
     sa.select(users.c.username).where(users.c.id == _version.user_id).scalar_subquery().label("user_name"),
@@ -45,40 +47,28 @@ class SqlDefinitions(Store):
         row = self._row(self._locking(_BY_ALIAS), kind=kind, alias=_folded(alias, owner_id))
         return _record(row) if row and row.owner_id == owner_id else None
 
-    def listing(
-        self,
-        kind: str,
-        text: str,
-        keys: Mapping[str, str],
-        skip: int,
-        take: int,
-        owners: Collection[UUID | None] = (None,),
-    ) -> Listing[Record]:
-        query = _BY_NAME.where(
-            _definition.kind == kind, sa.or_(*(_definition.owner_id == owner for owner in owners))
+    def listing(self, search: Search, skip: int, take: int) -> Listing[Record]:
+        return self._listing(_BY_NAME.where(*_conditions(search)), skip, take, _record)
+
+    def list_items(self, search: Search, skip: int, take: int) -> Listing[tuple[UUID, dict[str, Any] | None]]:
+        return self._listing(
+            _LIST_ITEMS.where(*_conditions(search)), skip, take, lambda row: (row[0], row[1])
         )
-        if text:
-            alias = sa.func.lower(_definition.alias) if any(owners) else _definition.folded_alias
-            columns = _definition.folded_name, alias
-            query = query.where(
-                sa.or_(*(column.contains(text.casefold(), autoescape=True) for column in columns))
-            )
-        for name, value in keys.items():
-            listed = _has_key(definition_keys.c.name == name, definition_keys.c.value == value)
-            spelled = _definition.facets.contains(_facet(name, value), autoescape=True)
-            query = query.where(spelled | ((_definition.facets == _LOOK_UP) & listed))
-        return self._listing(query, skip, take, _record)
 
     def referring_to(self, definition_id: UUID, take: int) -> Listing[Record]:
         query = _BY_NAME.where(_has_key(definition_keys.c.value == str(definition_id)))
         return self._listing(query, 0, take, _record)
 
-    def save(self, record: Record, keys: Collection[tuple[str, str]], user_id: UUID) -> None:
+    def save(
+        self, record: Record, keys: Collection[tuple[str, str]], list_item: dict[str, Any], user_id: UUID
+    ) -> None:
         folded = {
             "folded_alias": _folded(record.alias, record.owner_id),
             "folded_name": record.name.casefold(),
         }
-        self._put(definitions, [vars(record) | folded | {"facets": _facets(keys)}], "id")
+        self._put(
+            definitions, [vars(record) | folded | {"facets": _facets(keys), "list_item": list_item}], "id"
+        )
         self._delete(definition_keys.c.definition_id, [record.id])
         self._add(
             definition_keys,
@@ -107,6 +97,18 @@ class SqlDefinitions(Store):
         age = current.scalar_subquery() - _version.version
         old = definition_versions.delete().where(age > 0, (age >= keep) | (_version.created_at < before))
         return self._connection.execute(old).rowcount
+
+
+def _conditions(search: Search) -> Iterator[sa.ColumnElement[bool]]:
+    yield _definition.kind == search.kind
+    yield sa.or_(*(_definition.owner_id == owner for owner in search.owners))
+    if text := search.text.casefold():
+        alias = sa.func.lower(_definition.alias) if any(search.owners) else _definition.folded_alias
+        yield sa.or_(*(column.contains(text, autoescape=True) for column in (_definition.folded_name, alias)))
+    for name, value in search.keys.items():
+        listed = _has_key(definition_keys.c.name == name, definition_keys.c.value == value)
+        spelled = _definition.facets.contains(_facet(name, value), autoescape=True)
+        yield spelled | ((_definition.facets == _LOOK_UP) & listed)
 
 
 def _folded(alias: str, owner_id: UUID | None) -> str:

@@ -106,6 +106,7 @@ definitions = db.Table(
     _required("body", sa.JSON),
     _required("secrets", sa.JSON),
     sa.Column("owner_id", sa.Uuid),
+    sa.Column("list_item", sa.JSON),
     _required("facets", sa.Text, server_default="*"),
     sa.UniqueConstraint("kind", "folded_alias"),
     sa.Index("ix_definitions_listing", "kind", "folded_name", "folded_alias", "owner_id", "facets"),

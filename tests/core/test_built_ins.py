@@ -13,7 +13,10 @@ SERVER = {"model_url": "http://127.0.0.1:9/v1", "model": "small"}
 def everything(home, **settings):
     with Site(Config(home=home, **settings), create=True) as site:
         admin = site.accounts.local_admin()
-        return {(k.name, d.alias): d for k in KINDS for d in site.definitions.listing(admin, k).items}
+        listed = ((kind, item) for kind in KINDS for item in site.definitions.listing(admin, kind).items)
+        return {
+            (kind.name, item["alias"]): site.definitions.get(admin, kind, item["id"]) for kind, item in listed
+        }
 
 
 def edit(home, kind, alias, /, **fields):

@@ -134,8 +134,8 @@ def test_users_groups_and_tokens_survive(site):
 
 
 def test_an_agent_is_listed_whole_and_what_it_names_is_in_use(site):
-    (record,) = site.core.definitions.records(site.admin, AGENT, "", {"surfaceId": "desk"}).items
-    assert (AGENT.list_item(record)["alias"], AGENT.list_item(record)["groupIds"]) == ("old", [])
+    (item,) = site.core.definitions.listing(site.admin, AGENT, "", {"surfaceId": "desk"}).items
+    assert (item["alias"], item["groupIds"]) == ("old", [])
     with pytest.raises(InvalidInput, match="the agent 'old'"):
         site.core.accounts.groups.delete(site.admin, "other")
 

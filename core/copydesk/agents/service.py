@@ -10,6 +10,7 @@ from copydesk.agents.agent import AGENT, Agent
 from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import get_record, sight
 from copydesk.definitions.references import as_id
+from copydesk.definitions.store import Search
 from copydesk.errors import Forbidden, NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.storage import Database, UnitOfWork
@@ -38,7 +39,7 @@ class Agents:
         """Those that the actor may use on a surface, by name."""
         keys = {"surfaceId": (place.surface_id or "").casefold()}
         with self._database.read() as uow:
-            records = uow.definitions.listing(AGENT.name, "", keys, 0, MAX_ON_A_SURFACE).items
+            records = uow.definitions.listing(Search(AGENT.name, keys), 0, MAX_ON_A_SURFACE).items
         agents = map(AGENT.definition, records)
         return [each for each in agents if decide_agent(each.body, actor, place, self._registry).allowed]
 

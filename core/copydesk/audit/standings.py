@@ -12,6 +12,7 @@ from copydesk.accounts.users import User
 from copydesk.agents.agent import AGENT
 from copydesk.audit.queries import UsageQuery
 from copydesk.budgets.budget import Budget, Limit, Spending
+from copydesk.definitions.store import Search
 from copydesk.policy import Policy
 from copydesk.storage import UnitOfWork
 from copydesk.values import now
@@ -46,7 +47,7 @@ def user_holders(users: Iterable[User], policy: Policy) -> list[Holder]:
 
 def all_holders(uow: UnitOfWork, policy: Policy) -> Iterator[Holder]:
     yield from user_holders(uow.accounts.users(0, sys.maxsize).items, policy)
-    for record in uow.definitions.listing(AGENT.name, "", {}, 0, sys.maxsize).items:
+    for record in uow.definitions.listing(Search(AGENT.name), 0, sys.maxsize).items:
         # Few agents have a budget, and loading a body is slow.
         if record.body.get("budget") and (budget := AGENT.definition(record).body.budget):
             yield Holder("agent", record.id, record.alias, budget)

@@ -1,7 +1,6 @@
 """What every kind of definition has in common."""
 
-import dataclasses
-import typing
+import functools
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -49,20 +48,16 @@ class Definition(Generic[Body]):
     """Set if it is one user's own."""
 
     def document(self) -> Document:
-        return _document(self, schemas.dump(self.body))
-
-
-def _document(head: Definition[Any] | Record, body: Document) -> Document:
-    return {
-        "id": str(head.id),
-        "alias": head.alias,
-        "name": head.name,
-        **body,
-        "dateCreated": head.created_at.isoformat(),
-        "dateModified": head.modified_at.isoformat(),
-        "version": head.version,
-        **({"personal": True, "ownerId": str(head.owner_id)} if head.owner_id else {}),
-    }
+        return {
+            "id": str(self.id),
+            "alias": self.alias,
+            "name": self.name,
+            **schemas.dump(self.body),
+            "dateCreated": self.created_at.isoformat(),
+            "dateModified": self.modified_at.isoformat(),
+            "version": self.version,
+            **({"personal": True, "ownerId": str(self.owner_id)} if self.owner_id else {}),
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,11 +99,12 @@ class Kind(Generic[Body]):
             body=schemas.load(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
         )
 
-    def list_item(self, record: Record) -> Document:
-        """Straight from what is stored if that is whole: checking it again costs more than the query."""
-        is_whole = len(record.body) == len(dataclasses.fields(typing.cast(Any, self.body)))
-        document = _document(record, record.body) if is_whole else self.definition(record).document()
-        return {key: value for key, value in document.items() if key not in self.unlisted}
+    def list_item(self, definition: Definition[Body]) -> Document:
+        return {key: value for key, value in definition.document().items() if key not in self.unlisted}
+
+    @functools.cached_property
+    def listed_keys(self) -> set[str]:
+        return set(map(schemas.camel, schemas.markers(self.body))) - set(self.unlisted)
 
     @property
     def filters(self) -> dict[str, str]:

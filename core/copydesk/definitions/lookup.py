@@ -10,7 +10,7 @@ from copydesk.accounts.actor import Actor, Right
 from copydesk.accounts.users import Role
 from copydesk.definitions.definition import Kind
 from copydesk.definitions.references import as_id
-from copydesk.definitions.store import Record
+from copydesk.definitions.store import Record, Search
 from copydesk.errors import Forbidden, NotFound
 from copydesk.storage import UnitOfWork
 from copydesk.values import is_storable, now
@@ -64,7 +64,7 @@ def find_record(
 def get_record(uow: UnitOfWork, kind: Kind[Any], key: str | UUID, within: Sight = SITE_SIGHT) -> Record:
     record = find_record(uow, kind, key, within)
     if record is None:
-        others = uow.definitions.listing(kind.name, "", within.keys, 0, 200, within.owners).items
+        others = uow.definitions.listing(Search(kind.name, within.keys, within.owners), 0, 200).items
         hint = suggestion(str(key)[:200], [other.alias for other in others])
         raise NotFound(f"There is no {kind.name} {str(key)[:200]!r}. {hint}", code=f"{kind.name}_not_found")
     return record

@@ -13,7 +13,7 @@ from copydesk.definitions.comparison import Difference, differences
 from copydesk.definitions.definition import Body, Definition, Document, Kind, Ownership
 from copydesk.definitions.lookup import Sight, find_record, get_record, sight
 from copydesk.definitions.personal import MAX_PERSONAL, personal_faults
-from copydesk.definitions.store import Record, Snapshot
+from copydesk.definitions.store import Record, Search, Snapshot
 from copydesk.errors import Forbidden, InUse, InvalidInput, NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
@@ -42,36 +42,29 @@ class Definitions:
             record = find_record(uow, kind, key, sight(actor, kind))
         return kind.definition(record) if record else None
 
-    def records(
+    def listing(
         self,
         actor: Actor,
-        kind: Kind[Body],
+        kind: Kind[Any],
         text: str = "",
         filters: Mapping[str, Any] | None = None,
         skip: int = 0,
         take: int = 100,
         owner_id: UUID | None = None,
-    ) -> Listing[Record]:
+    ) -> Listing[Document]:
         """The site's and the actor's own. With an owner, only that user's."""
         within = sight(actor, kind)
         if owner_id not in (None, actor.id):
             actor.require(Right.ADMINISTER)
         keys = {name: str(value).casefold() for name, value in (filters or {}).items()} | dict(within.keys)
-        owners = (owner_id,) if owner_id else within.owners
+        search = Search(kind.name, keys, (owner_id,) if owner_id else within.owners, text)
         with self._database.read() as uow:
-            return uow.definitions.listing(kind.name, text, keys, skip, take, owners)
-
-    def listing(
-        self,
-        actor: Actor,
-        kind: Kind[Body],
-        text: str = "",
-        filters: Mapping[str, Any] | None = None,
-        skip: int = 0,
-        take: int = 100,
-    ) -> Listing[Definition[Body]]:
-        records = self.records(actor, kind, text, filters, skip, take)
-        return Listing(records.total, [kind.definition(record) for record in records.items])
+            found = uow.definitions.list_items(search, skip, take)
+            # An earlier release saved none, or one without the fields that have been added since.
+            whole = {key: item for key, item in found.items if item and item.keys() >= kind.listed_keys}
+            outdated = uow.definitions.by_ids([key for key, _ in found.items if key not in whole])
+        whole |= {key: kind.list_item(kind.definition(record)) for key, record in outdated.items()}
+        return Listing(found.total, [whole[key] for key, _ in found.items])
 
     def create(self, actor: Actor, kind: Kind[Body], document: Document) -> Definition[Body]:
         with self._database.write() as uow:
@@ -155,10 +148,11 @@ class Definitions:
             secrets=sealed,
             owner_id=owner_id,
         )
-        uow.definitions.save(record, kind.keys(body), actor.id)
+        definition = kind.definition(record)
+        uow.definitions.save(record, kind.keys(body), kind.list_item(definition), actor.id)
         action = f"{kind.name}.{deed if old else 'create'}"
         uow.audit.save([entries.change(actor, action, record.id, alias=record.alias, version=record.version)])
-        return kind.definition(record)
+        return definition
 
     def _without_secrets(
         self, kind: Kind[Body], body: Body, old: Record | None
@@ -209,7 +203,7 @@ def _wanted_owner(uow: UnitOfWork, actor: Actor, kind: Kind[Any], document: Docu
         return None
     if not kind.can_be_personal:
         raise schemas.invalid(f"The {kind.name}", {"personal": ["Only connections and profiles can be."]})
-    if uow.definitions.listing(kind.name, "", {}, 0, 0, [actor.id]).total >= MAX_PERSONAL:
+    if uow.definitions.listing(Search(kind.name, owners=[actor.id]), 0, 0).total >= MAX_PERSONAL:
         raise InvalidInput(f"A user may have {MAX_PERSONAL} personal {kind.name}s. Delete one first.")
     return actor.id
 

@@ -1,5 +1,5 @@
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 from uuid import UUID
@@ -36,6 +36,16 @@ class Snapshot:
     created_at: datetime
 
 
+@dataclass(frozen=True)
+class Search:
+    kind: str
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """Filters that must all hold."""
+    owners: Collection[UUID | None] = (None,)
+    text: str = ""
+    """Part of the name or alias."""
+
+
 class DefinitionStore(Protocol):
     """Aliases compare without case. A look-up that finds nothing returns None.
 
@@ -48,20 +58,17 @@ class DefinitionStore(Protocol):
 
     def by_alias(self, kind: str, alias: str, owner_id: UUID | None = None) -> Record | None: ...
 
-    def listing(
-        self,
-        kind: str,
-        text: str,
-        keys: Mapping[str, str],
-        skip: int,
-        take: int,
-        owners: Collection[UUID | None] = (None,),
-    ) -> Listing[Record]:
-        """By name: those whose name or alias holds the text, and that have all the keys."""
+    def listing(self, search: Search, skip: int, take: int) -> Listing[Record]:
+        """By name."""
+
+    def list_items(self, search: Search, skip: int, take: int) -> Listing[tuple[UUID, dict[str, Any] | None]]:
+        """The same page, as what was saved for lists to show. That is several times quicker to read."""
 
     def referring_to(self, definition_id: UUID, take: int) -> Listing[Record]: ...
 
-    def save(self, record: Record, keys: Collection[tuple[str, str]], user_id: UUID) -> None:
+    def save(
+        self, record: Record, keys: Collection[tuple[str, str]], list_item: dict[str, Any], user_id: UUID
+    ) -> None:
         """Store the record at the version that it carries, and add that version to its history."""
 
     def remove(self, definition_id: UUID) -> None: ...

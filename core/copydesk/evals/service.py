@@ -9,6 +9,7 @@ from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import find_record, get_record
+from copydesk.definitions.store import Search
 from copydesk.errors import InvalidInput, NotFound
 from copydesk.evals.cases import EvalOptions, cases_of
 from copydesk.evals.definition import TEST, Eval
@@ -49,7 +50,7 @@ class Evals:
             filters = dict(sorted(wanted), isActive="true")
             named = {record.id: record for record in (get_record(uow, TEST, key) for key in keys)}
             records = (
-                named.values() or uow.definitions.listing(TEST.name, "", filters, 0, MAX_TESTS + 1).items
+                named.values() or uow.definitions.listing(Search(TEST.name, filters), 0, MAX_TESTS + 1).items
             )
         if len(records) > MAX_TESTS:
             raise InvalidInput(f"More than {MAX_TESTS:,} tests match. Choose some by agent or by tag.")

@@ -78,7 +78,7 @@ def test_lists_filter_and_page(any_site):
 
     def aliases(text="", take=100, **filters):
         found = any_site.core.definitions.listing(any_site.admin, AGENT, text, filters, 0, take)
-        return found.total, [each.alias for each in found.items]
+        return found.total, [each["alias"] for each in found.items]
 
     assert aliases("ÉCLAIR") == aliases(surfaceId="KIOSK") == (2, ["b", "a"])
     assert aliases("%") == aliases(surfaceId="kiosk", isActive=True) == (1, ["b"])
@@ -159,7 +159,7 @@ def test_filters_hold_however_many_and_however_odd_the_values(any_site):
         found = any_site.core.definitions.listing(
             any_site.admin, AGENT, "", {"surfaceId": surface, "isActive": True}
         )
-        return [each.alias for each in found.items]
+        return [each["alias"] for each in found.items]
 
     assert [on("Surface-1"), on("surface-299"), on("surface"), on("50%_"), on("5%")] == [
         ["few", "many"], ["many"], [], ["few"], [],

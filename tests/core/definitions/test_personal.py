@@ -73,9 +73,9 @@ def test_others_do_not_see_it_and_an_admin_can_only_delete_it(site, ed, model_se
     definitions, other = site.core.definitions, site.add_user("other")
     own = profile(site, ed, connect(site, ed, endpoint=model_server.url), personal=True)
     connect(site, other, endpoint=model_server.url)
-    assert [each.alias for each in definitions.listing(ed, PROFILE).items] == ["default", "mine"]
+    assert [each["alias"] for each in definitions.listing(ed, PROFILE).items] == ["default", "mine"]
     for person in other, site.admin:
-        assert [each.alias for each in definitions.listing(person, PROFILE).items] == ["default"]
+        assert [each["alias"] for each in definitions.listing(person, PROFILE).items] == ["default"]
         with pytest.raises(NotFound):
             site.start("assistant", "Hi", person, profile=own)
     assert definitions.find(other, PROFILE, own) is None
@@ -83,7 +83,7 @@ def test_others_do_not_see_it_and_an_admin_can_only_delete_it(site, ed, model_se
         definitions.delete(other, PROFILE, own)
     with pytest.raises(Forbidden, match="Only its owner"):
         site.change("profile", own, name="Hijacked")
-    assert definitions.records(site.admin, PROFILE, owner_id=ed.id).total == 1
+    assert definitions.listing(site.admin, PROFILE, owner_id=ed.id).total == 1
     definitions.delete(site.admin, PROFILE, own)
     definitions.delete(ed, CONNECTION, "mine")
     assert definitions.find(other, CONNECTION, "mine").owner_id == other.id

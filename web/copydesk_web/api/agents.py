@@ -87,7 +87,7 @@ def access(asker: _Asker, key: str) -> Access:
 def of_profile(paging: Paging, profile_id: UUID) -> Json:
     """List the agents that use a profile, as `GET /agents?profileId=` does."""
     wanted = {"profileId": profile_id}
-    return listed(AGENT, site().definitions.records(actor(), AGENT, "", wanted, paging.skip, paging.take))
+    return listed(site().definitions.listing(actor(), AGENT, "", wanted, paging.skip, paging.take))
 
 
 @routes.on("GET", "/agents/surfaces")

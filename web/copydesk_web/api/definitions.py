@@ -14,7 +14,6 @@ from flask.typing import ResponseReturnValue
 
 from copydesk import schemas
 from copydesk.definitions.definition import Identity, Kind, Ownership
-from copydesk.definitions.store import Record
 from copydesk.errors import Conflict, InvalidInput
 from copydesk.evals.definition import TEST
 from copydesk.values import Listing
@@ -42,8 +41,8 @@ class _OwnedSearch(_Search):
     owner_id: typing.Annotated[UUID | None, "Only this user's personal ones."] = None
 
 
-def listed(kind: Kind[Any], records: Listing[Record]) -> Json:
-    return {"total": records.total, "items": [kind.list_item(record) for record in records.items]}
+def listed(found: Listing[Json]) -> Json:
+    return {"total": found.total, "items": found.items}
 
 
 def routes_for(kind: Kind[Any]) -> Routes:
@@ -110,8 +109,7 @@ def _add_collection(routes: Routes, kind: Kind[Any], document: Any) -> None:
         wanted = {key: value for key in kind.filters if (value := getattr(search, key)) is not None}
         owner_id = search.owner_id if isinstance(search, _OwnedSearch) else None
         return listed(
-            kind,
-            site().definitions.records(
+            site().definitions.listing(
                 actor(), kind, search.filter, wanted, search.skip, search.take, owner_id
             ),
         )

@@ -28,14 +28,13 @@ def list_agents(text: str, as_json: bool) -> None:
     from copydesk.values import storable
 
     site, admin = open_site()
-    records = site.definitions.records(admin, AGENT, storable(text), take=MAX_LISTED)
-    listed = [AGENT.list_item(record) for record in records.items]
+    found = site.definitions.listing(admin, AGENT, storable(text), take=MAX_LISTED)
     if as_json:
-        print_json({"total": records.total, "items": listed})
+        print_json({"total": found.total, "items": found.items})
         return
     rows = [
         (each["alias"], each["agentType"], "on" if each["isActive"] else "off", each["name"])
-        for each in listed
+        for each in found.items
     ]
     show_table(rows, "No agent matches.")
 

@@ -13,6 +13,7 @@ def upgrade() -> None:
     op.add_column("users", sa.Column("budget", sa.JSON()))
     op.add_column("users", sa.Column("is_active", sa.Boolean(), nullable=False, server_default=sa.true()))
     op.add_column("definitions", sa.Column("owner_id", sa.Uuid()))
+    op.add_column("definitions", sa.Column("list_item", sa.JSON()))
     op.add_column("definitions", sa.Column("facets", sa.Text(), nullable=False, server_default="*"))
     _index_references()
     op.drop_index("ix_definitions_kind_folded_name_folded_alias")
