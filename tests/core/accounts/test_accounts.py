@@ -77,7 +77,7 @@ def test_a_deleted_user_takes_their_tokens_and_personal_definitions_along(any_si
     token = accounts.create_token(ed, "ed")
     with any_site.core.database.write() as uow:
         personal = dataclasses.replace(get_record(uow, AGENT, "assistant"), id=uuid4(), owner_id=ed.id)
-        uow.definitions.save(personal, [], ed.id)
+        uow.definitions.save(personal, [], {}, ed.id)
     accounts.users.delete(any_site.admin, "ed")
     with any_site.core.database.read() as uow:
         assert uow.definitions.by_id(personal.id) is accounts.tokens.holder(token) is None
