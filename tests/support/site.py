@@ -21,12 +21,12 @@ class Desk(TestSite):
     def add_user(self, name, role="editor", password=None, **group):
         """With any of a group's fields, the user gets a group of their own."""
         groups = (
-            [self.core.accounts.create_group(self.admin, Group(alias=name, name=name, **group))]
+            [self.core.accounts.groups.create(self.admin, Group(alias=name, name=name, **group))]
             if group
             else []
         )
         new = NewUser(username=name, role=Role(role), groups=[g.alias for g in groups], password=password)
-        return Actor(self.core.accounts.create_user(self.admin, new))
+        return Actor(self.core.accounts.users.create(self.admin, new))
 
     def add_workflow(self, run, alias="flow", **options):
         options.setdefault("scopes", ("content-write",))

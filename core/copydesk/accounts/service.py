@@ -6,7 +6,7 @@ from copydesk.accounts.sign_in import SignIn
 from copydesk.accounts.token import NewToken
 from copydesk.accounts.token_service import Tokens
 from copydesk.accounts.user_service import Users
-from copydesk.accounts.users import ADMIN, Group, NewUser, User
+from copydesk.accounts.users import ADMIN
 from copydesk.errors import NotFound
 from copydesk.storage import Database
 
@@ -30,12 +30,6 @@ class Accounts:
     def has_password(self, actor: Actor) -> bool:
         with self._database.read() as uow:
             return uow.accounts.password_hash(actor.id) is not None
-
-    def create_user(self, actor: Actor, new: NewUser) -> User:
-        return self.users.create(actor, new)
-
-    def create_group(self, actor: Actor, group: Group) -> Group:
-        return self.groups.create(actor, group)
 
     def create_token(self, actor: Actor, username: str) -> str:
         """The secret of a token without limits."""

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from uuid import UUID, uuid4
 
 from copydesk.accounts.actor import Actor, Right
+from copydesk.accounts.lookup import get_user
 from copydesk.accounts.users import Group, Role, User
 from copydesk.agents.access import Access, Place, decide_agent, explain
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import get_record, sight
-from copydesk.definitions.references import as_id
 from copydesk.definitions.store import Search
-from copydesk.errors import Forbidden, NotFound
+from copydesk.errors import Forbidden
 from copydesk.plugins.registry import Registry
 from copydesk.storage import Database, UnitOfWork
 
@@ -30,7 +30,8 @@ class Agents:
         with self._database.read() as uow:
             agent = AGENT.definition(get_record(uow, AGENT, key, sight(actor, AGENT)))
             if user:
-                actor = _other_user(uow, actor, user)
+                actor.require(Right.ADMINISTER)
+                actor = Actor(get_user(uow, user))
             elif group_ids:
                 actor = _editor_in(uow, actor, group_ids)
         return explain(agent.body, actor, place, self._registry)
@@ -56,14 +57,6 @@ def usable_agent(
             code=None if agent.body.is_active else "agent_not_active",
         )
     return agent
-
-
-def _other_user(uow: UnitOfWork, actor: Actor, key: str) -> Actor:
-    actor.require(Right.ADMINISTER)
-    user_id = as_id(key)
-    if user := uow.accounts.user(user_id) if user_id else uow.accounts.user_named(key):
-        return Actor(user)
-    raise NotFound(f"There is no user {key!r}. `copydesk users list` shows those that exist.")
 
 
 def _editor_in(uow: UnitOfWork, actor: Actor, group_ids: Sequence[UUID]) -> Actor:

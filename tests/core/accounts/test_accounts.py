@@ -58,7 +58,7 @@ def test_a_change_keeps_what_it_does_not_name(any_site):
 def test_lists_can_be_filtered(any_site):
     accounts, admin = any_site.core.accounts, any_site.admin
     accounts.users.set_byline(any_site.add_user("Zoë"), Byline(author_name="Z. Quill"))
-    accounts.create_group(admin, Group(alias="a", name="Sports desk"))
+    accounts.groups.create(admin, Group(alias="a", name="Sports desk"))
     totals = [accounts.users.listing(admin, text).total for text in ("", "OË", "quill", "%", "\0")]
     assert totals == [2, 1, 1, 0, 0]
     assert [accounts.groups.listing(admin, text).total for text in ("SPORT", "_")] == [1, 0]

@@ -9,7 +9,7 @@ from uuid import uuid4
 from copydesk import schemas
 from copydesk.runs.run import Event, Failure, Question, Run
 from copydesk_web.agui.resuming import interrupt_id
-from copydesk_web.api.messages import as_text
+from copydesk_web.api.messages import compact_text
 from copydesk_web.documents import Json
 
 
@@ -61,7 +61,9 @@ class Narrator(abc.ABC):
     def ended(self, run: Run, failure: Failure | None) -> list[Json]:
         if failure:
             return [self.failed(failure)]
-        unsaid = "" if self._has_spoken or self._handed_over or run.output is None else as_text(run.output)
+        unsaid = (
+            "" if self._has_spoken or self._handed_over or run.output is None else compact_text(run.output)
+        )
         result = _without_nulls(runId=str(run.id), changeSetId=run.change_set_id and str(run.change_set_id))
         return [
             *self.tell(Event("text", {"text": unsaid})),

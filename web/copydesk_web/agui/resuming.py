@@ -13,7 +13,7 @@ from copydesk.errors import InvalidInput, NotFound
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.runs.run import APPROVE, DENY, Question, Run
 from copydesk_web.agui.inputs import Resume
-from copydesk_web.api.messages import as_text
+from copydesk_web.api.messages import compact_text
 from copydesk_web.context import actor, site
 
 
@@ -65,7 +65,7 @@ def with_tool_results(
         results = {call.id: "Error: The user cancelled this call." for call in calls}
     else:
         given = schemas.load(_ToolResults, resume.payload or {}, "The payload of resume").tool_results
-        results = {each.tool_call_id: as_text(each.result) for each in given}
+        results = {each.tool_call_id: compact_text(each.result) for each in given}
     if strangers := results.keys() - {call.id for call in calls}:
         raise _fault("payload", f"That run made no call {min(strangers)[:200]!r}.")
     # A client need not have kept the calls. Only its latest turn counts, since ids may repeat.

@@ -16,7 +16,7 @@ from copydesk.prompts.execution import FieldRequest, Option, options_in
 from copydesk.runs.run import Event, Question, Run, RunRequest, RunStatus, Turn
 from copydesk.values import json_object
 from copydesk_web.api.live import LiveTurn, failure_of
-from copydesk_web.api.messages import SentMessages, as_text, check_conversation, read_messages
+from copydesk_web.api.messages import SentMessages, check_conversation, compact_text, read_messages
 from copydesk_web.api.routing import Routes
 from copydesk_web.api.streams import json_stream
 from copydesk_web.context import actor, site
@@ -89,7 +89,7 @@ def execute(wanted: FieldRequest, key: str) -> PromptResult:
         )
     spent = done.usage
     return PromptResult(
-        content=as_text(done.output),
+        content=compact_text(done.output),
         usage=schemas.dump(spent) | {"totalTokens": spent.input_tokens + spent.output_tokens},
         result_options=options_in(done.output, prompt, wanted),
         run_id=done.id,
@@ -106,7 +106,7 @@ def _begin(chat: Chat, key: str) -> LiveTurn:
 
 
 def _reply(done: Run) -> Reply:
-    text, spent = "" if done.output is None else as_text(done.output), done.usage
+    text, spent = "" if done.output is None else compact_text(done.output), done.usage
     return Reply(
         response_id=done.id,
         agent_id=done.agent_id,

@@ -76,7 +76,7 @@ def check_conversation(messages: Sequence[Message]) -> None:
         raise _fault("messages", f"They may hold {MAX_CHARACTERS:,} characters in all. Leave out the oldest.")
 
 
-def as_text(value: Any) -> str:
+def compact_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

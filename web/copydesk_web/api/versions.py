@@ -13,7 +13,7 @@ from copydesk.definitions.kinds import KINDS
 from copydesk.definitions.store import Snapshot
 from copydesk.errors import NotFound
 from copydesk.wording import suggestion
-from copydesk_web.api.messages import as_text
+from copydesk_web.api.messages import compact_text
 from copydesk_web.api.routing import Paging, Routes, is_for_umbraco
 from copydesk_web.context import actor, site
 
@@ -127,4 +127,4 @@ def _version(definition: Definition[Any], snapshot: Snapshot) -> WholeVersion:
 
 
 def _shown(value: Any) -> str | None:
-    return None if value is None else as_text(value)
+    return None if value is None else compact_text(value)

@@ -103,21 +103,10 @@ def _filters(site: "Site", admin: "Actor", options: dict[str, str | None]) -> di
         if re.fullmatch(r"\d{4}-\d\d-\d\d", filters.get(end) or ""):
             filters[end] += "T23:59:59.999999"
     if user := filters.pop("user"):
-        filters["userId"] = as_id(user) or _user_id(site, user)
+        filters["userId"] = as_id(user) or site.accounts.users.get(admin, user).id
     if agent := filters.pop("agent"):
         filters["featureId"] = as_id(agent) or site.definitions.get(admin, AGENT, agent).id
     return filters
-
-
-def _user_id(site: "Site", username: str) -> UUID:
-    from copydesk.errors import NotFound
-    from copydesk.values import storable
-
-    with site.database.read() as uow:
-        user = uow.accounts.user_named(storable(username))
-    if user is None:
-        raise NotFound(f"There is no user {username!r}. For one who was deleted, give the id.")
-    return user.id
 
 
 def _show_entry(document: dict[str, Any], as_json: bool) -> None:
