@@ -51,6 +51,7 @@ class Policy:
         schemas.Restricts,
         "Subtrees where nobody applies their own changes unseen.",
     ] = field(default_factory=list)
+    deploy_only: Annotated[bool, "Whether the definitions that deploy are changed only by deploys."] = False
     retention: Retention = field(default_factory=Retention)
 
     def budget_of(self, user: User) -> Budget | None:
@@ -72,6 +73,7 @@ POLICY = Kind(
     refine=_refine,
     only_id=POLICY_ID,
     admins_only=True,
+    deploys=False,
     own_keys=(
         *map(schemas.camel, schemas.markers(Policy)),
         *(f"retention.{schemas.camel(name)}" for name in schemas.markers(Retention)),

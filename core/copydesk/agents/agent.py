@@ -78,6 +78,7 @@ class Agent:
         Ids, _GROUPS, Restricts, "If there are any, only admins and these groups may use it."
     ] = field(default_factory=list)
     open_to_members: Annotated[bool, Filter("openToMembers"), "Whether members may use it."] = False
+    apply_at_once: Annotated[bool, "Whether a run applies its own change set when it completes."] = False
     budget: Annotated[Budget | None, Restricts, "For all its runs together."] = None
     run_budget: Annotated[Limit | None, Restricts, "For each run."] = None
 
@@ -119,5 +120,5 @@ AGENT = Kind(
     reserved_aliases=("auto", "profile", "surfaces", "workflows"),
     members_filter="openToMembers",
     unlisted=("config", "guardrailIds", "version"),
-    own_keys=("tags", "groupIds", "openToMembers", "budget", "runBudget", "config.maxSteps"),
+    own_keys=("tags", "groupIds", "openToMembers", "applyAtOnce", "budget", "runBudget", "config.maxSteps"),
 )

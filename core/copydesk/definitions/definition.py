@@ -1,7 +1,7 @@
 """What every kind of definition has in common."""
 
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
@@ -61,6 +61,18 @@ class Definition(Generic[Body]):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Shift(Generic[Body]):
+    """A change that a deploy would make to one definition."""
+
+    old: Body | None
+    """None if it is to be created."""
+    new: Body
+    registry: "Registry"
+    alias: Callable[[UUID], str]
+    """What to call a definition or a group in a message."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Kind(Generic[Body]):
     """Declares a kind. Storage, history, routes and "used by" follow from its `body` dataclass."""
 
@@ -86,6 +98,14 @@ class Kind(Generic[Body]):
     """The fields that Umbraco.AI does not have."""
     unlisted: tuple[str, ...] = ()
     """The fields that a list leaves out."""
+    deploys: bool = True
+    """If not, each site keeps its own."""
+    lacks: Callable[[Body, "Registry"], Iterable[str]] = lambda body, registry: ()
+    """What it names that no plugin here offers, as in "the tool 'count_words'"."""
+    widenings: Callable[[Shift[Body]], Iterable[str]] = lambda shift: ()
+    """A sentence for each way in which a change lets agents do more, or sends their data elsewhere."""
+    denied_groups: Callable[[Body], Iterable[UUID]] = lambda body: ()
+    """The groups that it holds back. If one is missing from a site, a limit would be lost."""
 
     def definition(self, record: Record) -> Definition[Body]:
         return Definition(

@@ -15,6 +15,7 @@ import pluggy
 from copydesk.agents.surfaces import Surface
 from copydesk.content.formats import FileFormat
 from copydesk.contexts.tools import CONTEXT_TOOLS
+from copydesk.definitions.kinds import KINDS
 from copydesk.evals.grader import Grader
 from copydesk.guardrails.evaluator import Evaluator
 from copydesk.plugins.hooks import Hooks
@@ -40,7 +41,7 @@ _OFFERS: dict[str, type] = {
 
 def load_plugins(folder: Path, extra: Sequence[object] = ()) -> Registry:
     """Load installed plugins, then those in the folder. One that fails adds nothing, and is reported."""
-    registry = Registry()
+    registry = Registry(kinds={kind.name: kind for kind in KINDS})
     manager = pluggy.PluginManager("copydesk")
     manager.add_hookspecs(Hooks)
     for name, load in _candidates(folder, extra):

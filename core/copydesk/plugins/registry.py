@@ -7,6 +7,7 @@ from copydesk.agents.surfaces import SURFACES, Surface
 
 if TYPE_CHECKING:
     from copydesk.content.formats import FileFormat
+    from copydesk.definitions.definition import Kind
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.providers.provider import Provider
@@ -28,6 +29,8 @@ class Registry:
     )
     evaluators: dict[str, "Evaluator"] = field(default_factory=dict)
     graders: dict[str, "Grader"] = field(default_factory=dict)
+    kinds: dict[str, "Kind[Any]"] = field(default_factory=dict)
+    """Ours, then those of plugins."""
     formats: dict[str, "FileFormat"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)
