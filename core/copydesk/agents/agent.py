@@ -7,7 +7,9 @@ from uuid import UUID
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range
 
+from copydesk.agents.needs import denied_groups, lacks
 from copydesk.agents.output import check_output_schema
+from copydesk.agents.widenings import widenings
 from copydesk.budgets.budget import Budget, Limit
 from copydesk.definitions.definition import Kind
 from copydesk.plugins.registry import Registry
@@ -44,7 +46,7 @@ class GroupPermissions:
 
 @dataclass(frozen=True, kw_only=True)
 class StandardConfig:
-    TYPE: ClassVar = "standard"
+    TYPE: ClassVar[Literal["standard"]] = "standard"
 
     context_ids: ContextIds = field(default_factory=list)
     instructions: Annotated[str | None, Length(max=200_000)] = None
@@ -57,7 +59,7 @@ class StandardConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class OrchestratedConfig:
-    TYPE: ClassVar = "orchestrated"
+    TYPE: ClassVar[Literal["orchestrated"]] = "orchestrated"
 
     workflow_id: Annotated[str | None, Length(max=200)] = None
     settings: Annotated[Any, "Handed to the workflow."] = None
@@ -121,4 +123,7 @@ AGENT = Kind(
     members_filter="openToMembers",
     unlisted=("config", "guardrailIds", "version"),
     own_keys=("tags", "groupIds", "openToMembers", "applyAtOnce", "budget", "runBudget", "config.maxSteps"),
+    lacks=lacks,
+    widenings=widenings,
+    denied_groups=denied_groups,
 )

@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from marshmallow.validate import Length, Range
 
 from copydesk import schemas
+from copydesk.definitions.callouts import absent
 from copydesk.definitions.definition import Kind
 from copydesk.plugins.registry import Registry
 
@@ -70,4 +71,8 @@ def _refine(context: Context, registry: Registry) -> Context:
     )
 
 
-CONTEXT = Kind(name="context", body=Context, refine=_refine)
+def _lacks(context: Context, registry: Registry) -> list[str]:
+    return absent("resource type", (each.resource_type_id for each in context.resources), RESOURCE_TYPES)
+
+
+CONTEXT = Kind(name="context", body=Context, refine=_refine, lacks=_lacks)

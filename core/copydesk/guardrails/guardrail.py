@@ -7,7 +7,9 @@ from uuid import UUID, uuid4
 from marshmallow.validate import Length, Range
 
 from copydesk import schemas
+from copydesk.definitions.callouts import absent
 from copydesk.definitions.definition import Kind
+from copydesk.guardrails.widenings import widenings
 from copydesk.plugins.registry import Registry
 
 Phase = Literal["PreGenerate", "PostGenerate"]
@@ -37,5 +39,11 @@ def _refine(guardrail: Guardrail, registry: Registry) -> Guardrail:
     return Guardrail(rules=schemas.complete(guardrail.rules, "config", shapes, "The guardrail", "rules"))
 
 
+def _lacks(guardrail: Guardrail, registry: Registry) -> list[str]:
+    return absent("evaluator", (rule.evaluator_id for rule in guardrail.rules), registry.evaluators)
+
+
 # A rule may hold the very word that it keeps secret.
-GUARDRAIL = Kind(name="guardrail", body=Guardrail, refine=_refine, admins_only=True)
+GUARDRAIL = Kind(
+    name="guardrail", body=Guardrail, refine=_refine, admins_only=True, lacks=_lacks, widenings=widenings
+)

@@ -1,12 +1,13 @@
 """A prompt's definition, and the fields that it is offered on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from marshmallow.validate import Length, Range, Regexp
 
-from copydesk.definitions.definition import Kind
+from copydesk.definitions.callouts import Rule, admits_more, shared_widenings
+from copydesk.definitions.definition import Kind, Shift
 from copydesk.providers.profiles import ContextIds, GuardrailIds, Names, ProfileId
 from copydesk.schemas import Filter, Numbered
 
@@ -60,4 +61,23 @@ class Prompt:
     scope: Annotated[PromptScope | None, "Without allow rules, it is offered nowhere."] = None
 
 
-PROMPT = Kind(name="prompt", body=Prompt)
+def _widenings(shift: Shift[Prompt]) -> Iterator[str]:
+    old, new = shift.old, shift.new
+    yield from shared_widenings(shift)
+    if old and new.include_entity_context and not old.include_entity_context:
+        yield "It shows the model the whole page."
+    if old and old.scope != new.scope and admits_more(*_rules(old.scope), *_rules(new.scope)):
+        yield "Its scope rules offer it on more fields."
+
+
+def _rules(scope: PromptScope | None) -> list[list[Rule]]:
+    return [
+        [
+            (rule.property_editor_ui_aliases, rule.property_aliases, rule.content_type_aliases)
+            for rule in rules
+        ]
+        for rules in ((scope.allow_rules, scope.deny_rules) if scope else ([], []))
+    ]
+
+
+PROMPT = Kind(name="prompt", body=Prompt, widenings=_widenings)

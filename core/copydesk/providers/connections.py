@@ -2,15 +2,18 @@
 
 import dataclasses
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from marshmallow.validate import Length
 
 from copydesk import schemas
-from copydesk.definitions.definition import Kind
+from copydesk.definitions.callouts import absent
+from copydesk.definitions.definition import Kind, Shift
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
+from copydesk.providers.widenings import connection_widenings
 from copydesk.vault import is_reference
 from copydesk.wording import suggestion
 
@@ -53,6 +56,11 @@ def _secrets(connection: Connection, registry: Registry) -> list[str]:
     return [key for key in connection.settings if declared.get(key, _SOUNDS_SECRET.search(key))]
 
 
+def _widenings(shift: Shift[Connection]) -> Iterator[str]:
+    both = filter(None, (shift.old, shift.new))
+    return connection_widenings(shift, {key for each in both for key in _secrets(each, shift.registry)})
+
+
 CONNECTION = Kind(
     name="connection",
     body=Connection,
@@ -61,4 +69,6 @@ CONNECTION = Kind(
     secrets_bound_to="endpoint",
     admins_only=True,
     can_be_personal=True,
+    lacks=lambda connection, registry: absent("provider", [connection.provider_id], registry.providers),
+    widenings=_widenings,
 )

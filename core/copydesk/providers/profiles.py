@@ -9,6 +9,7 @@ from marshmallow.validate import Length, Range
 
 from copydesk.budgets.budget import Price
 from copydesk.definitions.definition import Kind
+from copydesk.providers.widenings import profile_widenings, settings_widenings
 from copydesk.schemas import Filter, Fixed, RefersTo, Restricts
 
 Capability = Literal["Chat", "Embedding", "Media", "Moderation", "SpeechToText"]
@@ -99,5 +100,6 @@ PROFILE = Kind(
     body=Profile,
     can_be_personal=True,
     own_keys=("price", "settings.contextWindow", "settings.toolCalling", "settings.timeoutSeconds"),
+    widenings=profile_widenings,
 )
-SETTINGS = Kind(name="settings", body=SiteSettings, only_id=SETTINGS_ID)
+SETTINGS = Kind(name="settings", body=SiteSettings, only_id=SETTINGS_ID, widenings=settings_widenings)

@@ -1,0 +1,46 @@
+"""What an agent needs of the site that it is deployed to."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+from copydesk import schemas
+from copydesk.definitions.callouts import absent
+from copydesk.errors import InvalidInput
+from copydesk.plugins.registry import Registry
+from copydesk.tools.names import ToolNames
+
+if TYPE_CHECKING:
+    from copydesk.agents.agent import Agent
+
+
+def lacks(agent: "Agent", registry: Registry) -> Iterator[str]:
+    config = agent.config
+    if config.TYPE == "orchestrated":
+        if config.workflow_id:
+            yield from _workflow_lacks(config.workflow_id, config.settings, registry)
+        return
+    ids, scopes = list(config.allowed_tool_ids), list(config.allowed_tool_scope_ids)
+    for group in config.user_group_permissions.values():
+        ids += group.allowed_tool_ids + group.denied_tool_ids
+        scopes += group.allowed_tool_scope_ids + group.denied_tool_scope_ids
+    names = ToolNames.of(registry.tools)
+    yield from absent("tool", ids, names.tools)
+    yield from absent("tool scope", scopes, names.scopes)
+
+
+def denied_groups(agent: "Agent") -> list[UUID]:
+    groups = agent.config.user_group_permissions if agent.config.TYPE == "standard" else {}
+    return [key for key, group in groups.items() if group.denied_tool_ids or group.denied_tool_scope_ids]
+
+
+def _workflow_lacks(wanted: str, settings: Any, registry: Registry) -> Iterator[str]:
+    workflow = registry.workflows.get(wanted.casefold())
+    if workflow is None:
+        yield f"the workflow {wanted!r}"
+    elif workflow.settings:
+        try:
+            schemas.load(workflow.settings, {} if settings is None else settings, "", strict=True)
+        except Exception as error:  # A plugin's own check may raise anything, and may quote a value.
+            keys = ", ".join(filter(None, error.errors)) if isinstance(error, InvalidInput) else ""
+            yield f"a workflow {wanted!r} that accepts its settings" + (keys and f" ({keys})")

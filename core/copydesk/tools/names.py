@@ -1,0 +1,55 @@
+"""The names under which tools are granted and denied."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from copydesk.tools.client import ClientTool
+
+if TYPE_CHECKING:
+    from copydesk.tools.tool import Tool
+
+Power = tuple[Literal["tool", "scope"], str]
+"""One tool, or whatever else a scope holds: a client's tools, and those that are installed later."""
+
+
+class ToolNames:
+    """Ids, scopes and the aliases of both, in lower case, with what each stands for."""
+
+    _latest: ClassVar["ToolNames | None"] = None
+
+    def __init__(self, tools: Mapping[str, "Tool"]) -> None:
+        self._source = dict(tools)
+        self.tools: dict[str, set[Power]] = {}
+        self.scopes: dict[str, set[Power]] = {ClientTool.scope: {("scope", ClientTool.scope)}}
+        for key, tool in tools.items():
+            # Every agent has a system tool, so naming one changes nothing.
+            power: set[Power] = set() if tool.system else {("tool", key)}
+            for name in (key, *tool.aliases):
+                self.tools.setdefault(name.casefold(), set()).update(power)
+            for name in (tool.scope, *tool.scope_aliases):
+                self.scopes.setdefault(name.casefold(), set()).update(power)
+            self.scopes[tool.scope.casefold()].add(("scope", tool.scope.casefold()))
+
+    @classmethod
+    def of(cls, tools: Mapping[str, "Tool"]) -> "ToolNames":
+        """A plan asks for each of thousands of agents, and comparing is much quicker than building."""
+        latest = cls._latest
+        if latest is None or latest._source != tools:
+            latest = cls._latest = cls(tools)
+        return latest
+
+    def powers(self, ids: Iterable[str] = (), scopes: Iterable[str] = ()) -> set[Power]:
+        found: set[Power] = set()
+        for name in map(str.casefold, ids):
+            found.update(self.tools.get(name, [("tool", name)]))
+        for name in map(str.casefold, scopes):
+            found.update(self.scopes.get(name, [("scope", name)]))
+        return found
+
+    def may_overlap(self, some: set[Power], others: set[Power]) -> bool:
+        """A tool that is not installed may turn out to be in any scope."""
+        return not some.isdisjoint(others) or any(
+            any(sort == "tool" and name not in self.tools for sort, name in tools)
+            and any(sort == "scope" for sort, _ in scopes)
+            for tools, scopes in ((some, others), (others, some))
+        )
