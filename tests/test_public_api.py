@@ -19,6 +19,8 @@ SNAPSHOT = Path(__file__).with_name("public_api.txt")
 DOCS = "".join(page.read_text() for page in (Path(__file__).parent.parent / "docs").glob("*.md"))
 MADE_BY_COPYDESK = {
     "ConnectionSetup",
+    "Defined",
+    "DefinitionReader",
     "Draft",
     "Edit",
     "Flow",

@@ -7,6 +7,8 @@ from copydesk.changesets.draft import Draft
 from copydesk.content.formats import FileFormat
 from copydesk.content.items import Item
 from copydesk.content.search import Hit
+from copydesk.definitions.declaration import DefinitionKind, refers_to
+from copydesk.definitions.reader import Defined, DefinitionReader
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, ModelError, NotFound
 from copydesk.evals.grader import Grade, Grader, Submission
 from copydesk.evals.transcript import Edit, Intervention, ToolUse
@@ -40,6 +42,9 @@ __all__ = [
     "Conflict",
     "ConnectionSetup",
     "CopydeskError",
+    "Defined",
+    "DefinitionKind",
+    "DefinitionReader",
     "Draft",
     "Edit",
     "Evaluator",
@@ -79,5 +84,6 @@ __all__ = [
     "hookimpl",
     "openai_request",
     "parse_output",
+    "refers_to",
     "tool",
 ]

@@ -116,6 +116,7 @@ def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None
 def _tool_context(step: Step) -> ToolContext:
     return ToolContext(
         content=step.content,
+        definitions=step.definitions,
         cancellation=step.cancellation,
         note=step.note,
         input_was_cut=step.model.input_was_cut,

@@ -8,6 +8,7 @@ import pluggy
 if TYPE_CHECKING:
     from copydesk.agents.surfaces import Surface
     from copydesk.content.formats import FileFormat
+    from copydesk.definitions.declaration import DefinitionKind
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.providers.provider import Provider
@@ -47,6 +48,10 @@ class Hooks(Protocol):
     @hookspec
     def register_graders(self) -> Iterable["Grader"]:
         """Add things that a test can check."""
+
+    @hookspec
+    def register_kinds(self) -> Iterable["DefinitionKind[Any]"]:
+        """Add kinds of definition, for admins to manage and deploy."""
 
     @hookspec
     def register_formats(self) -> Iterable["FileFormat"]:

@@ -15,10 +15,13 @@ import pluggy
 from copydesk.agents.surfaces import Surface
 from copydesk.content.formats import FileFormat
 from copydesk.contexts.tools import CONTEXT_TOOLS
+from copydesk.definitions.declaration import DefinitionKind
+from copydesk.definitions.definition import Kind
 from copydesk.definitions.kinds import KINDS
 from copydesk.evals.grader import Grader
 from copydesk.guardrails.evaluator import Evaluator
 from copydesk.plugins.hooks import Hooks
+from copydesk.plugins.kinds import adopted
 from copydesk.plugins.registry import Registry
 from copydesk.providers.provider import Provider
 from copydesk.runs.workflow import Workflow
@@ -33,6 +36,7 @@ _OFFERS: dict[str, type] = {
     "surfaces": Surface,
     "evaluators": Evaluator,
     "graders": Grader,
+    "kinds": DefinitionKind,
     "formats": FileFormat,
     "databases": DatabaseBackend,
     "migrations": Migrations,
@@ -107,6 +111,8 @@ def _offers(manager: pluggy.PluginManager, name: str, table: str, registry: Regi
                 raise TypeError(
                     f"{hook.name} must return a list of {_OFFERS[table].__name__}, not of {offer!r}"
                 )
+            if isinstance(offer, DefinitionKind):
+                offer = adopted(offer)
             key = _id_of(offer).casefold()
             if key in offered or key in getattr(registry, table):
                 raise ValueError(f"{key!r} is already among the {table}")
@@ -115,6 +121,8 @@ def _offers(manager: pluggy.PluginManager, name: str, table: str, registry: Regi
 
 
 def _id_of(offer: Any) -> str:
+    if isinstance(offer, Kind):
+        return offer.name
     return str(offer["alias"] if isinstance(offer, dict) else offer.id)
 
 

@@ -12,6 +12,7 @@ from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
 from copydesk.content.reach import SITE, Reach
 from copydesk.content.selectors import matching
+from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import Forbidden
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
@@ -54,6 +55,7 @@ class RunContext:
             self.keeps_text = read_policy(uow).retention.keep_text
             self.recorded = uow.runs.steps(run.id)
         self.link = models.link(self.equipment.profile_id) if self.plan.uses_model else None
+        self.definitions = DefinitionReader(database, registry.kinds, lambda: self.actor)
         self.judge_link = functools.cache(models.link)
         self.purse = Purse(database, run, journal, lambda uow: self._agent_now(uow) or self._agent)
         for warning in self.equipment.briefing.warnings:

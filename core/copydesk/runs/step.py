@@ -4,6 +4,7 @@ from typing import Any
 
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.draft import Draft
+from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import CopydeskError
 from copydesk.providers.model import Model
 from copydesk.runs.backstage import Backstage
@@ -29,6 +30,10 @@ class Step:
         if self._model is None:
             raise CopydeskError("This workflow has no model. Remove `uses_model=False` from it.")
         return self._model
+
+    @property
+    def definitions(self) -> DefinitionReader:
+        return self._backstage.context.definitions
 
     def note(self, text: str) -> None:
         """Tell the reviewer something about this step."""

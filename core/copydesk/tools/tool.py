@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.draft import Draft
+from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import InvalidInput
 from copydesk.providers.chat import ToolSpec
 
@@ -26,6 +27,7 @@ class ToolContext:
     """What a tool gets in the parameter that it annotates with this class. The model never sees it."""
 
     content: Draft
+    definitions: DefinitionReader
     cancellation: Cancellation
     note: Callable[[str], None]
     """Tells the reviewer something about this step."""

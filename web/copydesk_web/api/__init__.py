@@ -2,6 +2,7 @@
 
 import importlib.metadata
 
+from apispec.ext.marshmallow import MarshmallowPlugin
 from flask import Flask
 from flask_smorest import Api
 
@@ -23,6 +24,7 @@ from copydesk_web.api import (
     versions,
 )
 from copydesk_web.api.describing import describe_own_fields
+from copydesk_web.api.naming import SchemaNames
 from copydesk_web.api.routing import BASE, UMBRACO_BASE
 
 BASES = (BASE, UMBRACO_BASE)
@@ -46,7 +48,7 @@ def register(app: Flask) -> None:
             },
         },
     )
-    api = Api(app)
+    api = Api(app, spec_kwargs={"marshmallow_plugin": MarshmallowPlugin(SchemaNames())})
     api.ma_plugin.converter.add_attribute_function(describe_own_fields)
     shared = [
         agents.routes,
@@ -59,7 +61,10 @@ def register(app: Flask) -> None:
         *map(definitions.routes_for, KINDS),
     ]
     ours = [module.routes for module in (accounts, own_account, sessions, content, runs, changesets)]
-    for routes in [*shared, *ours]:
+    kinds = app.extensions["copydesk"].registry.kinds.values()
+    of_plugins = [definitions.routes_for(kind) for kind in kinds if kind not in KINDS]
+    # Those come last, so that a plugin's class cannot take a name from one of our schemas.
+    for routes in [*shared, *ours, *of_plugins]:
         api.register_blueprint(routes, url_prefix=BASE)
     for routes in shared:
         app.register_blueprint(routes, url_prefix=UMBRACO_BASE, name=f"umbraco_{routes.name}")

@@ -1,6 +1,7 @@
 """The routes that every kind of definition gets."""
 
 import contextlib
+import copy
 import dataclasses
 import typing
 from collections.abc import Iterator
@@ -54,7 +55,8 @@ def routes_for(kind: Kind[Any]) -> Routes:
     )
     dates = [(name, datetime | None, None) for name in ("date_created", "date_modified")]
     heads = () if kind.only_id else (Ownership, Identity) if kind.can_be_personal else (Identity,)
-    document = schemas.schema_for(_dataclass(f"{kind.body.__name__}Definition", dates, (kind.body, *heads)))
+    fields = [*_fields_of(kind.body), *dates]
+    document = schemas.schema_for(_dataclass(f"{kind.body.__name__}Definition", fields, heads))
     (_add_single if kind.only_id else _add_collection)(routes, kind, document)
     return routes
 
@@ -67,6 +69,12 @@ def _as_umbraco_refuses(kind: Kind[Any]) -> Iterator[None]:
         if error.code == "alias_taken" and kind.name in _TAKEN_ALIAS_IS_INVALID:
             raise InvalidInput(error.message, errors={"alias": [error.message]}) from error
         raise
+
+
+def _fields_of(body: type) -> Iterator[tuple[str, Any, Any]]:
+    """Copies, since a frozen dataclass could not inherit them from a plugin's that is not."""
+    hints = typing.get_type_hints(body, include_extras=True)
+    return ((field.name, hints[field.name], copy.copy(field)) for field in dataclasses.fields(body))
 
 
 def _dataclass(name: str, fields: list[Any], bases: tuple[type, ...]) -> type:

@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 
 from copydesk.definitions.comparison import Difference
 from copydesk.definitions.definition import Definition, Kind
-from copydesk.definitions.kinds import KINDS
 from copydesk.definitions.store import Snapshot
 from copydesk.errors import NotFound
 from copydesk.wording import suggestion
@@ -101,7 +100,7 @@ def roll_back(kind: str, key: str, number: int) -> ResponseReturnValue:
 
 
 def _kind(name: str) -> Kind[Any]:
-    known = {kind.name: kind for kind in KINDS}
+    known = site().registry.kinds
     if name.casefold() not in known:
         raise NotFound(f"There is no kind {name[:100]!r}. {suggestion(name[:100], known)}")
     return known[name.casefold()]
