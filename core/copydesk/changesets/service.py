@@ -131,17 +131,7 @@ class ChangeSets:
     def apply(self, actor: Actor, set_id: UUID, revision: int | None = None) -> Summary:
         """With the `revision` that was reviewed, changes that have arrived since stop the apply."""
         with self._database.write() as uow:
-            change_set = _open(uow, actor, set_id, SetStatus.PENDING, revision)
-            changes = _proposed(uow, set_id)
-            if not changes:
-                raise InvalidInput("Every change is left out. Take one back in, or reject the change set.")
-            if (look := second_look(uow, change_set, changes)) and not look.lets(actor.id):
-                raise Forbidden(
-                    f"{look.path} needs a second reviewer. Ask a colleague to apply or approve this.",
-                    code="second_reviewer",
-                )
-            _write(uow, actor, set_id, changes, undo=False)
-            return _decide(uow, actor, change_set, SetStatus.APPLIED)
+            return apply_set(uow, actor, set_id, revision)
 
     def undo(self, actor: Actor, set_id: UUID, leave_out: Collection[UUID] = ()) -> Summary:
         """Reverse an applied set with new versions. Changes that are left out of the undo stay in effect."""
@@ -164,6 +154,21 @@ class ChangeSets:
     def reject(self, actor: Actor, set_id: UUID) -> Summary:
         with self._database.write() as uow:
             return _decide(uow, actor, _open(uow, actor, set_id, SetStatus.PENDING), SetStatus.REJECTED)
+
+
+def apply_set(uow: UnitOfWork, actor: Actor, set_id: UUID, revision: int | None = None) -> Summary:
+    """In the caller's transaction, which must be rolled back if this raises."""
+    change_set = _open(uow, actor, set_id, SetStatus.PENDING, revision)
+    changes = _proposed(uow, set_id)
+    if not changes:
+        raise InvalidInput("Every change is left out. Take one back in, or reject the change set.")
+    if (look := second_look(uow, change_set, changes)) and not look.lets(actor.id):
+        raise Forbidden(
+            f"{look.path} needs a second reviewer. Ask a colleague to apply or approve this.",
+            code="second_reviewer",
+        )
+    _write(uow, actor, set_id, changes, undo=False)
+    return _decide(uow, actor, change_set, SetStatus.APPLIED)
 
 
 def _within(actor: Actor) -> list[Reach] | None:

@@ -16,13 +16,14 @@ Key = tuple[ChangeKind, str | None]
 CREATE, MOVE, DELETE = (ChangeKind.CREATE, None), (ChangeKind.MOVE, None), (ChangeKind.DELETE, None)
 
 
-def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> None:
-    """Stage into the conversation's pending set, or else into `fresh`.
+def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> ChangeSet:
+    """Stage into the conversation's pending set, or else into `fresh`, and return that set.
 
     Raises `Conflict` if a step that ran at the same time changed the same words or took the same path.
     """
     pending = uow.change_sets.pending_of(fresh.conversation_id) or fresh
-    uow.change_sets.save(dataclasses.replace(pending, revision=pending.revision + 1, approved_by=None))
+    pending = dataclasses.replace(pending, revision=pending.revision + 1, approved_by=None)
+    uow.change_sets.save(pending)
     arrivals: list[Change] = []
     for read, page in revisions:
         old = {(c.kind, c.field): c for c in uow.change_sets.changes_of(pending.id, page.id)}
@@ -39,6 +40,7 @@ def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> N
             raise Conflict(f"Another step of this run has put a page at {change.after}. Retry this one.")
         uow.change_sets.save_changes(pending.id, [change])
     uow.change_sets.remove_if_empty(pending.id)
+    return pending
 
 
 def _folded(staged: dict[Key, Change], read: Item | None, page: Item) -> dict[Key, Change]:

@@ -9,6 +9,7 @@ from copydesk.agents.standard import run_standard_agent
 from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.plugins.registry import Registry
 from copydesk.providers.link import Models
+from copydesk.runs.applying import applies_at_once, apply_own_changes
 from copydesk.runs.context import RunContext
 from copydesk.runs.flow import Flow, as_json, describe
 from copydesk.runs.journal import Audience, Journal
@@ -93,7 +94,17 @@ class Executor:
         except BaseException as error:  # A plugin may call `exit`, or let asyncio's CancelledError out.
             journal.end(RunStatus.FAILED, error=describe(error))
         else:
-            journal.end(RunStatus.COMPLETED, output=output)
+            self._complete(run, journal, output)
+
+    def _complete(self, run: Run, journal: Journal, output: Any) -> None:
+        if applies_at_once(run):
+            try:
+                # One transaction, so that neither a crash nor a cancel can come between the two.
+                journal.end(RunStatus.COMPLETED, lambda uow: apply_own_changes(uow, run), output=output)
+                return
+            except Exception as error:
+                journal.warn(f"The changes were not applied, and wait for review. {describe(error).message}")
+        journal.end(RunStatus.COMPLETED, output=output)
 
     def _perform(self, run: Run, journal: Journal) -> Any:
         context = RunContext(self._database, self._registry, self._models, run, journal)

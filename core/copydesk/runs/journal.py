@@ -17,6 +17,7 @@ from copydesk.changesets.changes import ChangeSet
 from copydesk.changesets.draft import Revision
 from copydesk.changesets.staging import stage
 from copydesk.providers.chat import Usage
+from copydesk.runs.applying import claim_revision
 from copydesk.runs.run import Counts, Event, Run, RunStatus, StepRecord
 from copydesk.runs.transitions import transition
 from copydesk.storage import Database, UnitOfWork
@@ -128,9 +129,14 @@ class Journal:
             run = self._owned(uow)
             uow.runs.save(dataclasses.replace(run, roots=tuple(sorted({*run.roots, *roots}))))
 
-    def end(self, status: RunStatus, **outcome: Any) -> None:
+    def end(
+        self, status: RunStatus, last_deed: Callable[[UnitOfWork], None] | None = None, **outcome: Any
+    ) -> None:
+        """`last_deed` commits together with the status. If it raises, the run has not ended."""
         with contextlib.suppress(Cancelled), self._writing() as uow:
             self._require_ownership(uow)
+            if last_deed:
+                last_deed(uow)
             self._drain(uow)
             transition(uow, self._owned(uow), status, **outcome)
         if self._entries:  # Calls were made and paid for, whoever owns the run by now.
@@ -148,7 +154,7 @@ class Journal:
         )
         if run.conversation_id != run.id:
             uow.accounts.user_known_as(run.user_id)  # A lock, or two turns at once could each open a set.
-        stage(uow, fresh, revisions)
+        claim_revision(uow, run, stage(uow, fresh, revisions))
         if not self._has_staged:
             uow.runs.mark_staged(run.id)
 

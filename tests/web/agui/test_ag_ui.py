@@ -331,3 +331,10 @@ def test_auto_picks_among_the_agents_of_the_surface(site, stream):
     site.guard(("PreGenerate", "Redact", "Hello"), agent="photo-desk")
     chosen("assistant", section="media")
     assert site.model.requests[-2].messages[-1].text.startswith("Request: [REDACTED]\n")
+
+
+@pytest.mark.parametrize(("at_once", "status"), [(True, "applied"), (False, "pending")])
+def test_the_result_says_how_the_change_set_stands(site, stream, at_once, status):
+    site.change("agent", "assistant", applyAtOnce=at_once)
+    site.model.script(call("create_content", path="/a"), "Done.")
+    assert stream()[-1]["result"]["changeSetStatus"] == status

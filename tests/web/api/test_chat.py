@@ -158,3 +158,20 @@ def test_a_prompt_reads_only_what_its_user_may(site, client_for):
     for which in {"entityId": str(page.id)}, {"path": "/hr/pay"}:
         answer = client_for("ed").post("/api/v1/prompts/p/execute", json={"propertyAlias": "title", **which})
         assert answer.status_code == 404
+
+
+def test_a_reply_says_whether_its_changes_were_applied(site, api, client_for):
+    def retitle(title):
+        site.model.script(call("set_field", path="/a", field="title", value=title), "Done.")
+
+    site.add_page("/a", title="A")
+    site.change("agent", "assistant", applyAtOnce=True)
+    retitle("B")
+    reply = api("POST", "agents/assistant/run", CHAT)
+    assert (reply["changeSetStatus"], reply["warnings"], site.page("/a").title) == ("applied", [], "B")
+
+    site.set_policy(secondReviewerPaths=["/a"])
+    retitle("C")
+    with client_for("admin").post("/api/v1/agents/assistant/stream", json=CHAT) as answer:
+        last = json.loads(answer.text.rpartition("data: ")[2])
+    assert (last["changeSetStatus"], "second reviewer" in last["warnings"][0]) == ("pending", True)

@@ -59,6 +59,16 @@ def test_the_whole_job(cli, tmp_path):
     assert read_tree(tmp_path / "pages") == FILES
 
 
+def test_a_run_that_applies_at_once_says_how_its_changes_stand(cli, tmp_path):
+    agent = json.loads(cli("agents", "show", "renamer").stdout) | {"applyAtOnce": True}
+    cli("agents", "put", write_tree(tmp_path, {"agent.json": json.dumps(agent)}) / "agent.json")
+    done = cli("rename", "Fly", "Sail", "--json")
+    run = json.loads(done.stdout)
+    assert f"Applied 1 change. To undo: copydesk changes undo {run['changeSetId']}" in done.stderr
+    cli("changes", "undo", run["changeSetId"])
+    assert "Staged 1 change, since undone." in cli("runs", "show", run["id"]).stderr
+
+
 def test_a_conflict_exits_3_and_names_the_place(cli, tmp_path):
     first, second = (
         json.loads(cli("rename", "Fly", new, "--json").stdout)["changeSetId"] for new in ("Sail", "Row")

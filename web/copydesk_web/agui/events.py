@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from copydesk import schemas
+from copydesk.changesets.changes import SetStatus
 from copydesk.runs.run import Event, Failure, Question, Run
 from copydesk_web.agui.resuming import interrupt_id
 from copydesk_web.api.messages import compact_text
@@ -58,13 +59,17 @@ class Narrator(abc.ABC):
                 return [event("CUSTOM", name="warning", value={"message": data["message"]})]
         return []
 
-    def ended(self, run: Run, failure: Failure | None) -> list[Json]:
+    def ended(self, run: Run, failure: Failure | None, set_status: SetStatus | None) -> list[Json]:
         if failure:
             return [self.failed(failure)]
         unsaid = (
             "" if self._has_spoken or self._handed_over or run.output is None else compact_text(run.output)
         )
-        result = _without_nulls(runId=str(run.id), changeSetId=run.change_set_id and str(run.change_set_id))
+        result = _without_nulls(
+            runId=str(run.id),
+            changeSetId=run.change_set_id and str(run.change_set_id),
+            changeSetStatus=set_status,
+        )
         return [
             *self.tell(Event("text", {"text": unsaid})),
             self._finished(result=result, **self._outcome(run)),

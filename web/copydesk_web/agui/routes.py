@@ -13,7 +13,7 @@ from copydesk.runs.run import Event, Failure, Run, RunRequest, Turn
 from copydesk_web.agui.events import CurrentNarrator, Narrator, UmbracoNarrator, event
 from copydesk_web.agui.inputs import Resume, RunInput
 from copydesk_web.agui.resuming import answer_in, interrupted_run, with_tool_results
-from copydesk_web.api.live import LiveTurn, failure_of
+from copydesk_web.api.live import LiveTurn, failure_of, set_status_of
 from copydesk_web.api.messages import check_conversation, read_messages
 from copydesk_web.api.routing import Routes, is_for_umbraco
 from copydesk_web.api.streams import json_stream
@@ -87,7 +87,8 @@ def _catch_up(run: Run, narrator: Narrator) -> Response:
     notice = Event(
         "warning", {"message": "That interrupt had already been dealt with, so this answer was not used."}
     )
-    told = [narrator.started(), *narrator.tell(notice), *narrator.ended(run, failure_of(run))]
+    end = narrator.ended(run, failure_of(run), set_status_of(run, site().change_sets, actor()))
+    told = [narrator.started(), *narrator.tell(notice), *end]
     return json_stream([told], lambda: None)
 
 
@@ -108,7 +109,7 @@ def _told(live: LiveTurn, narrator: Narrator, opening: Sequence[Json] = ()) -> R
         yield first
         for events in live.batches():
             yield [told for happened in events for told in narrator.tell(happened)]
-        yield narrator.ended(live.run, failure_of(live.run))
+        yield narrator.ended(live.run, failure_of(live.run), live.change_set_status)
 
     return json_stream(batches(), live.close)
 

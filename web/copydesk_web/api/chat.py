@@ -11,6 +11,7 @@ from marshmallow.validate import Length
 
 from copydesk import schemas
 from copydesk.agents.history import last_question, mended
+from copydesk.changesets.changes import SetStatus
 from copydesk.errors import Forbidden
 from copydesk.prompts.execution import FieldRequest, Option, options_in
 from copydesk.runs.run import Event, Question, Run, RunRequest, RunStatus, Turn
@@ -43,6 +44,8 @@ class Reply:
     status: RunStatus
     waiting: Annotated[Question | None, "Answer it at /runs/{id}/answer."]
     change_set_id: UUID | None
+    change_set_status: SetStatus | None
+    warnings: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +62,9 @@ class PromptResult:
 def run(chat: Chat, key: str) -> Reply:
     """Run an agent on a conversation, and return its reply."""
     try:
-        return _reply(_begin(chat, key).finish())
+        live = _begin(chat, key)
+        live.finish()
+        return _reply(live)
     except Forbidden as error:
         if error.code == "agent_not_active":  # As Umbraco.AI answers.
             raise RunFailed(error.message, code=error.code) from error
@@ -105,7 +110,8 @@ def _begin(chat: Chat, key: str) -> LiveTurn:
     )
 
 
-def _reply(done: Run) -> Reply:
+def _reply(live: LiveTurn) -> Reply:
+    done = live.run
     text, spent = "" if done.output is None else compact_text(done.output), done.usage
     return Reply(
         response_id=done.id,
@@ -121,6 +127,8 @@ def _reply(done: Run) -> Reply:
         status=done.status,
         waiting=done.waiting,
         change_set_id=done.change_set_id,
+        change_set_status=live.change_set_status,
+        warnings=live.warnings,
     )
 
 
@@ -132,10 +140,11 @@ def _updates(live: LiveTurn) -> Iterator[list[Json]]:
     if failure := failure_of(live.run):
         yield [{"error": failure.message, "code": failure.code}]
         return
-    reply = schemas.dump(_reply(live.run))
+    reply = schemas.dump(_reply(live))
     unsaid = [{"$type": "text", "text": reply["text"]}] if reply["text"] and not has_spoken else []
     last = _update(live.run, "assistant", *unsaid, {"$type": "usage", "details": reply["usage"]})
-    yield [last | {key: reply[key] for key in ("status", "waiting", "changeSetId") if reply[key]}]
+    outcome = ("status", "waiting", "changeSetId", "changeSetStatus", "warnings")
+    yield [last | {key: reply[key] for key in outcome if reply[key]}]
 
 
 def _translated(turn: Run, event: Event) -> Json | None:

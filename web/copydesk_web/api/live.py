@@ -10,10 +10,14 @@ from collections.abc import Callable, Iterator
 from flask import request
 from werkzeug.exceptions import ServiceUnavailable
 
+from copydesk.accounts.actor import Actor
+from copydesk.changesets.changes import SetStatus
+from copydesk.changesets.service import ChangeSets
+from copydesk.errors import NotFound
 from copydesk.runs.journal import Audience
 from copydesk.runs.run import Event, Failure, Run, RunStatus
 from copydesk_web.api.streams import serving_check, take_place
-from copydesk_web.context import site
+from copydesk_web.context import actor, site
 from copydesk_web.documents import RunFailed
 
 LOOK_SECONDS = 0.2
@@ -35,11 +39,14 @@ class LiveTurn:
         self._audience = Audience(self._events.put)
         self._socket: socket.socket | None = request.environ.get("gunicorn.socket")
         self._is_serving = serving_check()
-        turns = site().turns
+        turns, change_sets, caller = site().turns, site().change_sets, actor()
+        self.warnings: list[str] = []
+        self.change_set_status: SetStatus | None = None
 
         def carry_out() -> None:
             try:
                 self.run = turns.carry_out(self.run, self._audience)
+                self.change_set_status = set_status_of(self.run, change_sets, caller)
             except Exception:
                 log.exception("The turn %s could not be recorded.", self.run.id)
             finally:
@@ -49,10 +56,12 @@ class LiveTurn:
         threading.Thread(target=carry_out, name="turn", daemon=True).start()
 
     def batches(self) -> Iterator[list[Event]]:
-        """Empty while nothing happens. After the last, `run` is as it ended."""
+        """Empty while nothing happens. After the last, `run` and its change set are as they ended."""
         while True:
             batch = self._gathered()
-            yield [event for event in batch if event]
+            events = [event for event in batch if event]
+            self.warnings += [event.data["message"] for event in events if event.type == "warning"]
+            yield events
             if batch and batch[-1] is None:
                 return
             if not self._is_serving() or self._client_has_left():
@@ -95,6 +104,13 @@ class LiveTurn:
             return bool(watch.poll(0)) and not self._socket.recv(1, socket.MSG_PEEK)
         except (OSError, ValueError):
             return True
+
+
+def set_status_of(run: Run, change_sets: ChangeSets, caller: Actor) -> SetStatus | None:
+    try:
+        return change_sets.get(caller, run.change_set_id).status if run.change_set_id else None
+    except NotFound:  # It holds a page that the caller no longer reaches.
+        return None
 
 
 def failure_of(run: Run) -> Failure | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from copydesk import schemas
 from copydesk.accounts.actor import Actor
 from copydesk.budgets.purse import OWN_BUDGET
+from copydesk.changesets.changes import SetStatus, Summary
 from copydesk.runs.run import Question, Run, RunStatus, RunView, StepStatus
 from copydesk.site import Site
 from copydesk.wording import count
@@ -54,6 +55,16 @@ def _waits_for(question: Question, short: str) -> Iterator[str]:
         yield f"Answer with: copydesk runs answer {short} {answer}"
 
 
+def _fate(staged: Summary) -> str:
+    if staged.status is SetStatus.APPLIED:
+        applied = count(staged.total - staged.left_out, "change")
+        return f"Applied {applied}. To undo: copydesk changes undo {staged.id}"
+    changes = count(staged.total, "change")
+    if staged.status is SetStatus.PENDING:
+        return f"Staged {changes}. To review: copydesk changes show {staged.id}"
+    return f"Staged {changes}, since {staged.status}. To read: copydesk changes show {staged.id}"
+
+
 def _next_steps(site: Site, admin: Actor, run: Run) -> Iterator[str]:
     short = str(run.id)[:8]
     if run.error:
@@ -72,7 +83,6 @@ def _next_steps(site: Site, admin: Actor, run: Run) -> Iterator[str]:
     if run.finished_at and run.items.done + run.items.skipped < run.items.total:
         yield f"To do the rest: copydesk runs retry {short}"
     if run.change_set_id:
-        staged = site.change_sets.get(admin, run.change_set_id)
-        yield f"Staged {count(staged.total, 'change')}. To review: copydesk changes show {staged.id}"
+        yield _fate(site.change_sets.get(admin, run.change_set_id))
     elif run.status is RunStatus.COMPLETED:
         yield "Nothing was staged."
