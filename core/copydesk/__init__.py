@@ -7,6 +7,7 @@ from copydesk.changesets.draft import Draft
 from copydesk.content.formats import FileFormat
 from copydesk.content.items import Item
 from copydesk.content.search import Hit
+from copydesk.decoding import DecodedText, decode_text
 from copydesk.definitions.declaration import DefinitionKind, refers_to
 from copydesk.definitions.reader import Defined, DefinitionReader
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, ModelError, NotFound
@@ -42,6 +43,7 @@ __all__ = [
     "Conflict",
     "ConnectionSetup",
     "CopydeskError",
+    "DecodedText",
     "Defined",
     "DefinitionKind",
     "DefinitionReader",
@@ -80,6 +82,7 @@ __all__ = [
     "ToolUse",
     "Usage",
     "Workflow",
+    "decode_text",
     "estimate_tokens",
     "hookimpl",
     "openai_request",

@@ -3,16 +3,20 @@
 import hmac
 import json
 from typing import Any
-from uuid import UUID, uuid5
+from uuid import UUID
 
+from copydesk import schemas
 from copydesk.accounts.actor import Actor
 from copydesk.accounts.users import ADMIN, Role, User
 from copydesk.agents.agent import AGENT
 from copydesk.config import Config
+from copydesk.definitions.belonging import OWN_CHAT_PROFILE, built_in_id
+from copydesk.definitions.checks import load_document
 from copydesk.definitions.definition import Document, Kind
 from copydesk.definitions.lookup import find_record
 from copydesk.definitions.service import Definitions
 from copydesk.definitions.store import Record
+from copydesk.deployments.store import Base
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
 from copydesk.providers.connections import CONNECTION
@@ -20,12 +24,7 @@ from copydesk.providers.profiles import PROFILE, SETTINGS, SETTINGS_ID
 from copydesk.storage import UnitOfWork
 from copydesk.vault import Vault
 
-_NAMESPACE = UUID("3f0c6f0e-52b1-4b0b-9c56-7d1a0c2e8a41")
 _MODEL_MEMO = "model-settings"
-
-
-def built_in_id(kind: str, alias: str) -> UUID:
-    return uuid5(_NAMESPACE, f"{kind}/{alias}")
 
 
 def add_built_ins(
@@ -68,11 +67,22 @@ def add_built_ins(
             uow, actor, SETTINGS, (old.body if old else {}) | {"defaultChatProfileId": profile_id}, old
         )
 
+    defaults = {"alias": "settings", "name": "Settings", "defaultChatProfileId": str(OWN_CHAT_PROFILE)}
+    bases = [_base(SETTINGS, SETTINGS_ID, defaults, registry)]
     for agent in registry.agents.values():
         try:
-            put(AGENT, agent)
+            if (made := put(AGENT, agent)) == built_in_id(AGENT.name, agent["alias"]):
+                bases.append(_base(AGENT, made, agent, registry))
         except InvalidInput as error:
             registry.problems.append(f"A plugin's agent {agent['alias']!r} was skipped. {error.message}")
+    uow.deployments.add_bases(bases)
+
+
+def _base(kind: Kind[Any], definition_id: UUID, document: Document, registry: Registry) -> Base:
+    """What the first deploy merges against."""
+    identity, body = load_document(kind, document, None, registry)
+    made = {"alias": identity.alias, "name": identity.name, **schemas.dump(body)}
+    return Base(id=definition_id, kind=kind.name, document=made)
 
 
 def _connection(config: Config) -> Document:

@@ -25,6 +25,10 @@ class Config:
     model_url: str = ""
     model: str = ""
     model_key: str = field(default="", repr=False)
+    environment: str = ""
+    """Which overrides a deploy to this site uses."""
+    deploy_folder: Path | None = None
+    """Where the server keeps an export current. A relative one is in the home."""
 
 
 def load_config(home: Path | None = None, **flags: Any) -> Config:
@@ -66,4 +70,6 @@ def _convert(name: str, value: Any, origin: str) -> Any:
         return tuple(str(host).strip().lower() for host in hosts)
     if not isinstance(value, str):
         raise InvalidInput(f"{origin} must be text in quotes.")
-    return Path(value).expanduser() if name == "cache" else value
+    if name == "deploy_folder" and not value:
+        return None
+    return Path(value).expanduser() if name in ("cache", "deploy_folder") else value

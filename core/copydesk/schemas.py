@@ -11,9 +11,9 @@ import enum
 import functools
 import types
 import typing
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar
 from uuid import UUID
 
 from marshmallow import EXCLUDE, RAISE, Schema, ValidationError, fields, post_load, pre_load, validate
@@ -22,6 +22,7 @@ from copydesk.errors import InvalidInput
 from copydesk.values import ABSENT, check_json
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 
 class Secret:
@@ -58,6 +59,7 @@ class RefersTo:
     """Set if the field is an object, which holds the id under this key."""
 
 
+@functools.cache
 def camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word.title() for word in rest)
@@ -65,8 +67,27 @@ def camel(name: str) -> str:
 
 def match_keys(data: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
     """Respell keys that differ from known ones only in case, so that `deniedToolIDs` is not dropped."""
-    spelling = {key.casefold(): key for key in known}
+    spelling = _spelling(tuple(known))
     return {spelling.get(key.casefold(), key): value for key, value in data.items()}
+
+
+@functools.lru_cache(1000)
+def _spelling(keys: tuple[str, ...]) -> dict[str, str]:
+    return {key.casefold(): key for key in keys}
+
+
+def respelled(cls: type, data: Any) -> Any:
+    """The same JSON, with the keys that a dataclass knows spelled as it spells them, at any depth."""
+    return _respelled(fields.Nested(_instance(cls)), data)
+
+
+def _respelled(field: fields.Field[Any] | None, data: Any) -> Any:
+    if isinstance(field, fields.List) and isinstance(data, list):
+        return [_respelled(field.inner, each) for each in data]
+    if not (isinstance(field, fields.Nested) and isinstance(data, dict)):
+        return data
+    by_key = typing.cast(_Derived, field.schema)._by_key
+    return {key: _respelled(by_key.get(key), value) for key, value in match_keys(data, list(by_key)).items()}
 
 
 def load(cls: type[T], data: Any, what: str, *, strict: bool = False) -> T:
@@ -121,26 +142,38 @@ def _flatten(messages: Any, prefix: str) -> Iterator[tuple[str, list[str]]]:
         yield prefix, [str(message) for message in messages]
 
 
+def _for_each_class(function: Callable[P, T]) -> Callable[P, T]:
+    """`functools.cache`, which mypy would not let take a class."""
+    return typing.cast(Callable[P, T], functools.cache(function))
+
+
 @functools.cache
 def _hints(cls: type) -> dict[str, Any]:
     return typing.get_type_hints(cls, include_extras=True)
 
 
+@_for_each_class
 def markers(cls: type) -> dict[str, tuple[Any, ...]]:
     """What `Annotated` says of each field of a dataclass."""
     hints = _hints(cls)
     return {field.name: getattr(hints[field.name], "__metadata__", ()) for field in dataclasses.fields(cls)}
 
 
-def marked_keys(cls: type, marker: type) -> list[str]:
-    return [camel(name) for name, notes in markers(cls).items() if marker in notes]
+@_for_each_class
+def marked_keys(cls: type, marker: type) -> tuple[str, ...]:
+    return tuple(camel(name) for name, notes in markers(cls).items() if marker in notes)
 
 
-def _refuse_slips(unknown: Iterable[str], restricting: Sequence[str]) -> None:
-    spelling = {key.casefold(): key for key in restricting}
-    for key in sorted(unknown)[:100] if spelling else ():
-        for meant in difflib.get_close_matches(key[:100].casefold(), spelling, n=1, cutoff=0.72):
-            raise ValidationError(f"There is no such field. Did you mean {spelling[meant]!r}?", key)
+def _refuse_slips(unknown: Iterable[str], restricting: tuple[str, ...]) -> None:
+    for key in sorted(unknown)[:100] if restricting else ():
+        if meant := _nearest(key[:100].casefold(), restricting):
+            raise ValidationError(f"There is no such field. Did you mean {meant!r}?", key)
+
+
+@functools.lru_cache(1000)
+def _nearest(key: str, known: tuple[str, ...]) -> str | None:
+    spelling = _spelling(known)
+    return next((spelling[near] for near in difflib.get_close_matches(key, spelling, n=1, cutoff=0.72)), None)
 
 
 class _Derived(Schema):
@@ -149,19 +182,25 @@ class _Derived(Schema):
     class Meta:
         unknown = EXCLUDE
 
+    @functools.cached_property
+    def _by_key(self) -> dict[str, fields.Field[Any]]:
+        return {field.data_key or name: field for name, field in self.fields.items()}
+
+    @functools.cached_property
+    def _never_null(self) -> set[str]:
+        return {key for key, field in self._by_key.items() if not field.required and not field.allow_none}
+
     @pre_load
     def _prepare(self, data: Any, **_: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        by_key = {field.data_key or name: field for name, field in self.fields.items()}
-        data = match_keys(data, list(by_key))
-        if unknown := data.keys() - by_key.keys():
-            _refuse_slips(unknown, marked_keys(self.dataclass, Restricts))
+        if not data.keys() <= self._by_key.keys():
+            data = match_keys(data, tuple(self._by_key))
+            _refuse_slips(data.keys() - self._by_key.keys(), marked_keys(self.dataclass, Restricts))
         if prepare := getattr(self.dataclass, "prepare", None):
             data = prepare(data)
         # Clients written in typed languages send null for whatever they did not set.
-        unset = {key for key, field in by_key.items() if not field.required and not field.allow_none}
-        return {key: value for key, value in data.items() if not (value is None and key in unset)}
+        return {key: value for key, value in data.items() if not (value is None and key in self._never_null)}
 
     @post_load
     def _build(self, data: dict[str, Any], **_: Any) -> Any:
@@ -264,6 +303,7 @@ class Tagged(fields.Field[Any]):
     def __init__(self, choices: Sequence[Any], **options: Any) -> None:
         super().__init__(**options)
         self.choices = {choice.TYPE: choice for choice in choices}
+        self._tags = Choice(list(self.choices))
 
     def _serialize(self, value: Any, attr: str | None, obj: Any, **kwargs: Any) -> Any:
         return None if value is None else {"$type": value.TYPE, **dump(value)}
@@ -272,7 +312,7 @@ class Tagged(fields.Field[Any]):
         if not isinstance(value, Mapping):
             raise ValidationError("Must be an object.")
         try:
-            tag = Choice(list(self.choices)).deserialize(value.get("$type") or "")
+            tag = self._tags.deserialize(match_keys(value, ["$type"]).get("$type") or "")
         except ValidationError as error:
             raise ValidationError({"$type": error.messages}) from error
         return _instance(self.choices[tag]).load(value)

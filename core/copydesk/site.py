@@ -12,6 +12,7 @@ from copydesk.changesets.service import ChangeSets
 from copydesk.config import Config
 from copydesk.content.service import Content
 from copydesk.definitions.service import Definitions
+from copydesk.definitions.writing import take_turn
 from copydesk.errors import CopydeskError
 from copydesk.evals.runner import Runner
 from copydesk.evals.service import Evals
@@ -27,7 +28,6 @@ from copydesk.runs.service import Runs
 from copydesk.runs.turns import Turns, end_deserted_turns
 from copydesk.runs.worker import Worker
 from copydesk.storage import Database
-from copydesk.values import now
 from copydesk.vault import Vault
 
 
@@ -56,7 +56,7 @@ class Site:
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
         self.prompts = Prompts(self.definitions, self.content, self.turns)
-        self.evals = Evals(self.database, Runner(self.registry, models, self.turns, self.runs, self.prompts))
+        self.evals = Evals(self.database, self.eval_runner(self.database))
         try:
             self._bring_up_to_date(create)
         except BaseException:
@@ -68,6 +68,17 @@ class Site:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def eval_runner(self, database: Database) -> Runner:
+        """A deploy passes a view of the site's database in which its plan has been carried out."""
+        models = Models(database, self.registry, self.vault, self.config.cache)
+        is_own = database is self.database
+        turns = (
+            self.turns
+            if is_own
+            else Turns(database, self.registry, Executor(database, self.registry, models))
+        )
+        return Runner(self.registry, models, turns, self.runs, self.prompts)
 
     def close(self) -> None:
         self.worker.stop()
@@ -82,7 +93,7 @@ class Site:
                 migrations.upgrade(self.database)
         if create:
             with self.database.write() as uow:
-                uow.memos.set("set-up-at", now().isoformat())  # A second `init` waits here for the first.
+                take_turn(uow)  # A second `init` waits here for the first.
                 self.vault.create_key()
                 add_built_ins(uow, self.config, self.definitions, self.registry, self.vault)
 

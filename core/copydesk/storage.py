@@ -12,6 +12,7 @@ from copydesk.changesets.store import ChangeSetStore
 from copydesk.config import Config
 from copydesk.content.store import ContentStore, SearchIndex
 from copydesk.definitions.store import DefinitionStore
+from copydesk.deployments.store import DeploymentStore
 from copydesk.evals.store import EvalStore
 from copydesk.folders.store import FolderStore
 from copydesk.runs.store import RunStore
@@ -43,6 +44,7 @@ class UnitOfWork:
 
     accounts: AccountStore
     definitions: DefinitionStore
+    deployments: DeploymentStore
     content: ContentStore
     search: SearchIndex
     folders: FolderStore

@@ -1,1 +1,1 @@
-"""Promotion of definitions between sites. It holds no code yet."""
+"""Moving definitions between sites: export, plan, apply and roll back. `service.Deploys` is the way in."""

@@ -19,6 +19,7 @@ from copydesk_persistence.audit import SqlAudit
 from copydesk_persistence.changesets import SqlChangeSets
 from copydesk_persistence.content import SqlContent
 from copydesk_persistence.definitions import SqlDefinitions
+from copydesk_persistence.deployments import SqlDeployments
 from copydesk_persistence.engine import DbosEngine
 from copydesk_persistence.evals import SqlEvals
 from copydesk_persistence.folders import SqlFolders
@@ -117,6 +118,7 @@ class SqlDatabase(abc.ABC):
             yield UnitOfWork(
                 accounts=SqlAccounts(*on, writing=writing),
                 definitions=SqlDefinitions(*on, writing=writing),
+                deployments=SqlDeployments(*on, writing=writing),
                 content=SqlContent(*on, writing=writing),
                 search=self.search_index(connection),
                 folders=SqlFolders(*on, writing=writing),

@@ -1,12 +1,12 @@
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 
-from copydesk.definitions.store import Record, Search, Snapshot
+from copydesk.definitions.store import Indexed, Record, Search, Snapshot
 from copydesk.values import Listing
 from copydesk_persistence.store import Row, Store, batches
 from copydesk_persistence.tables import definition_keys, definition_versions, definitions, users
@@ -24,6 +24,7 @@ _BY_ALIAS = _RECORDS.where(
 )
 _BY_NAME = _RECORDS.order_by(_definition.folded_name, _definition.folded_alias)
 _LIST_ITEMS = _BY_NAME.with_only_columns(_definition.id, _definition.list_item)
+_WITHOUT_ALIAS = definitions.update().values(folded_alias=sa.cast(_definition.id, sa.Text))
 _SNAPSHOTS = sa.select(
     *(column for column in _version if column is not _version.definition_id),
     sa.select(users.c.username).where(users.c.id == _version.user_id).scalar_subquery().label("user_name"),
@@ -47,6 +48,9 @@ class SqlDefinitions(Store):
         row = self._row(self._locking(_BY_ALIAS), kind=kind, alias=_folded(alias, owner_id))
         return _record(row) if row and row.owner_id == owner_id else None
 
+    def everything(self) -> list[Record]:
+        return [_record(row) for row in self._rows(_RECORDS)]
+
     def listing(self, search: Search, skip: int, take: int) -> Listing[Record]:
         return self._listing(_BY_NAME.where(*_conditions(search)), skip, take, _record)
 
@@ -59,27 +63,26 @@ class SqlDefinitions(Store):
         query = _BY_NAME.where(_has_key(definition_keys.c.value == str(definition_id)))
         return self._listing(query, 0, take, _record)
 
-    def save(
-        self, record: Record, keys: Collection[tuple[str, str]], list_item: dict[str, Any], user_id: UUID
-    ) -> None:
-        folded = {
-            "folded_alias": _folded(record.alias, record.owner_id),
-            "folded_name": record.name.casefold(),
-        }
-        self._put(
-            definitions, [vars(record) | folded | {"facets": _facets(keys), "list_item": list_item}], "id"
-        )
-        self._delete(definition_keys.c.definition_id, [record.id])
+    def save(self, versions: Sequence[Indexed], user_id: UUID) -> None:
+        records = [version.record for version in versions]
+        replaced = [record.id for record in records if record.version > 1]
+        if len(records) > 1:  # Aliases must be unique after each row, so these first give theirs up.
+            for batch in batches(replaced):
+                self._connection.execute(_WITHOUT_ALIAS.where(_definition.id.in_(batch)))
+        self._put(definitions, [_row(version) for version in versions], "id")
+        self._delete(definition_keys.c.definition_id, replaced)
         self._add(
             definition_keys,
-            [{"definition_id": record.id, "name": name, "value": value} for name, value in keys],
+            [
+                {"definition_id": version.record.id, "name": name, "value": value}
+                for version in versions
+                for name, value in version.keys
+            ],
         )
-        snapshot = {name: getattr(record, name) for name in ("version", "alias", "name", "body")}
-        cause = {"definition_id": record.id, "user_id": user_id, "created_at": record.modified_at}
-        self._add(definition_versions, [snapshot | cause])
+        self._add(definition_versions, [_snapshot_row(record, user_id) for record in records])
 
-    def remove(self, definition_id: UUID) -> None:
-        self._delete(_definition.id, [definition_id])
+    def remove(self, ids: Collection[UUID]) -> None:
+        self._delete(_definition.id, ids)
 
     def remove_owned(self, owner_id: UUID) -> None:
         self._delete(_definition.owner_id, [owner_id])
@@ -127,6 +130,21 @@ def _facets(keys: Collection[tuple[str, str]]) -> str:
 
 def _has_key(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
     return _definition.id.in_(sa.select(definition_keys.c.definition_id).where(*conditions))
+
+
+def _row(version: Indexed) -> dict[str, Any]:
+    record = version.record
+    return vars(record) | {
+        "folded_alias": _folded(record.alias, record.owner_id),
+        "folded_name": record.name.casefold(),
+        "facets": _facets(version.keys),
+        "list_item": version.list_item,
+    }
+
+
+def _snapshot_row(record: Record, user_id: UUID) -> dict[str, Any]:
+    snapshot = {name: getattr(record, name) for name in ("version", "alias", "name", "body")}
+    return snapshot | {"definition_id": record.id, "user_id": user_id, "created_at": record.modified_at}
 
 
 def _record(row: Row) -> Record:

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from flask_sqlalchemy import SQLAlchemy
 
-SCHEMA_REVISION = "0003"
+SCHEMA_REVISION = "0004"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 db = SQLAlchemy(
@@ -126,6 +126,26 @@ definition_versions = db.Table(
     _required("body", sa.JSON),
     _required("user_id", sa.Uuid),
     _required("created_at", Moment),
+)
+deploy_bases = db.Table(
+    "deploy_bases",
+    _required("id", sa.Uuid, primary_key=True),
+    _required("kind", sa.Text),
+    _required("document", sa.JSON),
+    sa.Column("source_id", sa.Uuid),
+    _required("is_created", sa.Boolean),
+    _required("notes", sa.JSON),
+)
+deployments = db.Table(
+    "deployments",
+    _required("number", sa.Integer, primary_key=True, autoincrement=False),
+    _required("message", sa.Text),
+    _required("user_name", sa.Text),
+    _required("applied_at", Moment),
+    _required("changes", sa.JSON),
+    sa.Column("rolled_back_by", sa.Text),
+    sa.Column("rolled_back_at", Moment),
+    sa.Column("reversal", sa.JSON(none_as_null=True)),
 )
 
 items = db.Table(

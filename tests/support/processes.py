@@ -34,11 +34,11 @@ class Home:
         for process in self._processes:
             self.kill(process)
 
-    def cli(self, *arguments, status=0):
+    def cli(self, *arguments, status=0, input=""):
         done = subprocess.run(
             [COPYDESK, *map(str, arguments)],
             env=self.env,
-            input="",
+            input=input,
             capture_output=True,
             text=True,
             timeout=300,

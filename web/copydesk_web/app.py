@@ -62,7 +62,9 @@ def _explain(error: Exception) -> ResponseReturnValue:
         details = {"title": error.name, "status": error.code, "detail": error.description}
         details["code"] = error.name.lower().replace(" ", "_")
         if error.code == 413:
-            details["detail"] = f"A request's body may have {MAX_REQUEST_BYTES // 10**6} MB. Send less."
+            details["detail"] = (
+                f"This request's body may have {(request.max_content_length or 0) // 10**6} MB. Send less."
+            )
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
     else:
         log.error("%s %s failed.", request.method, request.url_rule, exc_info=error)

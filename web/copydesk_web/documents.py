@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 from uuid import UUID
 
 from copydesk import schemas
 from copydesk.changesets.changes import ChangeKind, ChangeStatus
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InUse, InvalidInput, NotFound, Throttled
 from copydesk.values import Listing
+
+if TYPE_CHECKING:
+    from copydesk_deploy.plan import DeployPlan
 
 Json = dict[str, Any]
 
@@ -74,6 +77,15 @@ def problem(error: CopydeskError) -> Json:
     if isinstance(error, Conflict):
         details["conflicts"] = [schemas.dump(clash) for clash in error.clashes]
     return details
+
+
+def attempted_deploy(plan: "DeployPlan") -> Json:
+    """The plan, as part of problem details if it was not applied."""
+    if plan.outcome == "applied":
+        return schemas.dump(plan)
+    refusal = CopydeskError if plan.outcome == "blocked" else Conflict
+    reason = (plan.problems or plan.conflicts)[0].message
+    return problem(refusal(f"Nothing was written. {reason}", code=plan.outcome)) | schemas.dump(plan)
 
 
 def problem_headers(error: CopydeskError) -> dict[str, str]:

@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gunicorn.app.base import BaseApplication
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from flask import Flask
 
     from copydesk.site import Site
+    from copydesk_deploy.artifacts.mirror import Mirror
 
 THREADS = 256
 
@@ -28,6 +30,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         self._config = config
         self._on_ready = on_ready
         self._site: Site | None = None
+        self._mirror: Mirror | None = None
         super().__init__()
 
     def load_config(self) -> None:
@@ -56,6 +59,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
             app = create_app(self._site)
             request_started.connect(_send_at_once, app)
             self._site.worker.start()
+            if self._config.deploy_folder:
+                self._mirror = _keep_current(self._config.home / self._config.deploy_folder, self._site, app)
         except CopydeskError as error:
             print(f"Error: {error.message}", file=sys.stderr)
             sys.exit(Arbiter.APP_LOAD_ERROR)  # Tells the master not to try again.
@@ -63,6 +68,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             logging.getLogger(__name__).exception("The server could not start.")
             raise
         gc.freeze()  # What is loaded by now stays, so no collection need walk it during a request.
+        gc.set_threshold(2000)  # Short pauses, where a command would rather have few.
         return app
 
     def _started(self, worker: Any) -> None:
@@ -71,8 +77,27 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self._on_ready(self._site)
 
     def _stopped(self, arbiter: Any, worker: Any) -> None:
+        if self._mirror:
+            self._mirror.stop()
         if self._site:
             self._site.close()
+
+
+def _keep_current(folder: Path, site: "Site", app: "Flask") -> "Mirror":
+    from flask import Response, request
+
+    from copydesk_deploy.artifacts.mirror import Mirror
+
+    mirror = Mirror(site, folder)
+    mirror.start()
+
+    @app.after_request
+    def catch_up(response: Response) -> Response:
+        if request.method != "GET" and response.status_code < 400:
+            mirror.catch_up()
+        return response
+
+    return mirror
 
 
 def _send_at_once(app: "Flask") -> None:

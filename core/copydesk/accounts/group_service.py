@@ -12,6 +12,7 @@ from copydesk.accounts.lookup import get_group
 from copydesk.accounts.users import Group
 from copydesk.audit import entries
 from copydesk.content.paths import subtree_path
+from copydesk.definitions.writing import take_turn
 from copydesk.errors import Conflict, InUse, InvalidInput
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import Listing
@@ -37,6 +38,7 @@ class Groups:
         actor.require(Right.ADMINISTER)
         group = _cleaned(group)
         with self._database.write() as uow:
+            take_turn(uow)
             if taken := uow.accounts.groups_matching([group.alias], [group.id]):
                 raise Conflict(f"The group {taken[0].alias!r} already has that alias or id. Choose another.")
             uow.accounts.add_group(group)
@@ -47,6 +49,7 @@ class Groups:
         """Takes the keys of `Group`. Its id stays, since agents name it."""
         actor.require(Right.ADMINISTER)
         with self._database.write() as uow:
+            take_turn(uow)
             old = get_group(uow, key)
             group = _cleaned(schemas.load(Group, edits.overlay(old, changes), "The group"))
             if group.id != old.id:
@@ -62,6 +65,7 @@ class Groups:
     def delete(self, actor: Actor, key: str | UUID) -> None:
         actor.require(Right.ADMINISTER)
         with self._database.write() as uow:
+            take_turn(uow)
             group = get_group(uow, key)
             _require_unneeded(uow, group)
             uow.accounts.remove_group(group.id)

@@ -1,6 +1,6 @@
 """An agent's definition."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal
 from uuid import UUID
 
@@ -14,7 +14,7 @@ from copydesk.budgets.budget import Budget, Limit
 from copydesk.definitions.definition import Kind
 from copydesk.plugins.registry import Registry
 from copydesk.providers.profiles import ContextIds, GuardrailIds, Ids, Names, ProfileId
-from copydesk.schemas import Filter, Fixed, RefersTo, Restricts, match_keys
+from copydesk.schemas import Filter, Fixed, RefersTo, Restricts, match_keys, respelled
 
 _GROUPS = RefersTo("group", checked=False)
 _FLAT_KEYS = {
@@ -111,6 +111,11 @@ class Agent:
 def _refine(agent: Agent, registry: Registry) -> Agent:
     if isinstance(agent.config, StandardConfig) and agent.config.output_schema is not None:
         check_output_schema(agent.config.output_schema)
+    if isinstance(config := agent.config, OrchestratedConfig):
+        workflow = registry.workflows.get((config.workflow_id or "").casefold())
+        if workflow and workflow.settings:  # It reads keys in any case, so another case is no change.
+            settings = respelled(workflow.settings, config.settings)
+            return replace(agent, config=replace(config, settings=settings))
     return agent
 
 

@@ -1,5 +1,6 @@
 """What every kind of definition has in common."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -48,16 +49,20 @@ class Definition(Generic[Body]):
     """Set if it is one user's own."""
 
     def document(self) -> Document:
-        return {
-            "id": str(self.id),
-            "alias": self.alias,
-            "name": self.name,
-            **schemas.dump(self.body),
-            "dateCreated": self.created_at.isoformat(),
-            "dateModified": self.modified_at.isoformat(),
-            "version": self.version,
-            **({"personal": True, "ownerId": str(self.owner_id)} if self.owner_id else {}),
-        }
+        return _document(self, schemas.dump(self.body))
+
+
+def _document(head: Definition[Any] | Record, body: Document) -> Document:
+    return {
+        "id": str(head.id),
+        "alias": head.alias,
+        "name": head.name,
+        **body,
+        "dateCreated": head.created_at.isoformat(),
+        "dateModified": head.modified_at.isoformat(),
+        "version": head.version,
+        **({"personal": True, "ownerId": str(head.owner_id)} if head.owner_id else {}),
+    }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,8 +124,14 @@ class Kind(Generic[Body]):
             body=schemas.load(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
         )
 
-    def list_item(self, definition: Definition[Body]) -> Document:
-        return {key: value for key, value in definition.document().items() if key not in self.unlisted}
+    def completed(self, record: Record) -> Record:
+        """With the fields that have been added since it was saved, at their defaults."""
+        return dataclasses.replace(record, body=schemas.dump(self.definition(record).body))
+
+    def list_item(self, record: Record) -> Document:
+        return {
+            key: value for key, value in _document(record, record.body).items() if key not in self.unlisted
+        }
 
     @functools.cached_property
     def listed_keys(self) -> set[str]:

@@ -1,11 +1,9 @@
 """Every kind of definition. Each comes after those it can refer to, but for a guardrail's judging profile."""
 
-import dataclasses
 from typing import Any
 
 from copydesk.agents.agent import AGENT
 from copydesk.contexts.context import CONTEXT
-from copydesk.definitions import eval_callouts
 from copydesk.definitions.definition import Kind
 from copydesk.evals.definition import TEST
 from copydesk.guardrails.guardrail import GUARDRAIL
@@ -23,5 +21,5 @@ KINDS: tuple[Kind[Any], ...] = (
     POLICY,
     PROMPT,
     AGENT,
-    dataclasses.replace(TEST, lacks=eval_callouts.lacks, widenings=eval_callouts.widenings),
+    TEST,
 )

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from copydesk.definitions.definition import Document, Kind
 from copydesk.definitions.store import Record
 from copydesk.vault import Vault, is_reference
 
@@ -24,6 +25,12 @@ def take_out(
             sealed[key] = vault.seal(value)
         masked[key] = MASK if key in sealed else None
     return masked, sealed
+
+
+def stay_bound(kind: Kind[Any], old: Document, new: Document) -> bool:
+    """Whether stored secrets survive a change. A key must not go to a server of the editor's choosing."""
+    bond = kind.secrets_bound_to
+    return not bond or len({str(each["settings"].get(bond)).rstrip("/") for each in (old, new)}) == 1
 
 
 def revealed_settings(vault: Vault, record: Record) -> dict[str, Any]:

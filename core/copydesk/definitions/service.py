@@ -1,16 +1,17 @@
 """Creating, reading, replacing and deleting definitions of any kind."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import UUID, uuid4
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
-from copydesk.audit import entries
-from copydesk.definitions import secrets
+from copydesk.definitions import secrets, writing
 from copydesk.definitions.checks import check_identity, check_references, load_document
 from copydesk.definitions.comparison import Difference, differences
 from copydesk.definitions.definition import Body, Definition, Document, Kind, Ownership
+from copydesk.definitions.deploy_only import changes_only_secrets, require_editable
 from copydesk.definitions.lookup import Sight, find_record, get_record, sight
 from copydesk.definitions.personal import MAX_PERSONAL, personal_faults
 from copydesk.definitions.store import Record, Search, Snapshot
@@ -63,31 +64,31 @@ class Definitions:
             # An earlier release saved none, or one without the fields that have been added since.
             whole = {key: item for key, item in found.items if item and item.keys() >= kind.listed_keys}
             outdated = uow.definitions.by_ids([key for key, _ in found.items if key not in whole])
-        whole |= {key: kind.list_item(kind.definition(record)) for key, record in outdated.items()}
+        whole |= {key: kind.list_item(kind.completed(record)) for key, record in outdated.items()}
         return Listing(found.total, [whole[key] for key, _ in found.items])
 
     def create(self, actor: Actor, kind: Kind[Body], document: Document) -> Definition[Body]:
-        with self._database.write() as uow:
-            return self.save(uow, actor, kind, document | dict(kind.on_create), None)
+        with self._changing() as uow:
+            return self._edit(uow, actor, kind, document | dict(kind.on_create), None)
 
     def replace(
         self, actor: Actor, kind: Kind[Body], key: str | UUID, document: Document, keep: tuple[str, ...] = ()
     ) -> Definition[Body]:
         """Whatever the document omits goes back to its default, unless it is fixed or named in `keep`."""
-        with self._database.write() as uow:
+        with self._changing() as uow:
             old = _changeable(uow, actor, kind, key)
             for path in keep:
                 document = _keeping(document, old.body, path)
-            return self.save(uow, actor, kind, document, old)
+            return self._edit(uow, actor, kind, document, old)
 
     def delete(self, actor: Actor, kind: Kind[Any], key: str | UUID) -> None:
-        with self._database.write() as uow:
+        with self._changing() as uow:
             record = _changeable(uow, actor, kind, key)
+            require_editable(uow, kind, record)
             users = uow.definitions.referring_to(record.id, MAX_NAMED_USERS)
             if users.total:
                 raise _in_use(record, users)
-            uow.definitions.remove(record.id)
-            uow.audit.save([entries.change(actor, f"{kind.name}.delete", record.id, alias=record.alias)])
+            writing.remove(uow, actor, [record])
 
     def versions(
         self, actor: Actor, kind: Kind[Any], key: str | UUID, skip: int = 0, take: int = 100
@@ -105,16 +106,30 @@ class Definitions:
 
     def roll_back(self, actor: Actor, kind: Kind[Body], key: str | UUID, number: int) -> Definition[Body]:
         """Save an old version as the newest. History holds no secrets, so the stored ones stay."""
-        with self._database.write() as uow:
+        with self._changing() as uow:
             record = _changeable(uow, actor, kind, key)
             document = _document(kind, _snapshot(uow, record, number))
             if record.secrets:
                 document["settings"] |= {
                     name: secrets.MASK for name in record.secrets if not document["settings"].get(name)
                 }
-            return self.save(uow, actor, kind, document, record, "rollback")
+            return self._edit(uow, actor, kind, document, record, "rollback")
 
     def save(
+        self, uow: UnitOfWork, actor: Actor, kind: Kind[Body], document: Document, old: Record | None
+    ) -> Record:
+        """Check a document, and store it as the version after `old`, even where only deploys may."""
+        version = self._checked(uow, actor, kind, document, old, "update")
+        writing.store(uow, actor, [version])
+        return version.record
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[UnitOfWork]:
+        with self._database.write() as uow:
+            writing.take_turn(uow)
+            yield uow
+
+    def _edit(
         self,
         uow: UnitOfWork,
         actor: Actor,
@@ -123,7 +138,22 @@ class Definitions:
         old: Record | None,
         deed: str = "update",
     ) -> Definition[Body]:
-        """Check a document, and store it as the version after `old` in the caller's transaction."""
+        version = self._checked(uow, actor, kind, document, old, deed)
+        secret_keys = kind.secrets(version.body, self._registry)
+        if not (old and changes_only_secrets(kind, old, version.record, secret_keys)):
+            require_editable(uow, kind, version.record)
+        writing.store(uow, actor, [version])
+        return kind.definition(version.record)
+
+    def _checked(
+        self,
+        uow: UnitOfWork,
+        actor: Actor,
+        kind: Kind[Any],
+        document: Document,
+        old: Record | None,
+        deed: str,
+    ) -> writing.NewVersion:
         if kind.only_id:
             document = document | {"id": str(kind.only_id), "alias": kind.name, "name": kind.name.title()}
         owner_id = old.owner_id if old else _wanted_owner(uow, actor, kind, document)
@@ -134,25 +164,18 @@ class Definitions:
         if owner_id and isinstance(body, Connection):
             _check_personal(uow, body)
         stored, sealed = self._without_secrets(kind, body, old)
-        moment = now()
-        record = Record(
-            # A personal one must not take an id that a deploy may bring.
-            id=old.id if old else (not owner_id and identity.id) or uuid4(),
+        record = writing.next_record(
+            old,
+            (not owner_id and identity.id) or uuid4(),  # A personal one must not take an id that may deploy.
             kind=kind.name,
             alias=identity.alias,
             name=identity.name,
-            version=old.version + 1 if old else 1,
-            created_at=old.created_at if old else moment,
-            modified_at=moment,
+            modified_at=now(),
             body=stored,
             secrets=sealed,
             owner_id=owner_id,
         )
-        definition = kind.definition(record)
-        uow.definitions.save(record, kind.keys(body), kind.list_item(definition), actor.id)
-        action = f"{kind.name}.{deed if old else 'create'}"
-        uow.audit.save([entries.change(actor, action, record.id, alias=record.alias, version=record.version)])
-        return definition
+        return writing.NewVersion(kind, record, body, deed if old else "create")
 
     def _without_secrets(
         self, kind: Kind[Body], body: Body, old: Record | None
@@ -161,13 +184,8 @@ class Definitions:
         keys = {*kind.secrets(body, self._registry), *kept}
         if not keys:
             return stored, {}
-        bond = kind.secrets_bound_to
-        if (
-            old
-            and bond
-            and len({str(each["settings"].get(bond)).rstrip("/") for each in (old.body, stored)}) > 1
-        ):
-            kept = {}  # Otherwise a key could be sent to a server of the editor's choosing.
+        if old and not secrets.stay_bound(kind, old.body, stored):
+            kept = {}
         stored["settings"], sealed = secrets.take_out(self._vault, stored["settings"], keys, kept)
         return stored, sealed
 

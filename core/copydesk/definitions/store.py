@@ -1,4 +1,4 @@
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
@@ -21,6 +21,15 @@ class Record:
     body: dict[str, Any]
     secrets: dict[str, str]
     owner_id: UUID | None = None
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """A record, with what lists filter it by and show of it."""
+
+    record: Record
+    keys: Collection[tuple[str, str]]
+    list_item: dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +67,9 @@ class DefinitionStore(Protocol):
 
     def by_alias(self, kind: str, alias: str, owner_id: UUID | None = None) -> Record | None: ...
 
+    def everything(self) -> list[Record]:
+        """Of all kinds and owners, in no order and without locks."""
+
     def listing(self, search: Search, skip: int, take: int) -> Listing[Record]:
         """By name."""
 
@@ -66,12 +78,10 @@ class DefinitionStore(Protocol):
 
     def referring_to(self, definition_id: UUID, take: int) -> Listing[Record]: ...
 
-    def save(
-        self, record: Record, keys: Collection[tuple[str, str]], list_item: dict[str, Any], user_id: UUID
-    ) -> None:
-        """Store the record at the version that it carries, and add that version to its history."""
+    def save(self, versions: Sequence[Indexed], user_id: UUID) -> None:
+        """Store each at the version that it carries, and add that to its history. They may swap aliases."""
 
-    def remove(self, definition_id: UUID) -> None: ...
+    def remove(self, ids: Collection[UUID]) -> None: ...
 
     def remove_owned(self, owner_id: UUID) -> None: ...
 

@@ -11,6 +11,7 @@ from marshmallow.validate import Length, Range
 from copydesk import schemas
 from copydesk.definitions.definition import Kind
 from copydesk.errors import InvalidInput
+from copydesk.evals import callouts
 from copydesk.evals.tasks import TASKS, AgentTask, PromptTask, merged
 from copydesk.guardrails.guardrail import PluginConfig
 from copydesk.plugins.registry import Registry
@@ -79,7 +80,17 @@ class Eval:
         return schemas.load(TASKS[self.test_feature_id], config, "The testFeatureConfig", strict=True)
 
 
+def _respelled(test: Eval) -> Eval:
+    def of(part: Any) -> Any:
+        config = schemas.respelled(TASKS[test.test_feature_id], part.test_feature_config)
+        return dataclasses.replace(part, test_feature_config=config)
+
+    whole: Eval = of(test)
+    return dataclasses.replace(whole, variations=[of(variation) for variation in test.variations])
+
+
 def _refine(test: Eval, registry: Registry) -> Eval:
+    test = _respelled(test)
     places = {f"variations.{number}.": variation for number, variation in enumerate(test.variations)}
     for place, variation in [("", None), *places.items()]:
         try:
@@ -94,5 +105,11 @@ def _refine(test: Eval, registry: Registry) -> Eval:
 
 
 TEST = Kind(
-    name="test", body=Eval, refine=_refine, admins_only=True, reserved_aliases=("run-batch", "run-by-tags")
+    name="test",
+    body=Eval,
+    refine=_refine,
+    admins_only=True,
+    reserved_aliases=("run-batch", "run-by-tags"),
+    lacks=callouts.lacks,
+    widenings=callouts.widenings,
 )

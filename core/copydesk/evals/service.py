@@ -15,7 +15,7 @@ from copydesk.evals.cases import EvalOptions, cases_of
 from copydesk.evals.definition import TEST, Eval
 from copydesk.evals.grader import Grader
 from copydesk.evals.history import History
-from copydesk.evals.metrics import Execution, summed_up
+from copydesk.evals.metrics import Execution
 from copydesk.evals.runner import Runner
 from copydesk.prompts.prompt import PROMPT, Prompt
 from copydesk.storage import Database
@@ -70,11 +70,6 @@ class Evals:
         with contextlib.closing(self._runner.run(actor, list(itertools.chain(*planned)))) as results:
             for cases in planned:
                 yield self.history.add(actor, list(itertools.islice(results, len(cases))), options.tolerance)
-
-    def try_out(self, actor: Actor, test: Definition[Eval], agent: Agent, options: EvalOptions) -> Execution:
-        """Set an agent that need not be stored against the test's baseline. The results are not kept."""
-        results = list(self._runner.run(actor, cases_of(test, agent, options, uuid4())))
-        return summed_up(results, self.history.baseline(actor, test.id), options.tolerance)
 
     def _target(self, test: Definition[Eval]) -> Agent | Prompt:
         with self._database.read() as uow:

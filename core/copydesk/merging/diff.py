@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from copydesk.merging.edits import Edit, find_edits, find_word_edits, split_lines, split_words
 from copydesk.values import ABSENT
 
@@ -56,10 +58,16 @@ def _hunk(lines: Sequence[str], edits: Sequence[Edit]) -> Hunk:
 
 
 def _word_spans(before: str, after: str) -> Iterator[Span]:
+    # A paragraph is often one line, and splitting all of it into words would take most of the time.
+    head = before[: before.rfind(" ", 0, Prefix.similarity(before, after)) + 1]
+    before, after = before[len(head) :], after[len(head) :]
+    cut = before.find(" ", len(before) - Postfix.similarity(before, after))
+    tail = before[cut:] if cut >= 0 else ""
+    before, after = before.removesuffix(tail), after.removesuffix(tail)
     words, position = split_words(before), 0
     for edit in find_word_edits(words, split_words(after)):
-        yield Span("same", "".join(words[position : edit.start]))
+        yield Span("same", head + "".join(words[position : edit.start]))
         yield Span("removed", "".join(words[edit.start : edit.end]))
         yield Span("added", "".join(edit.tokens))
-        position = edit.end
-    yield Span("same", "".join(words[position:]))
+        head, position = "", edit.end
+    yield Span("same", head + "".join(words[position:]) + tail)

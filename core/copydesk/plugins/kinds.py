@@ -26,6 +26,7 @@ RESERVED_NAMES = frozenset(
 )
 """A kind may have none of these as its name, or as its name with an `s`."""
 _COMMON_KEYS = ("id", "alias", "name", "version", "personal", "ownerId", "dateCreated", "dateModified")
+_ARTIFACT_KEYS = ("formatVersion", "kind", "dependencies", "storedSecrets")
 _SCHEMA_NAMES = ("dataclass", "prepare")
 _UNIONS = (types.UnionType, typing.Union)
 _REFERRING_TYPES = (UUID, UUID | None, list[UUID], list[UUID] | None)
@@ -50,7 +51,7 @@ def _check_fields(shape: type, outer: tuple[type, ...], *, is_followed: bool) ->
     if shape in outer:
         raise TypeError(f"{shape.__name__} cannot hold itself")
     hints = typing.get_type_hints(shape, include_extras=True)
-    taken = {*map(str.casefold, _SCHEMA_NAMES + (() if outer else _COMMON_KEYS))}
+    taken = {*map(str.casefold, _SCHEMA_NAMES + (() if outer else _COMMON_KEYS + _ARTIFACT_KEYS))}
     for field in dataclasses.fields(shape):
         where, key, hint = f"{shape.__name__}.{field.name}", schemas.camel(field.name), hints[field.name]
         if key.casefold() in taken:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from copydesk.definitions.definition import Document
-from copydesk_deploy.artifact import GROUP, Artifact
+from copydesk_deploy.artifacts.artifact import GROUP, Artifact
 from copydesk_deploy.uda.layouts import BETA1_AGENT, BETA1_KEYS, BETA2_CONTEXT, CURRENT
 from copydesk_deploy.uda.records import Record, get
 

@@ -7,8 +7,8 @@ from uuid import UUID
 from copydesk import schemas
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
-from copydesk_deploy.artifact import Artifact, UdaOrigin
-from copydesk_deploy.parsing import parse_object
+from copydesk_deploy.artifacts.artifact import Artifact, UdaOrigin
+from copydesk_deploy.artifacts.parsing import parse_object
 from copydesk_deploy.uda.findings import Findings
 from copydesk_deploy.uda.identity import KINDS, PREFIX, is_type_of, parse_udi, type_name
 from copydesk_deploy.uda.layouts import ENVELOPE

@@ -9,7 +9,7 @@ from typing import Any
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
 from copydesk.values import ABSENT, same
-from copydesk_deploy.parsing import parse_object
+from copydesk_deploy.artifacts.parsing import parse_object
 from copydesk_deploy.uda.codecs import Codec
 from copydesk_deploy.uda.findings import Findings, Place
 from copydesk_deploy.uda.rendering import Embedded, Fields

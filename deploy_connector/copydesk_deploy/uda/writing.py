@@ -6,8 +6,8 @@ from uuid import UUID
 from copydesk.definitions.definition import Document
 from copydesk.plugins.registry import Registry
 from copydesk.values import same
-from copydesk_deploy.artifact import Artifact
-from copydesk_deploy.parsing import parse_object
+from copydesk_deploy.artifacts.artifact import Artifact
+from copydesk_deploy.artifacts.parsing import parse_object
 from copydesk_deploy.uda.findings import Findings
 from copydesk_deploy.uda.identity import PREFIX, file_name, parse_udi, type_name, udi
 from copydesk_deploy.uda.layouts import BETA1_AGENT, CURRENT

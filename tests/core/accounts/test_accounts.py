@@ -10,6 +10,7 @@ from copydesk.accounts.token import NewToken
 from copydesk.accounts.users import Byline, Group, NewPassword, NewUser, Role
 from copydesk.agents.agent import AGENT
 from copydesk.definitions.lookup import get_record
+from copydesk.definitions.store import Indexed
 from copydesk.errors import InUse
 from copydesk_persistence.tables import audit_log
 
@@ -77,7 +78,7 @@ def test_a_deleted_user_takes_their_tokens_and_personal_definitions_along(any_si
     token = accounts.create_token(ed, "ed")
     with any_site.core.database.write() as uow:
         personal = dataclasses.replace(get_record(uow, AGENT, "assistant"), id=uuid4(), owner_id=ed.id)
-        uow.definitions.save(personal, [], {}, ed.id)
+        uow.definitions.save([Indexed(personal, [], {})], ed.id)
     accounts.users.delete(any_site.admin, "ed")
     with any_site.core.database.read() as uow:
         assert uow.definitions.by_id(personal.id) is accounts.tokens.holder(token) is None

@@ -6,11 +6,10 @@ import threading
 import pytest
 
 from copydesk import Forbidden, Grader, InvalidInput, ModelError, NotFound, tool
-from copydesk.agents.agent import AGENT, Agent, StandardConfig
+from copydesk.agents.agent import AGENT
 from copydesk.audit.queries import AuditQuery
 from copydesk.contexts.context import CONTEXT
 from copydesk.evals.cases import EvalOptions
-from copydesk.evals.store import ResultQuery
 from copydesk.guardrails.guardrail import GUARDRAIL
 from copydesk.prompts.prompt import PROMPT
 from copydesk.providers.profiles import PROFILE
@@ -205,13 +204,6 @@ def test_cases_run_side_by_side_only_if_the_model_allows(site):
     site.model.respond(lambda request: threads.add(threading.get_ident()) or "Hi")
     execute(site, test)
     assert len(threads) == 1
-
-
-def test_an_agent_can_be_tried_without_storing_it(site):
-    site.model.respond(echo)
-    test, agent = add_test(site, says("pirate")), Agent(config=StandardConfig(instructions="Be a pirate."))
-    assert not site.core.evals.try_out(site.admin, test, agent, EvalOptions()).is_regression
-    assert site.core.evals.history.listing(site.admin, ResultQuery()).total == 0
 
 
 def test_tests_are_chosen_by_name_agent_and_tags(site):

@@ -11,7 +11,7 @@ from copydesk import schemas
 from copydesk.definitions.kinds import KINDS
 from copydesk.plugins.loader import load_plugins
 from copydesk_deploy import uda
-from copydesk_deploy.artifact import GROUP, Artifact, Dependency, UdaOrigin
+from copydesk_deploy.artifacts.artifact import GROUP, Artifact, Dependency, UdaOrigin
 
 REGISTRY = load_plugins(Path(__file__).parent / "no-plugins")
 OWN, CONNECTION, PROFILE, GUARDRAIL, CONTEXT, FIRST, SECOND, OTHER = (

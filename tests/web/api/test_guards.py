@@ -20,7 +20,7 @@ SHORT_OF = {
     r"(POST|PATCH) /change-sets/.*": "viewer no-apply elsewhere",
     r"GET /(content|change-sets)/.*": "elsewhere member",
     rf"(POST|PUT|DELETE) /({KINDS}|settings|policy|versions|tokens/).*": "editor",
-    r"\w+ /(users|groups|audit-logs|policy|guardrails|test).*": "editor",
+    r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test).*": "editor",
     r"GET /connections/<key>(/models)?": "editor",
     r"GET /connections.*": "viewer",
     r"GET /((agents|profiles)/<key>(?!/exists)|contexts|prompts|settings|versions/).*": "member",
@@ -126,7 +126,7 @@ def test_no_list_shows_a_member_anything_of_the_site(site, app, client_for, thin
         ("chat", rf"GET /({KINDS}|settings|tools|guardrail-ev|analytics).*|\w+ /runs/?.*|{RUNNING}"),
         ("content", r"\w+ /(content|search).*"),
         ("review", r"\w+ /change-sets.*|GET /runs.*|POST /runs/<uuid:run_id>/(cancel|answer)"),
-        ("deploy", rf"GET /({KINDS}|settings|tools|guardrail-ev|versions).*"),
+        ("deploy", rf"GET /({KINDS}|settings|tools|guardrail-ev|versions).*|\w+ /deploy/.*"),
     ],
     ids=["chat", "content", "review", "deploy"],
 )

@@ -7,6 +7,7 @@ from flask import Flask
 from flask_smorest import Api
 
 from copydesk.definitions.kinds import KINDS
+from copydesk.describing import describe_own_fields
 from copydesk_web.agui import routes as agui
 from copydesk_web.api import (
     accounts,
@@ -17,13 +18,13 @@ from copydesk_web.api import (
     connections,
     content,
     definitions,
+    deploy,
     evals,
     own_account,
     runs,
     sessions,
     versions,
 )
-from copydesk_web.api.describing import describe_own_fields
 from copydesk_web.api.naming import SchemaNames
 from copydesk_web.api.routing import BASE, UMBRACO_BASE
 
@@ -60,7 +61,7 @@ def register(app: Flask) -> None:
         evals.routes,
         *map(definitions.routes_for, KINDS),
     ]
-    ours = [module.routes for module in (accounts, own_account, sessions, content, runs, changesets)]
+    ours = [module.routes for module in (accounts, own_account, sessions, content, runs, changesets, deploy)]
     kinds = app.extensions["copydesk"].registry.kinds.values()
     of_plugins = [definitions.routes_for(kind) for kind in kinds if kind not in KINDS]
     # Those come last, so that a plugin's class cannot take a name from one of our schemas.

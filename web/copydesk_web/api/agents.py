@@ -8,8 +8,8 @@ from marshmallow.validate import Length
 
 from copydesk.agents.access import Access, Place
 from copydesk.agents.agent import AGENT
+from copydesk.describing import json_schema
 from copydesk_web.api.definitions import listed
-from copydesk_web.api.describing import json_schema
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from marshmallow.validate import Length
 
 from copydesk.accounts.actor import Right
+from copydesk.describing import json_schema
 from copydesk.errors import NotFound
 from copydesk.evals.cases import EvalOptions
 from copydesk.evals.comparison import RunComparison, VariationComparison, compare_runs, compare_variations
@@ -19,7 +20,6 @@ from copydesk.evals.transcript import Transcript
 from copydesk.providers.profiles import Ids, Names
 from copydesk.values import Listing
 from copydesk.wording import suggestion
-from copydesk_web.api.describing import json_schema
 from copydesk_web.api.routing import Paging, Routes, is_for_umbraco
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json

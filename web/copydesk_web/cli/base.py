@@ -1,6 +1,8 @@
 """What every command shares: the home, the open site, and errors without tracebacks."""
 
+import gc
 import logging
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 FAILED, CONFLICT = 1, 3
 MAX_LISTED = 1_000_000
+YOUNG_OBJECTS = 100_000
 MAX_LOG_BYTES = 5_000_000
 
 filter_option = click.option("--filter", "text", default="", help="Part of a name, in any case.")
@@ -46,9 +49,12 @@ class Command(click.Command):
         self.params.append(_home_option())
 
     def invoke(self, context: click.Context) -> Any:
+        _collect_seldom(context)
         from copydesk.errors import Conflict, CopydeskError
         from copydesk_web.documents import problem
 
+        if os.environ.get("NO_COLOR") or os.environ.get("FORCE_COLOR"):
+            context.color = not os.environ.get("NO_COLOR")
         try:
             return super().invoke(context)
         except CopydeskError as error:
@@ -63,6 +69,12 @@ class Command(click.Command):
         except OSError as error:
             tell(f"Error: {error.filename or 'A file'} cannot be used: {error.strerror or error}.")
             context.exit(FAILED)
+
+
+def _collect_seldom(context: click.Context) -> None:
+    """Imports and plans make many objects and little garbage. Looking for it took a fifth of a command."""
+    gc.set_threshold(YOUNG_OBJECTS)
+    context.call_on_close(gc.freeze)  # Nor need Python look as it exits.
 
 
 class Group(click.Group):

@@ -8,13 +8,12 @@ from uuid import UUID
 import click
 
 from copydesk_web.cli.base import Group, json_option, open_site, pick_id
-from copydesk_web.cli.output import harmless, print_json, show, show_table
+from copydesk_web.cli.output import harmless, hunk_lines, print_json, show, show_table
 
 if TYPE_CHECKING:
     from copydesk.accounts.actor import Actor
     from copydesk.changesets.changes import Change, Summary
     from copydesk.changesets.service import ChangeSets
-    from copydesk.merging.diff import Span
 
 set_argument = click.argument("given", metavar="ID")
 
@@ -118,16 +117,7 @@ def _show_change(change: "Change", clash: str | None) -> None:
     remarks = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
     show(f"  {change.field or deeds[change.kind]} ({str(change.id)[:8]}){remarks}")
     for hunk in word_diff(change.before, change.after) if change.field else ():
-        first, *rest = "".join(map(_marked, hunk.spans)).rstrip("\n").split("\n")
-        click.echo("\n".join([f"  {hunk.line:>5}  {first}", *(f"{'':9}{line}".rstrip() for line in rest)]))
-
-
-def _marked(span: "Span") -> str:
-    text = harmless(span.text)
-    if span.kind == "same":
-        return text
-    text, colour = (f"[-{text}-]", "red") if span.kind == "removed" else (f"{{+{text}+}}", "green")
-    return click.style(text, fg=colour)
+        click.echo("\n".join(f"  {line}".rstrip() for line in hunk_lines(hunk)))
 
 
 @changes.command("leave-out")

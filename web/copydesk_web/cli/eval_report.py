@@ -2,10 +2,10 @@
 
 import collections
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from copydesk.evals.metrics import Execution, VariationMetrics
-from copydesk.evals.results import ResultView
+from copydesk.evals.remarks import remarks_on
 from copydesk.wording import count
 from copydesk_web.cli.output import show
 
@@ -16,7 +16,9 @@ def report(alias: str, execution: Execution) -> None:
     for part in execution.parts:
         results = [result for result in execution.runs if result.variation_name == part.variation_name]
         show(_headline(alias, part))
-        remarks = collections.Counter(remark for each in results for remark in dict.fromkeys(_remarks(each)))
+        remarks = collections.Counter(
+            remark for each in results for remark in dict.fromkeys(remarks_on(each))
+        )
         for remark, times in list(remarks.items())[:MAX_REMARKS]:
             show(f"      {textwrap.shorten(remark, 400, placeholder='…')}{f' ({times} runs)' * (times > 1)}")
         if (more := len(remarks) - MAX_REMARKS) > 0:
@@ -45,20 +47,3 @@ def _headline(alias: str, part: VariationMetrics) -> str:
     return (
         f"{'FAIL' if part.is_regression else 'ok':4}  {name}: {', '.join(facts)}, score {metrics.score:.2f}"
     )
-
-
-def _remarks(result: ResultView) -> Iterator[str]:
-    if result.error:
-        yield f"The run failed: {result.error.message}"
-    for grade in result.grader_results:
-        if not grade.passed:
-            severity = (
-                "" if grade.severity == "Error" or grade.is_error else f", only {grade.severity.lower()}"
-            )
-            yield f"{grade.grader_name} ({grade.grader_type_id}{severity}): {grade.failure_message}"
-    if result.status == "Failed" and result.outcome:
-        if result.outcome.finish_reason == "blocked":
-            yield "A guardrail blocked the run, so there was no reply."
-        elif reply := result.outcome.output_value:
-            yield f"Reply: {reply[:200]!r}"
-    yield from (f"Warning: {warning}" for warning in result.warnings)

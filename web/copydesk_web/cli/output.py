@@ -3,9 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from copydesk.merging.diff import Hunk, Span
 
 # Pages and models write much of what is printed, and must not steer the terminal.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -33,3 +36,17 @@ def show_table(rows: Sequence[Sequence[str]], empty: str) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         show("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def hunk_lines(hunk: "Hunk") -> list[str]:
+    """The marks say what the colours do, for a log that has none."""
+    first, *rest = "".join(map(_marked, hunk.spans)).rstrip("\n").split("\n")
+    return [f"{hunk.line:>5}  {first}", *(f"{'':7}{line}".rstrip() for line in rest)]
+
+
+def _marked(span: "Span") -> str:
+    text = harmless(span.text)
+    if span.kind == "same":
+        return text
+    text, colour = (f"[-{text}-]", "red") if span.kind == "removed" else (f"{{+{text}+}}", "green")
+    return click.style(text, fg=colour)

@@ -1,0 +1,1 @@
+"""Definitions as files: writing them, and reading them back."""

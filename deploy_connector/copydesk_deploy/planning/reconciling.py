@@ -1,0 +1,161 @@
+"""Setting one intent against what the target has: the result, its conflicts and the drift that it keeps."""
+
+import functools
+from dataclasses import dataclass, field
+from typing import Any
+
+from copydesk.definitions.definition import Document
+from copydesk.definitions.store import Record
+from copydesk.deployments.store import Action
+from copydesk.errors import InvalidInput
+from copydesk_deploy import secrets
+from copydesk_deploy.documents import Checked, checked
+from copydesk_deploy.layout import layout_of
+from copydesk_deploy.plan import Dispute
+from copydesk_deploy.planning.intent import Intent
+from copydesk_deploy.planning.merging import NO_BASE, Collision, Side, differing, identical, merge
+from copydesk_deploy.planning.naming import Names
+from copydesk_deploy.report import Report
+from copydesk_deploy.state import State
+
+
+@dataclass(frozen=True)
+class Outcome:
+    intent: Intent
+    old: Record | None
+    before: Document | None
+    after: Checked | None
+    secrets: dict[str, str] = field(default_factory=dict)
+    settles_conflict: bool = False
+
+    @property
+    def alias(self) -> str:
+        return str(self.after.document["alias"] if self.after else self.intent.about.alias)
+
+    @functools.cached_property
+    def action(self) -> Action | None:
+        if self.after is None or self.before is None:
+            return "create" if self.after else "delete" if self.before else None
+        return None if identical(self.before, self.after.document) else "update"
+
+
+@dataclass(frozen=True)
+class Reconciler:
+    state: State
+    names: Names
+    prefer: Side | None
+    report: Report
+    source: str
+    """What to call the other side in a message."""
+
+    def outcome(self, intent: Intent) -> Outcome | None:
+        """None if a problem is in the way."""
+        old = self.state.records.get(intent.id)
+        if intent.moves_only_base:
+            return Outcome(intent, None, None, None)
+        if old is None:
+            return self._absent(intent)
+        before = self.state.document(old)
+        if intent.wanted is None:
+            return self._unwanted(intent, old, before)
+        if identical(before, intent.wanted.document) and not intent.needed_secrets:
+            return Outcome(intent, old, before, intent.wanted, old.secrets)
+        if self._changes_what_is_fixed(intent, intent.wanted.document, before):
+            return None
+        base, wanted = intent.base, intent.wanted.document
+        if intent.kind.secrets_bound_to:
+            base, wanted = secrets.with_targets_own(intent, self.state.checked(old), self.state.registry)
+        merged, collisions = (wanted, []) if intent.resets else merge(base, wanted, before, self.prefer)
+        for collision in collisions:
+            self._collide(intent, collision)
+        undecided = set() if self.prefer else {collision.path for collision in collisions}
+        if drift := [path for path, _, _ in differing(wanted, merged) if path not in undecided]:
+            fields = ", ".join(map(self.names.of_path, drift))
+            self.report.warn("drift", intent.about, f"{intent.about.title} keeps the target's own {fields}.")
+        return self._written(intent, old, before, merged, settles_conflict=bool(collisions))
+
+    def _absent(self, intent: Intent) -> Outcome | None:
+        """The target never had it, or has deleted it."""
+        about = intent.about
+        if intent.wanted is None:
+            return Outcome(intent, None, None, None)
+        if intent.base is NO_BASE or intent.resets:
+            return self._written(intent, None, None, intent.wanted.document)
+        is_changed = not identical(intent.base, intent.wanted.document)
+        if is_changed:
+            self._dispute(
+                intent, None, f"{about.title} was deleted in the target, and differs in {self.source}."
+            )
+            if self.prefer == "source":
+                return self._written(intent, None, None, intent.wanted.document, settles_conflict=True)
+        if self.prefer or not is_changed:
+            self.report.warn("drift", about, f"{about.title} was deleted in the target, and stays deleted.")
+        return Outcome(intent, None, None, None, settles_conflict=is_changed)
+
+    def _unwanted(self, intent: Intent, old: Record, before: Document) -> Outcome:
+        loaded, kind, registry = self.state.checked(old), intent.kind, self.state.registry
+        # That the target has entered its own secrets is no edit.
+        own = {("settings", key) for key in kind.secrets(loaded.body, registry)}
+        edits = [path for path, _, _ in differing(intent.base, before) if path not in own]
+        if edits:
+            fields = ", ".join(map(self.names.of_path, edits))
+            self._dispute(
+                intent,
+                None,
+                f"{intent.about.title} is to be deleted, but the target has changed its {fields}.",
+            )
+        is_kept = bool(edits) and self.prefer != "source"
+        return Outcome(intent, old, before, loaded if is_kept else None, old.secrets, bool(edits))
+
+    def _written(
+        self,
+        intent: Intent,
+        old: Record | None,
+        before: Document | None,
+        merged: Document,
+        *,
+        settles_conflict: bool = False,
+    ) -> Outcome | None:
+        assert intent.wanted
+        after, registry = intent.wanted, self.state.registry
+        merged, sealed = secrets.settled(intent, merged, old, self.report)
+        # The wanted document has no secret settings, and checking puts back those that the provider has.
+        if intent.kind.secrets_bound_to or not identical(merged, after.document):
+            try:
+                after = checked(intent.kind, merged, registry)
+            except InvalidInput as error:
+                fault = f"The changes of both sides do not fit together. {error.message}"
+                self.report.problem("invalid", intent.about, fault)
+                return None
+        return Outcome(intent, old, before, after, sealed, settles_conflict)
+
+    def _changes_what_is_fixed(self, intent: Intent, wanted: Document, before: Document) -> bool:
+        for key in layout_of(intent.kind).fixed:
+            if str(wanted[key]).casefold() != str(before[key]).casefold():
+                self.report.problem(
+                    "changed_type",
+                    intent.about,
+                    f"The {key} of {intent.about} is {before[key]!r} in the target, and cannot become"
+                    f" {wanted[key]!r}. Give the new one an alias and an id of its own.",
+                )
+                return True
+        return False
+
+    def _collide(self, intent: Intent, collision: Collision) -> None:
+        path = self.names.of_path(collision.path)
+        how = (
+            f"differs between {self.source} and the target, which no deploy has joined yet"
+            if intent.base is NO_BASE
+            else f"was changed both in {self.source} and in the target"
+        )
+        values = {side: self.names.within(getattr(collision, side)) for side in ("base", "source", "target")}
+        self._dispute(intent, path, f"The {path} of {intent.about} {how}.", **values)
+
+    def _dispute(self, intent: Intent, path: str | None, message: str, **values: Any) -> None:
+        if self.prefer:
+            self.report.notes.append(f"{message} The {self.prefer} wins.")
+        else:
+            alias = intent.about.alias or ""
+            self.report.conflicts.append(
+                Dispute(kind=intent.kind.name, alias=alias, path=path, message=message, **values)
+            )

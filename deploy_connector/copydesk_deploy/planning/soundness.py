@@ -1,0 +1,140 @@
+"""Whether the site would hold together once a plan had been carried out."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from uuid import UUID
+
+from copydesk.definitions.belonging import OWN_CONNECTIONS
+from copydesk.definitions.references import as_id
+from copydesk.definitions.store import Record
+from copydesk.vault import Vault
+from copydesk_deploy import secrets
+from copydesk_deploy.artifacts.artifact import GROUP
+from copydesk_deploy.layout import Slot, layout_of
+from copydesk_deploy.planning.naming import Names
+from copydesk_deploy.planning.reconciling import Outcome
+from copydesk_deploy.report import Report, Subject
+from copydesk_deploy.state import State
+
+MAX_NAMED = 20
+
+
+class Inspection:
+    def __init__(
+        self, state: State, vault: Vault, names: Names, outcomes: Sequence[Outcome], report: Report
+    ) -> None:
+        self._state = state
+        self._vault = vault
+        self._names = names
+        self._outcomes = outcomes
+        self._report = report
+        self._deleted = {each.intent.id: each for each in outcomes if each.action == "delete"}
+        self._kinds = {key: record.kind for key, record in state.records.items() if key not in self._deleted}
+        self._kinds |= {each.intent.id: each.intent.kind.name for each in outcomes if each.after}
+
+    def run(self, excused: Collection[UUID], broken_files: Collection[str]) -> None:
+        """What is excused or in a broken file has a problem of its own, and is not called missing too."""
+        for outcome in self._outcomes:
+            if outcome.after and outcome.intent.wanted:
+                for slot, missing in self._missing(outcome):
+                    files = (f"{kind}.{self._names.of(missing)}.json".casefold() for kind in slot.kinds)
+                    if missing not in excused and not any(file in broken_files for file in files):
+                        self._report_missing(outcome, slot, missing)
+                self._check_needs(outcome)
+        self._check_aliases()
+        if self._deleted:
+            self._check_deletions()
+
+    def _missing(self, outcome: Outcome) -> Iterator[tuple[Slot, UUID]]:
+        assert outcome.after
+        seen = set()
+        for slot, name in layout_of(outcome.intent.kind).references(outcome.after.document):
+            wanted = as_id(name)
+            if wanted is None or wanted in seen or wanted in self._deleted:
+                continue
+            seen.add(wanted)
+            if not (
+                wanted in self._state.groups if GROUP in slot.kinds else self._kinds.get(wanted) in slot.kinds
+            ):
+                yield slot, wanted
+
+    def _report_missing(self, outcome: Outcome, slot: Slot, missing: UUID) -> None:
+        assert outcome.after
+        intent, alias = outcome.intent, self._names.of(missing)
+        about, is_named = intent.about, alias != str(missing)
+        thing = f"the {' or '.join(slot.kinds)} {repr(alias) if is_named else alias}"
+        if missing in intent.kind.denied_groups(outcome.after.body):
+            # Without an alias, there is nothing to match, and the denial was idle at the source too.
+            report = self._report.problem if is_named and not intent.is_uda else self._report.warn
+            fault = f"denies tools to {thing}, which the target lacks, so the denial would be lost"
+            report("missing_group", about, f"{about.title} {fault}. Create the group there.")
+        elif not slot.is_checked:
+            fault = f"{about.title} names {thing}, which the target lacks. The reference is kept."
+            self._report.warn(f"missing_{slot.kinds[0]}", about, fault)
+        elif missing in self._state.bases:
+            cure = f"Bring it back with --reset {self._state.bases[missing].kind}.{alias}, or create it there"
+            fault = f"{about.title} needs {thing}, which was deleted in the target. {cure}."
+            self._report.problem(f"missing_{slot.kinds[0]}", about, fault)
+        else:
+            fault = f"{about.title} needs {thing}, which is neither in the target nor an artifact. Export it."
+            self._report.problem(f"missing_{slot.kinds[0]}", about, fault)
+
+    def _check_needs(self, outcome: Outcome) -> None:
+        assert outcome.after
+        kind, about, document = outcome.intent.kind, outcome.intent.about, outcome.after.document
+        for lack in kind.lacks(outcome.after.body, self._state.registry):
+            self._report.warn("lacking", about, f"{about.title} needs {lack}, which the target lacks.")
+        for fault in secrets.unset_references(kind, document, self._vault):
+            self._report.warn("missing_secret", about, f"{about.title} needs a secret on the target. {fault}")
+        own = as_id(document.get("connectionId")) if kind.name == "profile" else None
+        if own in OWN_CONNECTIONS and own in self._state.records:
+            provider, wanted = self._state.records[own].body["providerId"], document["model"]["providerId"]
+            if provider.casefold() != wanted.casefold():
+                fault = f"is for {wanted!r}, but the target's own connection is to {provider!r}"
+                self._report.warn("other_provider", about, f"{about.title} {fault}. Override its model.")
+
+    def _check_aliases(self) -> None:
+        settled = {each.intent.id for each in self._outcomes if each.action}
+        holders = {key for key, record in self._state.by_alias.items() if record.id not in settled}
+        for outcome in self._outcomes:
+            if outcome.after and outcome.action:
+                about, alias = outcome.intent.about, outcome.after.document["alias"]
+                key = outcome.intent.kind.name, alias.casefold()
+                if key in holders:
+                    fault = f"Another {about.kind} in the target has the alias {alias!r}. Rename one of them."
+                    self._report.problem("alias_taken", about, fault)
+                holders.add(key)
+
+    def _check_deletions(self) -> None:
+        users: dict[UUID, list[str]] = {}
+        planned = {each.intent.id: each for each in self._outcomes if each.action}
+        for key in {*self._state.everything, *planned}:
+            outcome = planned.get(key)
+            if outcome is None:
+                record = self._state.everything[key]
+                user = (
+                    f"a personal {record.kind}"
+                    if record.owner_id
+                    else str(Subject(record.kind, record.alias))
+                )
+                used = self._used_by(record)
+            elif outcome.after:
+                layout, user = layout_of(outcome.intent.kind), str(outcome.intent.about)
+                used = {as_id(name) for _, name in layout.references(outcome.after.document)}
+            else:
+                continue
+            for deleted in self._deleted.keys() & used:
+                users.setdefault(deleted, []).append(user)
+        for deleted, named in sorted(users.items()):
+            about = self._deleted[deleted].intent.about
+            more = f" and {len(named) - MAX_NAMED:,} more" if len(named) > MAX_NAMED else ""
+            fault = (
+                f"{about.title} cannot be deleted. First change {', '.join(sorted(named)[:MAX_NAMED])}{more}."
+            )
+            self._report.problem("in_use", about, fault)
+
+    def _used_by(self, record: Record) -> set[UUID | None]:
+        if kind := self._state.registry.kinds.get(record.kind):
+            return {as_id(name) for _, name in layout_of(kind).references(record.body)}
+        text = json.dumps(record.body)  # Its plugin is gone, but may come back.
+        return {deleted for deleted in self._deleted if str(deleted) in text}
