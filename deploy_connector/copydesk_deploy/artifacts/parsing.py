@@ -20,9 +20,7 @@ def parse_object(text: str) -> dict[str, Any]:
         if marker := _CONFLICT_MARKER.search(text):
             line = text.count("\n", 0, marker.start()) + 1
             raise InvalidInput(f"Line {line} is the marker of a merge conflict. Finish the merge.") from error
-        raise InvalidInput(
-            f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg.removesuffix(' at')}."
-        ) from error
+        raise InvalidInput(_explained(error)) from error
     except _Repeated as error:
         raise InvalidInput(
             f"The key {error.key!r:.80} is there twice in one object. Keep one.{_lines_with(error.key, text)}"
@@ -34,6 +32,20 @@ def parse_object(text: str) -> dict[str, Any]:
     if not isinstance(parsed, dict):
         raise InvalidInput("It must hold a JSON object.")
     return parsed
+
+
+def _explained(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not (before or rest):
+        return "It is empty. Restore it, or remove it."
+    fault = error.msg.removesuffix(" at")
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        fault = "Remove the comma before it"
+    elif rest.startswith(("//", "/*", "#")):
+        fault = "Remove the comment"
+    elif rest.startswith(("“", "”", "‘", "’", "'")):
+        fault = "Use straight double quotes"
+    return f"Line {error.lineno}, column {error.colno} is not valid JSON. {fault}."
 
 
 class _Repeated(Exception):

@@ -45,7 +45,7 @@ def hunk_lines(hunk: "Hunk") -> list[str]:
 
 
 def _marked(span: "Span") -> str:
-    text = harmless(span.text)
+    text = harmless(span.text.replace("\r", "␍"))
     if span.kind == "same":
         return text
     text, colour = (f"[-{text}-]", "red") if span.kind == "removed" else (f"{{+{text}+}}", "green")
