@@ -1,7 +1,9 @@
 """What `copydesk init` adds to a site. Ids are the same on every site, and repeating it keeps edits."""
 
+import contextlib
 import hmac
 import json
+from collections.abc import Container, Iterator
 from typing import Any
 from uuid import UUID
 
@@ -67,19 +69,27 @@ def add_built_ins(
             uow, actor, SETTINGS, (old.body if old else {}) | {"defaultChatProfileId": profile_id}, old
         )
 
-    defaults = {"alias": "settings", "name": "Settings", "defaultChatProfileId": str(OWN_CHAT_PROFILE)}
-    bases = [_base(SETTINGS, SETTINGS_ID, defaults, registry)]
+    made: set[UUID] = {SETTINGS_ID}
     for agent in registry.agents.values():
         try:
-            if (made := put(AGENT, agent)) == built_in_id(AGENT.name, agent["alias"]):
-                bases.append(_base(AGENT, made, agent, registry))
+            made.add(put(AGENT, agent))
         except InvalidInput as error:
             registry.problems.append(f"A plugin's agent {agent['alias']!r} was skipped. {error.message}")
-    uow.deployments.add_bases(bases)
+    uow.deployments.add_bases(list(first_bases(registry, made)))
+
+
+def first_bases(registry: Registry, ids: Container[UUID]) -> Iterator[Base]:
+    """What `init` makes, for those of these ids that are its own. A first deploy merges against it."""
+    settings = {"alias": "settings", "name": "Settings", "defaultChatProfileId": str(OWN_CHAT_PROFILE)}
+    if SETTINGS_ID in ids:
+        yield _base(SETTINGS, SETTINGS_ID, settings, registry)
+    for agent in registry.agents.values():
+        if (agent_id := built_in_id(AGENT.name, agent["alias"])) in ids:
+            with contextlib.suppress(InvalidInput):
+                yield _base(AGENT, agent_id, agent, registry)
 
 
 def _base(kind: Kind[Any], definition_id: UUID, document: Document, registry: Registry) -> Base:
-    """What the first deploy merges against."""
     identity, body = load_document(kind, document, None, registry)
     made = {"alias": identity.alias, "name": identity.name, **schemas.dump(body)}
     return Base(id=definition_id, kind=kind.name, document=made)

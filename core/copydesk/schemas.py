@@ -311,8 +311,11 @@ class Tagged(fields.Field[Any]):
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> Any:
         if not isinstance(value, Mapping):
             raise ValidationError("Must be an object.")
+        given = match_keys(value, ["$type"]).get("$type")
+        if not given:
+            raise ValidationError({"$type": [f"It is missing. Give one of {', '.join(self.choices)}."]})
         try:
-            tag = self._tags.deserialize(match_keys(value, ["$type"]).get("$type") or "")
+            tag = self._tags.deserialize(given)
         except ValidationError as error:
             raise ValidationError({"$type": error.messages}) from error
         return _instance(self.choices[tag]).load(value)

@@ -39,7 +39,7 @@ class Memos(Protocol):
 class UnitOfWork:
     """The stores, on one transaction. Services open it; stores never commit.
 
-    In a writing one, whatever is fetched by its id stays locked until the end.
+    In a writing one, whatever is fetched by its id stays locked until the end, but for definitions.
     """
 
     accounts: AccountStore

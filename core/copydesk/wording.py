@@ -1,7 +1,7 @@
 """Small helpers for messages."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 def count(number: int, noun: str) -> str:
@@ -13,5 +13,8 @@ def suggestion(wanted: str, known: Iterable[str]) -> str:
     names = sorted(known)
     if nearest := difflib.get_close_matches(wanted, names, n=1):
         return f"Did you mean {nearest[0]!r}?"
-    more = f" and {len(names) - 10:,} more" * (len(names) > 10)
-    return f"Choose from: {', '.join(names[:10])}{more}." if names else "There are none yet."
+    return f"Choose from: {some_of(names)}." if names else "There are none yet."
+
+
+def some_of(names: Collection[str], most: int = 10) -> str:
+    return ", ".join(sorted(names)[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

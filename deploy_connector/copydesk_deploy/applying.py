@@ -59,6 +59,9 @@ def reversing(reversal: Sequence[Any], state: State, report: Report) -> Iterator
             report.problem("unknown_kind", about, f"{about.title} needs its plugin. Install that again.")
             continue
         key, before, after, base = UUID(step["id"]), step["before"], step["after"], step["base"]
+        if after and not before and (created := state.records.get(key)) and created.secrets:
+            fault = f"Deleting {about} also deletes its stored {', '.join(created.secrets)}, for good."
+            report.warn("lost_secret", about, fault)
         try:
             wanted = before and checked(kind, before, state.registry)
         except InvalidInput as error:

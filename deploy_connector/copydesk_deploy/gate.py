@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, cast
 from uuid import UUID, uuid4
 
@@ -22,33 +22,33 @@ from copydesk.providers.profiles import SETTINGS_ID
 from copydesk.site import Site
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
+from copydesk.wording import some_of
 from copydesk_deploy.applying import planned_record
 from copydesk_deploy.layout import layout_of, values_at
 from copydesk_deploy.plan import Trial
+from copydesk_deploy.planning.presenting import widenings
 from copydesk_deploy.planning.work import Work
 from copydesk_deploy.report import Subject
 
 
 def try_out(site: Site, actor: Actor, work: Work) -> None:
-    """Run each active test that a change bears on, and report on it. Only the runs' own log is written."""
+    """Run each test that a change bears on, and report on it. Only the runs' own log is written."""
     moment, report = now(), work.report
     planned = {each.intent.id: planned_record(each, moment) if each.after else None for each in work.changing}
     records = {key: record for key, record in (work.state.records | planned).items() if record}
-    touched = _touched(records, planned.keys(), work)
+    # A deploy cannot pass by retiring the very test that it would fail.
+    retired = {
+        record.id: record for record in _retired_tests(work) if as_id(record.body["testTargetId"]) in records
+    }
+    touched = _touched(records | retired, planned.keys() - retired.keys(), work)
     found = (TEST.definition(record) for record in touched if record.kind == TEST.name)
     tests = [test for test in found if test.body.is_active]
-    tested = {test.body.test_target_id for test in tests}
-    for record in touched:
-        if record.kind == AGENT.name and record.id in planned and record.id not in tested:
-            about = Subject(record.kind, record.alias)
-            report.warn("untested", about, f"{about.title} changes, but has no active test.")
+    _report_gaps(work, touched, {test.body.test_target_id for test in tests})
     if len(tests) > MAX_TESTS:
         report.problem(
             "evals", Subject(), f"That needs more than {MAX_TESTS:,} tests. Deploy fewer agents at once."
         )
         return
-    if work.changing and not tests:
-        report.notes.append("No test bears on these changes, so none was run.")
     batch_id, cases = uuid4(), []
     for test in tests:
         target = records[test.body.test_target_id]
@@ -61,20 +61,41 @@ def try_out(site: Site, actor: Actor, work: Work) -> None:
             _judge(test.alias, summed_up(list(itertools.islice(results, len(own))), baseline), work)
 
 
+def _retired_tests(work: Work) -> Iterator[Record]:
+    for each in work.changing:
+        was_active = each.old and each.old.kind == TEST.name and each.old.body["isActive"]
+        if each.old and was_active and not (each.after and each.after.body.is_active):
+            yield each.old
+
+
+def _report_gaps(work: Work, touched: Sequence[Record], tested: Collection[UUID]) -> None:
+    report, changed = work.report, {each.intent.id for each in work.changing}
+    untested = [each for each in touched if each.kind in (AGENT.name, PROMPT.name) and each.id not in tested]
+    for record in untested:
+        if record.id in changed:
+            about = Subject(record.kind, record.alias)
+            report.warn("untested", about, f"{about.title} changes, but has no active test.")
+    if affected := [each.alias for each in untested if each.id not in changed]:
+        report.warn("untested", Subject(), f"The changes bear on {some_of(affected)}, with no active test.")
+    for each in work.changing:
+        if each.intent.kind.name == TEST.name and (ways := widenings(each, work.state, work.names)):
+            about = each.intent.about
+            report.warn("untested", about, " ".join([f"{about.title} may let more pass.", *ways]))
+
+
 def _judge(alias: str, execution: Execution, work: Work) -> None:
     sums, about = execution.aggregate_metrics, Subject(TEST.name, alias)
+    # Whatever its baseline, a test whose model never answered has checked nothing.
+    is_void = all(result.status == "Error" for result in execution.runs)
+    has_failed = execution.is_regression or is_void
     work.report.evals.append(
-        Trial(
-            alias=alias,
-            passed_runs=sums.passed_runs,
-            total_runs=sums.total_runs,
-            is_regression=execution.is_regression,
-        )
+        Trial(alias=alias, passed_runs=sums.passed_runs, total_runs=sums.total_runs, is_regression=has_failed)
     )
-    if execution.is_regression:
+    if has_failed:
         failed = (result for result in execution.runs if result.status != "Passed")
         remarks = list(dict.fromkeys(remark[:400] for result in failed for remark in remarks_on(result)))
         verdict = "fewer than its baseline" if execution.baseline_execution_id else "and has no baseline"
+        verdict = "since none could be graded" if is_void else verdict
         fault = f"{about.title} passed {sums.passed_runs} of {sums.total_runs} runs, {verdict}."
         work.report.problem("evals", about, " ".join([fault, *remarks[:3]]))
 

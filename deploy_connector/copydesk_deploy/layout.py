@@ -5,7 +5,7 @@ import functools
 import types
 import typing
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field
 from typing import Annotated, Any
 from uuid import uuid4
 
@@ -24,6 +24,7 @@ class Slot:
     path: Path
     kinds: tuple[str, ...]
     is_checked: bool
+    is_keyed: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Layout:
     """Values whose keys no dataclass fixes."""
     objects: dict[Path, list[set[str]]] = field(default_factory=dict)
     """The keys of each dataclass that can stand at a place."""
+    defaults: dict[Path, Document] = field(default_factory=dict)
     fixed: list[str] = field(default_factory=list)
     """The fields that cannot change."""
 
@@ -48,6 +50,16 @@ class Layout:
         for slot in self.slots:
             document = rewritten(document, slot.path, functools.partial(_renamed, slot, rename))
         return document
+
+    def defaults_at(self, path: Path) -> Document:
+        return next((values for place, values in self.defaults.items() if _fits(path, place)), {})
+
+    def without_ids(self, path: Path, value: Any) -> Any:
+        """A list of rules, say, without the ids that each site has made up for them."""
+        for place in self.with_ids if isinstance(value, list) else ():
+            if _fits(path, place[: len(path)]):
+                value = rewritten(value, place[len(path) :], _without_id)
+        return value
 
     def is_complete(self, body: Document) -> bool:
         """Whether it has every field. One that an earlier release stored may not."""
@@ -92,8 +104,28 @@ def rewritten(value: Any, path: Path, change: Callable[[Any], Any]) -> Any:
         return [rewritten(part, rest, change) for part in value]
     if not isinstance(value, dict):
         return value
-    keys = value if step == EACH else [step] if step in value else [k for k in value if _alike(k, step)]
+    keys = (
+        sorted(value) if step == EACH else [step] if step in value else [k for k in value if _alike(k, step)]
+    )
     return value | {key: rewritten(value[key], rest, change) for key in keys}
+
+
+def _fits(path: Path, place: Path) -> bool:
+    return len(path) == len(place) and all(step in (key, EACH) for key, step in zip(path, place, strict=True))
+
+
+def _without_id(part: Any) -> Any:
+    return part | {"id": None} if isinstance(part, dict) else part
+
+
+def _defaults(shape: type) -> Document:
+    values = {
+        each.name: each.default_factory() if each.default_factory is not MISSING else each.default
+        for each in dataclasses.fields(shape)
+        if each.default_factory is not uuid4
+    }
+    given = types.SimpleNamespace(**{name: value for name, value in values.items() if value is not MISSING})
+    return schemas.dump(given, shape)
 
 
 def _alike(a: str, b: str) -> bool:
@@ -118,7 +150,8 @@ def _survey(hint: Any, path: Path, layout: Layout) -> None:
         for note in arguments[1:]:
             if isinstance(note, schemas.RefersTo):
                 kinds = (note.kind,) if isinstance(note.kind, str) else note.kind
-                slot = Slot((*path, note.key) if note.key else path, kinds, note.checked)
+                is_keyed = not note.key and typing.get_origin(arguments[0]) in (dict, Mapping)
+                slot = Slot((*path, note.key) if note.key else path, kinds, note.checked, is_keyed)
                 layout.slots.extend({slot} - set(layout.slots))  # Two choices of a union may share one.
         _survey(arguments[0], path, layout)
     elif origin in (types.UnionType, typing.Union):
@@ -133,6 +166,7 @@ def _survey(hint: Any, path: Path, layout: Layout) -> None:
     elif isinstance(hint, type) and dataclasses.is_dataclass(hint):
         hints, fields = typing.get_type_hints(hint, include_extras=True), dataclasses.fields(hint)
         layout.objects.setdefault(path, []).append({schemas.camel(each.name) for each in fields})
+        layout.defaults.setdefault(path, {}).update(_defaults(hint))
         for each in fields:
             if each.name == "id" and each.default_factory is uuid4:
                 layout.with_ids.append(path)

@@ -73,21 +73,24 @@ class Rollback:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
-    code: str
-    message: str
-    kind: str | None = None
-    alias: str | None = None
-    file: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
 class FieldChange:
     """References are shown as aliases, and secrets as a mask."""
 
     path: str
     before: Any
     after: Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    code: str
+    message: str
+    kind: str | None = None
+    alias: str | None = None
+    file: str | None = None
+    fields: Annotated[list[FieldChange], "For drift: from the source's value to the target's."] = field(
+        default_factory=list
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

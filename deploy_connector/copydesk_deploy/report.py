@@ -1,9 +1,10 @@
 """Gathering what a plan finds, so that one answer lists it all."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from copydesk.values import storable
-from copydesk_deploy.plan import Dispute, Finding, Trial
+from copydesk_deploy.plan import Dispute, FieldChange, Finding, Trial
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,11 @@ class Report:
     def problem(self, code: str, about: Subject, message: str) -> None:
         self.problems.append(_finding(code, about, message))
 
-    def warn(self, code: str, about: Subject, message: str) -> None:
-        self.warnings.append(_finding(code, about, message))
+    def warn(self, code: str, about: Subject, message: str, fields: Iterable[FieldChange] = ()) -> None:
+        self.warnings.append(_finding(code, about, message, fields))
 
 
-def _finding(code: str, about: Subject, message: str) -> Finding:
+def _finding(code: str, about: Subject, message: str, fields: Iterable[FieldChange] = ()) -> Finding:
     """A faulty file is quoted, and may hold characters that JSON cannot carry."""
     names = {key: storable(value) for key, value in vars(about).items() if value}
-    return Finding(code=code, message=storable(message), **names)
+    return Finding(code=code, message=storable(message), fields=list(fields), **names)

@@ -9,7 +9,7 @@ from typing import Any
 from copydesk import schemas
 from copydesk.errors import Conflict, InvalidInput
 from copydesk.folders.files import write_files
-from copydesk_deploy.artifacts.folders import read_text
+from copydesk_deploy.artifacts.folders import is_saved_plan, read_text
 from copydesk_deploy.artifacts.parsing import parse_object
 from copydesk_deploy.plan import Options
 
@@ -34,6 +34,13 @@ class SavedPlan:
         raise Conflict(
             f"The artifacts of this plan are no longer in {self.folder}. Plan again.", code="stale_plan"
         )
+
+
+def make_way(file: Path) -> None:
+    """Remove an earlier plan, so that it cannot pass for this one if this one fails."""
+    if file.exists() and not (file.is_file() and (not file.stat().st_size or is_saved_plan(read_text(file)))):
+        raise InvalidInput(f"{file} is no plan, and would be overwritten. Name another file.")
+    file.unlink(missing_ok=True)
 
 
 def save(file: Path, folder: Path, target: str | None, options: Options, plan: dict[str, Any]) -> None:

@@ -3,6 +3,7 @@
 from typing import Any, TypedDict, cast
 from uuid import UUID
 
+from copydesk.built_ins import first_bases
 from copydesk.definitions.definition import Document, Kind
 from copydesk.definitions.store import Record
 from copydesk.deployments.store import Base
@@ -36,6 +37,10 @@ class State:
         """Those that are not personal."""
         self.by_alias = {(each.kind, each.alias.casefold()): each for each in self.records.values()}
         self.bases = {base.id: base for base in uow.deployments.bases()}
+        # A site that was set up before there were deploys has none stored.
+        self.bases |= {
+            base.id: base for base in first_bases(registry, self.records.keys() - self.bases.keys())
+        }
         self.groups = {group.id: group.alias for group in uow.accounts.groups(0, 1_000_000).items}
         self._documents: dict[UUID, Document] = {}
 

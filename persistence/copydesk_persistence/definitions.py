@@ -33,19 +33,18 @@ _SNAPSHOTS = sa.select(
 
 class SqlDefinitions(Store):
     def by_id(self, definition_id: UUID) -> Record | None:
-        row = self._row(self._locking(_BY_ID), id=definition_id)
+        row = self._row(_BY_ID, id=definition_id)
         return _record(row) if row else None
 
+    def lock(self, definition_id: UUID) -> None:
+        self._row(self._locking(_BY_ID), id=definition_id)
+
     def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Record]:
-        queries = (_RECORDS.where(_definition.id.in_(batch)) for batch in batches(sorted(ids)))
-        return {
-            row.id: _record(row)
-            for query in queries
-            for row in self._rows(self._locking(query.order_by(_definition.id)))
-        }
+        queries = (_RECORDS.where(_definition.id.in_(batch)) for batch in batches(ids))
+        return {row.id: _record(row) for query in queries for row in self._rows(query)}
 
     def by_alias(self, kind: str, alias: str, owner_id: UUID | None = None) -> Record | None:
-        row = self._row(self._locking(_BY_ALIAS), kind=kind, alias=_folded(alias, owner_id))
+        row = self._row(_BY_ALIAS, kind=kind, alias=_folded(alias, owner_id))
         return _record(row) if row and row.owner_id == owner_id else None
 
     def everything(self) -> list[Record]:

@@ -68,7 +68,7 @@ def test_or_the_artifacts_have(staging, production, joined):
             "artifacts have changed"
             in production.deploy(other, "stale", fingerprint=fingerprint).problems[0].message
         )
-    staging.deploy(files, "stale", fingerprint=fingerprint)
+    assert "another site" in staging.deploy(files, "stale", fingerprint=fingerprint).problems[0].message
     production.add_page("/content-is-no-definition")
     resaved = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in files.items()}
     production.deploy(resaved, fingerprint=fingerprint)
@@ -154,6 +154,26 @@ def test_rollback_restores_what_was_pruned_with_its_secret(staging, production):
     production.roll_back()
     assert (production.export(), production.key()) == (before, KEY)
     assert len(production.plan(pruning, prune=True).changes) == 2
+
+
+def test_an_edited_definition_that_is_kept_keeps_what_it_needs(production, joined):
+    production.change("agent", "sub", description="Hotfix")
+    assert production.roll_back("conflicted").problems == []
+    assert production.roll_back(prefer="target").changes == []
+    assert production.get("connection", "llm")
+
+
+def test_a_run_can_start_while_an_apply_is_writing(staging, tmp_path, postgres_server, monkeypatch):
+    staging.configure("assistant", instructions="Tuned")
+    with Stage(tmp_path / "live", database_url=postgres_server.new_database("starting")) as production:
+        pool, started = ThreadPoolExecutor(1), []
+
+        def start(*_):
+            started.append(pool.submit(production.start, "assistant", "Hi", profile="default").result(60))
+
+        monkeypatch.setattr(SqlDeployments, "forget_reversals", start)
+        production.deploy(staging.export())
+    assert started[0].feature.version == 1
 
 
 def test_rollback_removes_nothing_that_is_now_in_use(production, joined):

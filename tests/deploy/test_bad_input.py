@@ -150,3 +150,10 @@ def test_a_folder_that_cannot_be_used_is_refused(production, tmp_path, monkeypat
     monkeypatch.setattr(folders, "MAX_FILES", 2)
     with pytest.raises(InvalidInput, match="more than 2 files"):
         read_folder(folder)
+
+
+def test_a_linked_folder_is_read_once(production, tmp_path):
+    folder = write_tree(tmp_path / "in", by_hand("agent", "a"))
+    (folder / "more").symlink_to(write_tree(tmp_path / "elsewhere", by_hand("agent", "b")))
+    (folder / "loop").symlink_to(folder)
+    assert sorted(read_folder(folder).files) == ["agent.a.json", "more/agent.b.json"]

@@ -10,10 +10,11 @@ from copydesk.errors import Forbidden
 from copydesk.providers.connections import CONNECTION
 from copydesk.providers.profiles import PROFILE
 from copydesk.site import Site
+from copydesk_deploy.artifacts.folders import read_folder
 from copydesk_deploy.plan import Selection
 from copydesk_deploy.service import Deploys
 from support.deploying import ENDPOINT, KEY, actions, by_hand, codes, edited
-from support.site import kind_named
+from support.site import kind_named, write_tree
 
 OTHER = "http://127.0.0.1:10/v1"
 
@@ -92,8 +93,11 @@ def test_a_secret_in_a_file_fills_a_gap_and_is_shown_nowhere(production, provide
     assert KEY not in repr(
         [schemas.dump(plan), production.snapshot(), production.export(), production.audited("change")]
     )
-    again = production.deploy(edited(files, "connection.llm.json", settings={"apiKey": "another"}))
+    other = edited(files, "connection.llm.json", settings={"apiKey": "another"})
+    production.deploy(other, "stale", fingerprint=production.plan(files).fingerprint)
+    again = production.deploy(other)
     assert (again.changes, production.key()) == ([], KEY)
+    assert "lost_secret" in codes(production.roll_back().warnings)
 
 
 def test_a_reference_to_what_init_made_means_the_targets_own(tmp_path, production):
@@ -155,8 +159,10 @@ def test_overrides_apply_to_their_environment_and_stay_there(staging, production
         ({"connection_llm": {"settings": {"apiKey": KEY}}}, "holds a secret"),
         ({"connection_llm": {"settings": {"endpont": OTHER}}}, "Did you mean 'endpoint'"),
         ({"profile_fast": {"model": {"modelID": 5}}}, "model.modelId"),
-        ({"profile_fast": {"model": {"modlId": "big"}}}, "model.modlId: There is no such field"),
+        ({"profile_fast": {"model": {"modlId": "big"}}}, "has model.modlId, which is no field"),
         ({"agent_sub": {"profileId": None}}, "what it refers to"),
+        ({"agent_sub": {"profileId": "default"}}, "what it refers to"),
+        ({"profile_fats": {}}, "Did you mean 'profile.fast'"),
         ({"agent_sub": "big"}, "must hold fields"),
     ],
 )
@@ -171,9 +177,45 @@ def test_a_faulty_override_is_a_problem(staging, production, joined, fields, wor
     )
 
 
-def test_an_override_for_nothing_is_a_warning(staging, production, joined):
-    (warning,) = production.plan(staging.export() | overrides(profile_fats={}), environment="live").warnings
-    assert "Did you mean 'profile.fast'" in warning.message
+@pytest.mark.parametrize(
+    ("files", "name", "words"),
+    [
+        (overrides(context_unrelated={}), "live", "is unused"),
+        (overrides(profile_default={"tags": []}), "live", "the target's own"),
+        (overrides("production"), "prod", "Did you mean 'production'"),
+    ],
+)
+def test_an_override_that_does_nothing_is_a_warning(staging, production, joined, files, name, words):
+    (warning,) = production.plan(staging.export() | files, environment=name).warnings
+    assert words in warning.message
+
+
+@pytest.mark.parametrize("name", ["overrides.json", "live.overrides.json", "overrides.live.json.txt"])
+def test_overrides_under_another_name_are_not_passed_over(production, tmp_path, name):
+    source = read_folder(write_tree(tmp_path / "in", by_hand("agent", "overrides") | {name: "{}"}))
+    assert [problem.file for problem in production.plan(source.files).problems] == [name]
+
+
+def test_a_rename_does_not_lose_an_override(staging, production, joined):
+    live = overrides(connection_llm={"settings": {"endpoint": OTHER}})
+    production.deploy(staging.export() | live, environment="live")
+    assert production.deploy(by_hand("agent", "unrelated") | live, environment="live").warnings == []
+    staging.change("connection", "llm", alias="main")
+    (problem,) = production.deploy(staging.export() | live, "blocked", environment="live").problems
+    assert "Call it connection.main here" in problem.message
+
+
+def test_an_override_of_parts_or_of_a_key_settles(staging, production, monkeypatch):
+    monkeypatch.setenv("COPYDESK_SECRET_LIVE_KEY", "live")
+    staging.add_model()
+    staging.define("context", "voice")
+    resources = [{"resourceTypeId": "text", "name": "Here"}]
+    files = staging.export() | overrides(
+        context_voice={"resources": resources}, connection_llm={"settings": {"apiKey": "$Live:Key"}}
+    )
+    production.deploy(files, environment="live", strict=True)
+    assert (production.plan(files, environment="live").changes, production.key()) == ([], "live")
+    assert production.export() == staging.export()
 
 
 def test_a_locked_site_takes_only_deploys_and_what_is_its_own(staging, production, joined):

@@ -10,7 +10,7 @@ from copydesk.errors import CopydeskError, InvalidInput, NotFound
 from copydesk.restoring import restore
 from copydesk_deploy.artifacts.folders import write_folder
 from copydesk_deploy.plan import Export, Selection
-from support.deploying import KEY
+from support.deploying import KEY, by_hand
 from support.site import read_tree, write_tree
 
 
@@ -116,7 +116,8 @@ def test_a_folder_loses_the_files_of_what_is_gone_and_nothing_else(staging, tmp_
     write_folder(folder, staging.deploys.export(Selection()))
     foreign = {
         "old/agent.gone.json": read_tree(folder)["agent.gone.json"],
-        "term.a.json": '{"formatVersion": 1, "kind": "term"}',
+        **by_hand("agent", "draft"),
+        "term.a.json": '{"formatVersion": 1, "kind": "term", "id": 1}',
     }
     write_tree(folder, foreign)
     staging.delete("agent", "gone")

@@ -95,3 +95,37 @@ def test_an_edit_while_the_tests_run_stops_the_apply(staging, production):
     production.model.respond(lambda request: production.define("context", "meanwhile") and "Fine")
     assert production.deploys.apply(Request(files=staging.export(), require_evals=True)).outcome == "stale"
     assert production.get("agent", "assistant")["version"] == 1
+
+
+@pytest.mark.parametrize(
+    "retire",
+    [lambda site: site.delete("test", "check"), lambda site: site.change("test", "check", isActive=False)],
+)
+def test_a_deploy_cannot_pass_by_retiring_its_test(staging, production, retire):
+    staging.add_agent("sub", instructions="Be a pirate.")
+    add_test(staging, says("pirate"), agent="sub")
+    production.deploy(staging.export())
+    retire(staging)
+    alone = production.plan(staging.export(), require_evals=True, prune=True)
+    assert (alone.outcome, codes(alone.warnings), len(alone.changes[0].widens)) == ("ready", ["untested"], 1)
+    staging.configure("sub", instructions="Be brief.")
+    assert trials(production.deploy(staging.export(), "blocked", require_evals=True, prune=True)) == [
+        ("check", 0, True)
+    ]
+
+
+def test_a_test_that_asks_something_easier_is_a_warning(staging, production):
+    add_test(staging, says("e"))
+    production.deploy(staging.export())
+    staging.change("test", "check", testFeatureConfig={"message": "Easier"})
+    assert "asks something else" in production.plan(staging.export(), require_evals=True).warnings[0].message
+
+
+def test_a_model_that_never_answers_passes_no_baseline(staging, production):
+    execution = execute(production, add_test(production, says("pirate")))
+    production.core.evals.history.set_baseline(production.admin, "check", execution.runs[0].id)
+    staging.change("agent", "assistant", profileId=staging.add_model("$Unset:Key"))
+    assert (
+        "none could be graded"
+        in production.deploy(staging.export(), "blocked", require_evals=True).problems[0].message
+    )

@@ -4,13 +4,19 @@ from hypothesis import strategies as st
 
 from copydesk.providers.profiles import SETTINGS_ID
 from copydesk.values import same
-from copydesk_deploy.planning.merging import NO_BASE, merge
-from support.deploying import actions, codes
+from copydesk_deploy.layout import Layout
+from copydesk_deploy.planning import merging
+from copydesk_deploy.planning.merging import NO_BASE
+from support.deploying import actions, by_hand, codes
 
 VALUES = st.recursive(
     st.sampled_from([None, True, 1, 0, "a", "b", [], ["a"]]),
     lambda parts: st.dictionaries(st.sampled_from("xyz"), parts),
 )
+
+
+def merge(*sides):
+    return merging.merge(*sides, Layout())
 
 
 @given(VALUES, VALUES, VALUES)
@@ -36,6 +42,9 @@ def test_a_hotfix_is_kept_through_every_later_deploy(staging, production, joined
         agent = production.get("agent", "sub")
         assert (agent["description"], agent["config"]["instructions"]) == ("Hotfix", text)
         assert (drift.code, drift.message) == ("drift", "The agent 'sub' keeps the target's own description.")
+        assert [vars(each) for each in drift.fields] == [
+            {"path": "description", "before": "First", "after": "Hotfix"}
+        ]
     assert production.plan(staging.export()).changes == []
 
 
@@ -76,6 +85,55 @@ def test_objects_merge_key_by_key_and_lists_and_texts_do_not(staging, production
     production.configure("sub", instructions="First\nBelow", allowedToolIds=["list_content"])
     conflicts = production.plan(staging.export()).conflicts
     assert [each.path for each in conflicts] == ["config.instructions", "config.allowedToolIds"]
+
+
+def test_what_both_sides_left_at_its_default_in_a_new_object_is_no_edit(staging, production, joined):
+    guardrail = production.define("guardrail", "hotfix")
+    production.change("profile", "fast", settings={"guardrailIds": [guardrail]})
+    staging.change("profile", "fast", settings={"timeoutSeconds": 30})
+    production.change("agent", "sub", scope={"denyRules": [{}]})
+    staging.change("agent", "sub", scope={"allowRules": [{}]})
+    production.deploy(staging.export())
+    settings = production.get("profile", "fast")["settings"]
+    assert (settings["guardrailIds"], settings["timeoutSeconds"]) == ([guardrail], 30)
+    assert all(production.get("agent", "sub")["scope"].values())
+
+
+def test_the_ids_that_each_site_makes_up_for_rules_are_no_conflict(staging, production):
+    def rules(*words):
+        return [
+            {"evaluatorId": "contains", "name": word, "config": {"searchPattern": word}} for word in words
+        ]
+
+    for site in staging, production:
+        site.define("guardrail", "words", rules=rules("a"))
+    production.deploy(staging.export(), strict=True)
+    for site in production, staging:
+        site.change("guardrail", "words", rules=rules("a", "hotfix"))
+    production.deploy(staging.export(), strict=True)
+    assert production.export() == staging.export()
+    production.change("guardrail", "words", rules=rules("a", "hotfix"))
+    assert production.deploy(staging.export(), strict=True).changes == []
+    staging.change("guardrail", "words", rules=rules("b"))
+    production.deploy(staging.export(), strict=True)
+
+
+def test_an_artifact_without_an_id_remembers_its_definition(production):
+    files = by_hand("agent", "renamed") | by_hand("agent", "deleted")
+    production.define("agent", "deleted")
+    production.deploy(files)
+    production.change("agent", "renamed", alias="other")
+    production.delete("agent", "deleted")
+    plan = production.deploy(files)
+    assert (plan.changes, codes(plan.warnings)) == ([], ["drift", "drift"])
+
+
+def test_a_site_from_before_deploys_merges_its_built_ins_too(staging, production):
+    with production.core.database.write() as uow:
+        uow.deployments.remove_bases([base.id for base in uow.deployments.bases()])
+    staging.configure("assistant", instructions="Tuned")
+    production.change("agent", "assistant", description="Local")
+    assert actions(production.deploy(staging.export())) == ["update agent.assistant"]
 
 
 def test_two_valid_edits_that_do_not_fit_together_are_a_problem(staging, production):

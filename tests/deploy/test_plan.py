@@ -62,6 +62,44 @@ def test_an_alias_that_is_given_up_can_go_to_a_new_definition(staging, productio
     assert actions(production.deploy(staging.export())) == ["update agent.old", "create agent.sub"]
 
 
+def test_a_successor_takes_the_alias_of_what_is_pruned(staging, production, joined):
+    staging.define("agent", "next")
+    production.deploy(staging.export())
+    staging.delete("agent", "sub")
+    staging.change("agent", "next", alias="sub")
+    production.deploy(staging.export(), "blocked")
+    assert actions(production.deploy(staging.export(), prune=True)) == [
+        "update agent.sub",
+        "delete agent.sub",
+    ]
+
+
+def test_a_list_of_named_parts_is_shown_part_by_part(staging, production):
+    kept, gone = (
+        {"id": str(uuid4()), "resourceTypeId": "text", "name": name, "settings": {"content": "Old"}}
+        for name in ("Kept", "Gone")
+    )
+    staging.define("context", "voice", resources=[kept, gone])
+    production.deploy(staging.export())
+    staging.change("context", "voice", resources=[kept | {"settings": {"content": "New"}}])
+    fields = {
+        each.path: (each.before, each.after) for each in production.plan(staging.export()).changes[0].fields
+    }
+    assert (fields["resources[Kept].settings.content"], fields["resources[Gone].name"]) == (
+        ("Old", "New"),
+        ("Gone", None),
+    )
+
+
+def test_a_fixed_field_in_another_case_is_no_change(staging, production, joined):
+    assert (
+        production.plan(
+            edited(staging.export(), "connection.llm.json", providerId="OpenAI"), strict=True
+        ).changes
+        == []
+    )
+
+
 def test_it_never_guesses_between_two_candidates(staging, production, joined):
     production.define("agent", "other")
     staging.change("agent", "sub", alias="other")
@@ -102,6 +140,9 @@ def test_a_missing_profile_stops_everything(staging, production):
         ({"kind": "policy"}, "keeps its own policy"),
         ({"formatVersion": 2}, "format 2"),
         ({"formatVersion": ...}, "formatVersion"),
+        ({"profileId": "fsat"}, "Did you mean 'fast'"),
+        ({"profileId": "a\x00"}, "profileId: Not a valid UUID"),
+        ({"config": {}}, "config.$type: It is missing"),
         ({"alias": "auto"}, "part of a route"),
         ({"alias": "../../evil"}, "letters, digits"),
     ],
@@ -134,12 +175,28 @@ def test_groups_match_by_alias_and_a_denial_is_never_lost(staging, production):
     assert list(production.get("agent", "sub")["config"]["userGroupPermissions"]) == [own]
 
 
+def test_two_groups_never_fold_into_one(staging, production):
+    old = staging.add_group("interns")
+    production.core.accounts.groups.create(
+        production.admin, staging.core.accounts.groups.get(staging.admin, old)
+    )
+    staging.core.accounts.groups.change(staging.admin, old, {"alias": "apprentices"})
+    denial = {"deniedToolScopeIds": ["search"]}
+    staging.add_agent("sub", userGroupPermissions={old: denial, staging.add_group("interns"): {}})
+    assert codes(production.deploy(staging.export(), "blocked").problems) == ["missing_group"]
+    twice = by_hand(
+        "agent", "a", config={"$type": "standard", "userGroupPermissions": {"interns": denial, old: {}}}
+    )
+    assert codes(production.deploy(twice, "blocked").problems) == ["two_candidates"]
+
+
 def test_an_agent_stays_closed_until_its_group_arrives(staging, production):
     staging.define("agent", "sub", groupIds=[staging.add_group("legal")])
     assert codes(production.deploy(staging.export()).warnings) == ["missing_group"]
     assert len(production.get("agent", "sub")["groupIds"]) == 1
     own = production.add_group("legal")
-    production.deploy(staging.export())
+    (field,) = production.deploy(staging.export()).changes[0].fields
+    assert (field.before, field.after) == (["legal (missing)"], ["legal"])
     assert production.get("agent", "sub")["groupIds"] == [own]
 
 

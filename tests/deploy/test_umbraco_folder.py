@@ -77,8 +77,13 @@ def test_a_beta1_agent_finds_its_groups_by_alias(production):
     assert any("the group 'interns'" in warning.message for warning in warnings)
 
 
-def test_tests_are_left_out_and_that_is_said(staging):
+def test_what_the_format_lacks_is_said_and_never_pruned(staging, production):
     staging.add_everything()
-    assert staging.deploys.export(Selection(format="uda")).warnings == [
-        "Left out 1 test: .uda has no such kind."
-    ]
+    left_out, dangling = staging.deploys.export(Selection(format="uda")).warnings
+    assert left_out == "Left out 1 test: .uda has no such kind."
+    assert dangling.endswith("the profile 'default'.")
+    production.add_group("interns")
+    production.deploy(staging.export())
+    assert "delete" not in {
+        each.action for each in production.plan(staging.export(format="uda"), prune=True).changes
+    }

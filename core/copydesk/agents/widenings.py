@@ -39,7 +39,10 @@ def widenings(shift: Shift["Agent"]) -> Iterator[str]:
 def _config_widenings(shift: Shift["Agent"]) -> Iterator[str]:
     old, new = shift.old.config if shift.old else None, shift.new.config
     if new.TYPE == "orchestrated":
-        yield from gained_workflow(old if old and old.TYPE == "orchestrated" else None, new, shift.registry)
+        flow = old if old and old.TYPE == "orchestrated" else None
+        yield from gained_workflow(flow, new, shift.registry)
+        if flow and flow.settings != new.settings and shift.new.apply_at_once:
+            yield "Its workflow has other settings, and applies its changes without review."
         return
     was = old if old and old.TYPE == "standard" else None
     yield from gained_tools(was, new, shift.registry, shift.alias)

@@ -21,4 +21,5 @@ OWN_IDS = frozenset({*OWN_CONNECTIONS, OWN_CHAT_PROFILE})
 
 
 def travels(kind: Kind[Any], record: Record) -> bool:
-    return kind.deploys and record.owner_id is None and record.id not in OWN_IDS
+    is_own = record.id in OWN_IDS and record.kind in ("connection", "profile")
+    return kind.deploys and record.owner_id is None and not is_own

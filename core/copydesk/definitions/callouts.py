@@ -16,6 +16,19 @@ def absent(what: str, names: Iterable[str], known: Container[str]) -> list[str]:
     return [f"the {what} {name!r}" for key, name in spellings(names).items() if key not in known]
 
 
+def weakened_parts(
+    what: str, old: Sequence[Any], new: Sequence[Any], weakenings: Callable[[Any, Any], Iterable[str]]
+) -> Iterator[str]:
+    """For rules and graders. Whatever its id and name, one that does as much takes another's place."""
+    for was in old:
+        if all(any(weakenings(was, each)) for each in new):
+            heirs = [each for each in new if each.id == was.id] or [
+                each for each in new if each.name == was.name
+            ]
+            for how in weakenings(was, heirs[0]) if heirs else ["is removed"]:
+                yield f"Its {what} {was.name!r} {how}."
+
+
 def spellings(names: Iterable[str]) -> dict[str, str]:
     """Each name under its lower case."""
     return {name.casefold(): name for name in names}

@@ -109,6 +109,8 @@ class Kind(Generic[Body]):
     """What it names that no plugin here offers, as in "the tool 'count_words'"."""
     widenings: Callable[[Shift[Body]], Iterable[str]] = lambda shift: ()
     """A sentence for each way in which a change lets agents do more, or sends their data elsewhere."""
+    loss: str | None = None
+    """The same for deleting one, if that widens anything."""
     denied_groups: Callable[[Body], Iterable[UUID]] = lambda body: ()
     """The groups that it holds back. If one is missing from a site, a limit would be lost."""
 

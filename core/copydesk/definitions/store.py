@@ -59,16 +59,19 @@ class DefinitionStore(Protocol):
     """Aliases compare without case. A look-up that finds nothing returns None.
 
     An owner of None is the site. Each owner has aliases of their own.
+    Look-ups do not lock, so that a run never waits for a deploy. Writers `take_turn` instead.
     """
 
     def by_id(self, definition_id: UUID) -> Record | None: ...
+
+    def lock(self, definition_id: UUID) -> None: ...
 
     def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Record]: ...
 
     def by_alias(self, kind: str, alias: str, owner_id: UUID | None = None) -> Record | None: ...
 
     def everything(self) -> list[Record]:
-        """Of all kinds and owners, in no order and without locks."""
+        """Of all kinds and owners, in no order."""
 
     def listing(self, search: Search, skip: int, take: int) -> Listing[Record]:
         """By name."""

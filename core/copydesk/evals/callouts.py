@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from copydesk.definitions.callouts import absent
+from copydesk.definitions.callouts import absent, weakened_parts
 from copydesk.definitions.definition import Shift
 from copydesk.plugins.registry import Registry
 
@@ -16,19 +16,24 @@ def lacks(test: "Eval", registry: Registry) -> list[str]:
 
 
 def widenings(shift: Shift["Eval"]) -> Iterator[str]:
-    if shift.old is None:
+    old, new = shift.old, shift.new
+    if old is None:
         return
-    if shift.old.is_active and not shift.new.is_active:
+    if old.is_active and not new.is_active:
         yield "It is switched off."
-    graders = shift.new.graders
-    for old in shift.old.graders:
-        if any(not any(_weakenings(old, new)) for new in graders):
-            continue
-        heirs = [new for new in graders if new.id == old.id] or [
-            new for new in graders if new.name == old.name
-        ]
-        for how in _weakenings(old, heirs[0]) if heirs else ["is removed"]:
-            yield f"Its grader {old.name!r} {how}."
+    if new.test_target_id != old.test_target_id:
+        yield f"It tests {shift.alias(new.test_target_id)!r} instead of {shift.alias(old.test_target_id)!r}."
+    if _conditions(new) != _conditions(old):
+        yield "It asks something else, or with another profile or other contexts."
+    if new.run_count < old.run_count or {each.name for each in old.variations} - {
+        each.name for each in new.variations
+    }:
+        yield "It has fewer runs or variations."
+    yield from weakened_parts("grader", old.graders, new.graders, _weakenings)
+
+
+def _conditions(test: "Eval") -> tuple[object, ...]:
+    return test.test_feature_config, test.profile_id, set(test.context_ids)
 
 
 def _weakenings(old: "Criterion", new: "Criterion") -> Iterator[str]:

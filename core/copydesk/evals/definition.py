@@ -112,4 +112,5 @@ TEST = Kind(
     reserved_aliases=("run-batch", "run-by-tags"),
     lacks=callouts.lacks,
     widenings=callouts.widenings,
+    loss="Its target is no longer checked by it.",
 )

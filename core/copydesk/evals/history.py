@@ -32,7 +32,8 @@ class History:
         actor.require(Right.ADMINISTER)
         kept = [_fit_to_keep(result) for result in results]
         with self._database.write() as uow:
-            test = get_record(uow, TEST, kept[0].test_id)  # Locked, so the baseline stays what it is.
+            test = get_record(uow, TEST, kept[0].test_id)
+            uow.definitions.lock(test.id)  # So that the baseline stays what it is.
             uow.evals.add(kept)
             baseline = _baseline(uow, test.id)
             spared = baseline[0].execution_id if baseline else None
@@ -82,6 +83,7 @@ class History:
         actor.require(Right.ADMINISTER)
         with self._database.write() as uow:
             test, result = get_record(uow, TEST, key), _result(uow, result_id)
+            uow.definitions.lock(test.id)
             if result.test_id != test.id:
                 raise InvalidInput(f"The run {result_id} is of another test. Choose one of {test.alias!r}.")
             results = _execution(uow, result.execution_id)

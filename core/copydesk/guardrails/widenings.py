@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from copydesk.definitions.callouts import weakened_parts
 from copydesk.definitions.definition import Shift
 
 if TYPE_CHECKING:
@@ -13,14 +14,7 @@ _READS = {"PreGenerate": "what models are sent", "PostGenerate": "what models re
 
 
 def widenings(shift: Shift["Guardrail"]) -> Iterator[str]:
-    rules = shift.new.rules
-    for old in shift.old.rules if shift.old else ():
-        # Whatever its id and name, a rule that does as much takes its place.
-        if any(not any(_weakenings(old, new)) for new in rules):
-            continue
-        heirs = [new for new in rules if new.id == old.id] or [new for new in rules if new.name == old.name]
-        for how in _weakenings(old, heirs[0]) if heirs else ["is removed"]:
-            yield f"Its rule {old.name!r} {how}."
+    return weakened_parts("rule", shift.old.rules if shift.old else (), shift.new.rules, _weakenings)
 
 
 def _weakenings(old: "Rule", new: "Rule") -> Iterator[str]:

@@ -41,9 +41,23 @@ def adopted(declared: DefinitionKind[Any]) -> Kind[Any]:
         raise ValueError(f"A kind cannot be named {name!r}, which Copydesk uses for something else")
     if not (isinstance(body, type) and dataclasses.is_dataclass(body)):
         raise TypeError(f"The body of the kind {name!r} must be a dataclass, unlike {body!r}")
+    refuse_secrets(body)
     _check_fields(body, (), is_followed=True)
     schemas.schema_for(body)
     return Kind(name=name, body=body, admins_only=declared.admins_only)
+
+
+def refuse_secrets(shape: type, outer: tuple[type, ...] = ()) -> None:
+    """For any dataclass that is stored as part of a definition."""
+    for name, hint in typing.get_type_hints(shape, include_extras=True).items():
+        for part, _ in _parts(hint, ()):
+            if part is schemas.Secret or isinstance(part, schemas.Secret):
+                raise TypeError(
+                    f"The field {shape.__name__}.{name} cannot be a Secret:"
+                    " only a connection keeps one out of exports"
+                )
+            if isinstance(part, type) and dataclasses.is_dataclass(part) and part not in (*outer, shape):
+                refuse_secrets(part, (*outer, shape))
 
 
 def _check_fields(shape: type, outer: tuple[type, ...], *, is_followed: bool) -> None:
@@ -76,8 +90,6 @@ def _parts(hint: Any, containers: tuple[Any, ...]) -> Iterator[tuple[Any, tuple[
 
 
 def _check_part(where: str, part: Any, *, may_refer: bool) -> None:
-    if part is schemas.Secret or isinstance(part, schemas.Secret):
-        raise TypeError(f"The field {where} cannot be a Secret: only a connection keeps one out of exports")
     if isinstance(part, schemas.RefersTo) and not may_refer:
         raise TypeError(
             f"In {where}, refers_to must mark a whole field of the type UUID, UUID | None or list[UUID],"

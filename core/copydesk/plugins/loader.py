@@ -21,7 +21,7 @@ from copydesk.definitions.kinds import KINDS
 from copydesk.evals.grader import Grader
 from copydesk.guardrails.evaluator import Evaluator
 from copydesk.plugins.hooks import Hooks
-from copydesk.plugins.kinds import adopted
+from copydesk.plugins.kinds import adopted, refuse_secrets
 from copydesk.plugins.registry import Registry
 from copydesk.providers.provider import Provider
 from copydesk.runs.workflow import Workflow
@@ -113,6 +113,10 @@ def _offers(manager: pluggy.PluginManager, name: str, table: str, registry: Regi
                 )
             if isinstance(offer, DefinitionKind):
                 offer = adopted(offer)
+            elif isinstance(offer, Evaluator | Grader):
+                refuse_secrets(offer.config)
+            elif isinstance(offer, Workflow) and offer.settings:
+                refuse_secrets(offer.settings)
             key = _id_of(offer).casefold()
             if key in offered or key in getattr(registry, table):
                 raise ValueError(f"{key!r} is already among the {table}")

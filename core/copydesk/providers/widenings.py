@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from copydesk.budgets.widenings import cheapened
 from copydesk.definitions.callouts import lost_guardrails
 from copydesk.definitions.definition import Shift
+from copydesk.vault import is_reference
 
 if TYPE_CHECKING:
     from copydesk.providers.connections import Connection
@@ -27,6 +28,9 @@ def connection_widenings(shift: Shift["Connection"], secrets: Collection[str]) -
     if old and new.is_active and not old.is_active:
         yield "It is switched on."
     before = old.settings if old else {}
+    for key in sorted(secrets) if old else ():
+        if is_reference(now := new.settings.get(key)) and now != before.get(key):
+            yield f"It sends the secret {now} as its {key}."
     for key in filter(_SOUNDS_LIKE_AN_ADDRESS.search, new.settings | before):
         was, now = before.get(key), new.settings.get(key)
         if _comparable(was) == _comparable(now):

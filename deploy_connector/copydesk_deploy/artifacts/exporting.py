@@ -12,7 +12,7 @@ from copydesk.definitions.references import as_id
 from copydesk.definitions.store import Record
 from copydesk.errors import NotFound
 from copydesk.evals.definition import TEST
-from copydesk.wording import count, suggestion
+from copydesk.wording import count, some_of, suggestion
 from copydesk_deploy import secrets, uda
 from copydesk_deploy.artifacts import json_format, overrides
 from copydesk_deploy.artifacts.artifact import GROUP, Artifact, Dependency, UdaOrigin
@@ -28,6 +28,7 @@ def export(state: State, selection: Selection) -> Export:
     kinds = {name: kind for name, kind in known.items() if kind.deploys and (name in uda.KINDS or not is_uda)}
     files = {} if is_uda else {json_format.SCHEMA_FILE: schema_text(tuple(kinds.values()))}
     left_out: Counter[str] = Counter()
+    not_written: set[str] = set()
     for record in _chosen(state, selection) if selection.agents else state.records.values():
         kind = kinds.get(record.kind)
         if kind and travels(kind, record):
@@ -35,6 +36,9 @@ def export(state: State, selection: Selection) -> Export:
             files.update(
                 [uda.write(artifact, state.registry) if is_uda else json_format.write(kind, artifact)]
             )
+            not_written |= {
+                f"the {each.kind} {each.alias!r}" for each in artifact.dependencies if each.id in OWN_IDS
+            }
         elif record.kind not in known or travels(known[record.kind], record):
             left_out[record.kind] += 1
     reasons = {True: ".uda has no such kind", False: "no plugin here knows that kind"}
@@ -42,6 +46,10 @@ def export(state: State, selection: Selection) -> Export:
         f"Left out {count(number, name)}: {reasons[name in known]}."
         for name, number in sorted(left_out.items())
     ]
+    if is_uda and not_written:
+        warnings.append(
+            f"Some files name what stays on this site, and Umbraco will lack: {some_of(not_written)}."
+        )
     whole = [] if selection.agents else list(kinds)
     return Export(files=dict(sorted(files.items())), whole_kinds=whole, warnings=warnings)
 
@@ -79,23 +87,25 @@ def _artifact(state: State, kind: Kind[Any], record: Record, *, with_origin: boo
     notes, layout = notes_of(base), layout_of(kind)
     dependencies: dict[str, Dependency] = {}
 
+    def uncovered(document: Document) -> Document:
+        return overrides.uncovered(document, base.document, notes.get("overridden", [])) if base else document
+
     def outward(document: Document, found: dict[str, Dependency]) -> Document:
         def rename(slot: Slot, name: str) -> str:
             if dependency := _dependency(state, slot, name, notes):
                 found[name] = dependency
             return str(dependency.id) if dependency else name
 
-        if base and "overridden" in notes:
-            document = overrides.uncovered(document, base.document, notes["overridden"])
         return layout.with_references(document, rename)
 
     document, stored = state.document(record), {*record.secrets, *notes.get("storedSecrets", ())}
     if kind.secrets_bound_to:
         document, _ = secrets.split(kind, state.checked(record), state.registry)
-        stored = {key for key in stored if key not in document["settings"]}
+    document = uncovered(document)
+    stored = {key for key in stored if key not in document["settings"]}
     artifact_id, origin = _travelling_id(state, record.id), None
     if with_origin and base and "uda" in notes and artifact_id == base.source_id:
-        origin = UdaOrigin(text=notes["uda"], document=outward(completed(kind, base.document), {}))
+        origin = UdaOrigin(text=notes["uda"], document=outward(uncovered(completed(kind, base.document)), {}))
     return Artifact(
         kind=kind.name,
         id=artifact_id,

@@ -43,7 +43,7 @@ def read_folder(folder: Path) -> Source:
     for name in _candidates(folder):
         lower = name.rpartition("/")[2].lower()
         may_be_foreign = lower.endswith(".uda") and not lower.startswith(_UMBRACO_AI)
-        if not lower.endswith((".json", ".uda")):
+        if not (lower.endswith((".json", ".uda")) or (lower.endswith(".json.txt") and "override" in lower)):
             others += lower != json_format.SCHEMA_FILE
             continue
         try:
@@ -56,9 +56,13 @@ def read_folder(folder: Path) -> Source:
             continue
         if may_be_foreign and not _UMBRACO_AI_TYPE.search(text):
             others += 1
-        elif not _SAVED_PLAN.match(text):
+        elif not is_saved_plan(text):
             files[storable(name)] = text
     return Source(files=files, unreadable=unreadable, others=others)
+
+
+def is_saved_plan(text: str) -> bool:
+    return _SAVED_PLAN.match(text) is not None
 
 
 def read_overrides(path: Path) -> dict[str, str]:
@@ -117,9 +121,13 @@ def write_folder(folder: Path, export: Export) -> Written:
 
 
 def _candidates(folder: Path) -> list[str]:
-    names, size = [], 0
-    for parent, folders, files in os.walk(folder, onerror=_refuse):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    names, size, seen = [], 0, set()
+    for parent, folders, files in os.walk(folder, onerror=_refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:  # A link leads back to it.
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         prefix = "" if parent == str(folder) else f"{Path(parent).relative_to(folder).as_posix()}/"
         for name in (name for name in files if not name.startswith(".")):
             names.append(prefix + name)
@@ -150,7 +158,8 @@ def _outdated(others: dict[str, Path], export: Export) -> Iterator[str]:
     )
     ids = {parse_object(export.files[name])["id"] for name in exported}
     for name, content in contents.items():
-        if content is None or not json_format.is_artifact(content):
+        # One without an id was written by hand, and may not have been applied yet.
+        if content is None or not (json_format.is_artifact(content) and content.get("id")):
             continue
         if str(content.get("kind")).casefold() in export.whole_kinds or str(content.get("id")).lower() in ids:
             yield name

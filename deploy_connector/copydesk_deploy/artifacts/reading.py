@@ -57,6 +57,8 @@ def _take(file: str, text: str, registry: Registry, reading: Reading) -> bool:
             raise InvalidInput(f"{reading.overrides[environment][0]} is for the same environment. Join them.")
         reading.overrides[environment] = file, overrides.read(content)
         return True
+    if "override" in name and not json_format.is_artifact(content):
+        raise InvalidInput("If it holds overrides, give it a name like overrides.production.json.")
     # A file that has lost its first lines must not pass for a stranger's, or --prune would delete.
     if not json_format.is_artifact(content) and name.partition(".")[0] not in registry.kinds:
         return False

@@ -22,6 +22,7 @@ class Intent:
     next_base: Base | None
     needed_secrets: tuple[str, ...] = ()
     """The settings that should hold one of the target's secrets."""
+    plain_secrets: dict[str, str] = field(default_factory=dict, repr=False)
     spare_secrets: dict[str, str] = field(default_factory=dict)
     """Sealed, for where the target has none."""
     resets: bool = False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID, uuid5
 
 from copydesk.definitions.belonging import OWN_CONNECTIONS, OWN_IDS
+from copydesk.deployments.store import Base
 from copydesk_deploy.artifacts.artifact import Artifact
 from copydesk_deploy.report import Report, Subject
 from copydesk_deploy.state import State
@@ -20,6 +21,15 @@ class Match:
     is_sound: bool = True
     """If not, a problem has been reported, and the match serves only to resolve references."""
 
+    @property
+    def name(self) -> str:
+        return name_of(self.artifact.kind, self.artifact.alias)
+
+
+def name_of(kind: str, alias: str) -> str:
+    """As in the name of its file."""
+    return kind if alias.casefold() == kind == "settings" else f"{kind}.{alias.casefold()}"
+
 
 def steady_id(kind: str, alias: str) -> UUID:
     """For whatever is named by its alias alone."""
@@ -31,10 +41,13 @@ def subject_of(artifact: Artifact) -> Subject:
 
 
 class Matcher:
-    def __init__(self, state: State, report: Report) -> None:
+    def __init__(self, state: State, report: Report, *, prunes: bool) -> None:
         self._state = state
+        self._prunes = prunes
         self._report = report
+        self._ids: set[UUID | None] = set()
         self._linked = {base.source_id: base for base in state.bases.values() if base.source_id}
+        self._named = {(base.kind, base.document["alias"].casefold()): base for base in state.bases.values()}
 
     def by_id(self, source_id: UUID | None) -> UUID | None:
         """The target's definition that has this id, or that an earlier deploy matched with it."""
@@ -48,16 +61,27 @@ class Matcher:
 
     def match(self, artifacts: Sequence[Artifact]) -> list[Match]:
         artifacts = self._without_duplicates(artifacts)
-        ids = {artifact.id for artifact in artifacts}
-        found = [self._identified(artifact, ids) for artifact in artifacts]
+        self._ids = {artifact.id for artifact in artifacts}
+        found = [self._identified(artifact) for artifact in artifacts]
+        # An artifact without an id is known by the alias that it was last applied with.
+        identified = set(found)
+        for number, artifact in enumerate(artifacts):
+            base = None if found[number] or artifact.id else self._last_base(artifact)
+            if base and base.id in self._state.records and base.id not in identified:
+                found[number] = base.id
         claimed = {each for each in found if each}
         return [
             self._settled(artifact, each, claimed) for artifact, each in zip(artifacts, found, strict=True)
         ]
 
-    def _identified(self, artifact: Artifact, ids: set[UUID | None]) -> UUID | None:
+    def _last_base(self, artifact: Artifact) -> Base | None:
+        if artifact.id:
+            return self._linked.get(artifact.id)
+        return self._named.get((artifact.kind, artifact.alias.casefold()))
+
+    def _identified(self, artifact: Artifact) -> UUID | None:
         found = self._state.kind(artifact.kind).only_id or self.by_id(artifact.id)
-        is_anothers = found != artifact.id and found in ids and found not in OWN_IDS
+        is_anothers = found != artifact.id and found in self._ids and found not in OWN_IDS
         return None if is_anothers and not self._state.kind(artifact.kind).only_id else found
 
     def _settled(self, artifact: Artifact, found: UUID | None, claimed: set[UUID]) -> Match:
@@ -67,8 +91,11 @@ class Matcher:
             namesake = None
         if found is None and namesake:
             return Match(artifact, namesake.id)
-        deleted = self._linked.get(artifact.id) if artifact.id else None
-        if deleted and (deleted.id in state.everything or deleted.kind != artifact.kind):
+        if namesake and self._prunes and (base := state.bases.get(namesake.id)) and base.is_created:
+            namesake = None  # It has no artifact, and so makes way.
+        deleted = self._last_base(artifact)
+        is_anothers = deleted and not artifact.id and (deleted.source_id or deleted.id) in self._ids
+        if deleted and (is_anothers or deleted.id in state.everything or deleted.kind != artifact.kind):
             deleted = None
         target_id = found or (deleted and deleted.id) or artifact.id or self._unused_id(artifact)
         holder = state.everything.get(target_id)
@@ -90,7 +117,7 @@ class Matcher:
     def _unused_id(self, artifact: Artifact) -> UUID:
         """The one that the alias gives may belong to a definition that has since been renamed."""
         made = steady_id(artifact.kind, artifact.alias)
-        while made in self._state.everything:
+        while made in self._state.everything or made in self._ids:
             made = uuid5(made, "")
         return made
 

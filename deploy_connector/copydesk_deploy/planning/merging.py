@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from copydesk.values import ABSENT, same
-from copydesk_deploy.layout import Path
+from copydesk_deploy.layout import Layout, Path
 
 Side = Literal["source", "target"]
 
@@ -28,7 +28,9 @@ class Collision:
     target: Any
 
 
-def merge(base: Any, source: Any, target: Any, prefer: Side | None) -> tuple[Any, list[Collision]]:
+def merge(
+    base: Any, source: Any, target: Any, prefer: Side | None, layout: Layout
+) -> tuple[Any, list[Collision]]:
     """Where both have changed, the preferred side wins, or else the target."""
     collisions: list[Collision] = []
 
@@ -38,15 +40,30 @@ def merge(base: Any, source: Any, target: Any, prefer: Side | None) -> tuple[Any
         if identical(base, target):
             return source
         if isinstance(source, dict) and isinstance(target, dict):
-            parts = (
-                (key, merged((*path, key), _part(base, key, source, target), *_at(key, source, target)))
-                for key in source | target
-            )
+            if not (base is NO_BASE or isinstance(base, dict)):
+                # Both have made this object, such as a budget. What either left alone, it has not set.
+                shared = source.keys() & target.keys()
+                base = {key: layout.defaults_at(path).get(key) for key in shared}
+            parts = ((key, merged((*path, key), *_at(key, base, source, target))) for key in source | target)
             return {key: value for key, value in parts if value is not ABSENT}
+        was, theirs, ours = (layout.without_ids(path, each) for each in (base, source, target))
+        if identical(theirs, ours) or identical(was, ours):
+            return source
+        if identical(was, theirs):
+            return target
         collisions.append(Collision(path, ABSENT if base is NO_BASE else base, source, target))
         return source if prefer == "source" else target
 
     return merged((), base, source, target), collisions
+
+
+def edits(old: Any, new: Any, layout: Layout) -> list[tuple[Path, Any, Any]]:
+    """The differences that somebody has meant."""
+    return [
+        (path, was, now)
+        for path, was, now in differing(old, new)
+        if not identical(layout.without_ids(path, was), layout.without_ids(path, now))
+    ]
 
 
 def identical(a: Any, b: Any) -> bool:
@@ -64,14 +81,5 @@ def differing(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, Any, 
         yield path, old, new
 
 
-def _at(key: str, *objects: dict[str, Any]) -> list[Any]:
-    return [each.get(key, ABSENT) for each in objects]
-
-
-def _part(base: Any, key: str, source: dict[str, Any], target: dict[str, Any]) -> Any:
-    if base is NO_BASE:
-        return NO_BASE
-    if isinstance(base, dict):
-        return base.get(key, ABSENT)
-    # Both sides have made this object, such as a budget. What either has left null, it has not set.
-    return None if key in source and key in target else ABSENT
+def _at(key: str, *objects: Any) -> list[Any]:
+    return [NO_BASE if each is NO_BASE else each.get(key, ABSENT) for each in objects]

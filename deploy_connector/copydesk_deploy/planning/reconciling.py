@@ -1,7 +1,7 @@
 """Setting one intent against what the target has: the result, its conflicts and the drift that it keeps."""
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from copydesk.definitions.definition import Document
@@ -10,10 +10,10 @@ from copydesk.deployments.store import Action
 from copydesk.errors import InvalidInput
 from copydesk_deploy import secrets
 from copydesk_deploy.documents import Checked, checked
-from copydesk_deploy.layout import layout_of
+from copydesk_deploy.layout import Path, layout_of
 from copydesk_deploy.plan import Dispute
 from copydesk_deploy.planning.intent import Intent
-from copydesk_deploy.planning.merging import NO_BASE, Collision, Side, differing, identical, merge
+from copydesk_deploy.planning.merging import NO_BASE, Collision, Side, edits, identical, merge
 from copydesk_deploy.planning.naming import Names
 from copydesk_deploy.report import Report
 from copydesk_deploy.state import State
@@ -22,9 +22,10 @@ from copydesk_deploy.state import State
 @dataclass(frozen=True)
 class Outcome:
     intent: Intent
-    old: Record | None
-    before: Document | None
-    after: Checked | None
+    _: KW_ONLY
+    old: Record | None = None
+    before: Document | None = None
+    after: Checked | None = None
     secrets: dict[str, str] = field(default_factory=dict)
     settles_conflict: bool = False
 
@@ -52,36 +53,51 @@ class Reconciler:
         """None if a problem is in the way."""
         old = self.state.records.get(intent.id)
         if intent.moves_only_base:
-            return Outcome(intent, None, None, None)
+            return Outcome(intent)
         if old is None:
             return self._absent(intent)
-        before = self.state.document(old)
+        before, layout = self.state.document(old), layout_of(intent.kind)
         if intent.wanted is None:
             return self._unwanted(intent, old, before)
         if identical(before, intent.wanted.document) and not intent.needed_secrets:
-            return Outcome(intent, old, before, intent.wanted, old.secrets)
+            return self.untouched(intent, old, intent.wanted)
         if self._changes_what_is_fixed(intent, intent.wanted.document, before):
             return None
         base, wanted = intent.base, intent.wanted.document
         if intent.kind.secrets_bound_to:
             base, wanted = secrets.with_targets_own(intent, self.state.checked(old), self.state.registry)
-        merged, collisions = (wanted, []) if intent.resets else merge(base, wanted, before, self.prefer)
+        wanted = wanted | {key: before[key] for key in layout.fixed}  # Their case may differ.
+        merged, collisions = (
+            (wanted, []) if intent.resets else merge(base, wanted, before, self.prefer, layout)
+        )
         for collision in collisions:
             self._collide(intent, collision)
         undecided = set() if self.prefer else {collision.path for collision in collisions}
-        if drift := [path for path, _, _ in differing(wanted, merged) if path not in undecided]:
-            fields = ", ".join(map(self.names.of_path, drift))
-            self.report.warn("drift", intent.about, f"{intent.about.title} keeps the target's own {fields}.")
+        if drift := [edit for edit in edits(wanted, merged, layout) if edit[0] not in undecided]:
+            fault = f"{intent.about.title} keeps the target's own {self._listed(drift)}."
+            self.report.warn("drift", intent.about, fault, self.names.fields(drift))
         return self._written(intent, old, before, merged, settles_conflict=bool(collisions))
+
+    def untouched(
+        self, intent: Intent, old: Record, kept: Checked, *, settles_conflict: bool = False
+    ) -> Outcome:
+        return Outcome(
+            intent,
+            old=old,
+            before=kept.document,
+            after=kept,
+            secrets=old.secrets,
+            settles_conflict=settles_conflict,
+        )
 
     def _absent(self, intent: Intent) -> Outcome | None:
         """The target never had it, or has deleted it."""
         about = intent.about
         if intent.wanted is None:
-            return Outcome(intent, None, None, None)
+            return Outcome(intent)
         if intent.base is NO_BASE or intent.resets:
             return self._written(intent, None, None, intent.wanted.document)
-        is_changed = not identical(intent.base, intent.wanted.document)
+        is_changed = bool(edits(intent.base, intent.wanted.document, layout_of(intent.kind)))
         if is_changed:
             self._dispute(
                 intent, None, f"{about.title} was deleted in the target, and differs in {self.source}."
@@ -90,22 +106,22 @@ class Reconciler:
                 return self._written(intent, None, None, intent.wanted.document, settles_conflict=True)
         if self.prefer or not is_changed:
             self.report.warn("drift", about, f"{about.title} was deleted in the target, and stays deleted.")
-        return Outcome(intent, None, None, None, settles_conflict=is_changed)
+        return Outcome(intent, settles_conflict=is_changed)
 
     def _unwanted(self, intent: Intent, old: Record, before: Document) -> Outcome:
-        loaded, kind, registry = self.state.checked(old), intent.kind, self.state.registry
-        # That the target has entered its own secrets is no edit.
-        own = {("settings", key) for key in kind.secrets(loaded.body, registry)}
-        edits = [path for path, _, _ in differing(intent.base, before) if path not in own]
-        if edits:
-            fields = ", ".join(map(self.names.of_path, edits))
-            self._dispute(
-                intent,
-                None,
-                f"{intent.about.title} is to be deleted, but the target has changed its {fields}.",
-            )
-        is_kept = bool(edits) and self.prefer != "source"
-        return Outcome(intent, old, before, loaded if is_kept else None, old.secrets, bool(edits))
+        loaded, kind = self.state.checked(old), intent.kind
+        # That the target has entered its secrets is no edit.
+        entered = {("settings", key) for key in kind.secrets(loaded.body, self.state.registry)}
+        edited = [edit for edit in edits(intent.base, before, layout_of(kind)) if edit[0] not in entered]
+        if edited:
+            fault = f"is to be deleted, but the target has changed its {self._listed(edited)}"
+            self._dispute(intent, None, f"{intent.about.title} {fault}.")
+            if self.prefer != "source":
+                return self.untouched(intent, old, loaded, settles_conflict=True)
+        return Outcome(intent, old=old, before=before, settles_conflict=bool(edited))
+
+    def _listed(self, differences: list[tuple[Path, Any, Any]]) -> str:
+        return ", ".join(self.names.of_path(path) for path, _, _ in differences)
 
     def _written(
         self,
@@ -127,7 +143,9 @@ class Reconciler:
                 fault = f"The changes of both sides do not fit together. {error.message}"
                 self.report.problem("invalid", intent.about, fault)
                 return None
-        return Outcome(intent, old, before, after, sealed, settles_conflict)
+        return Outcome(
+            intent, old=old, before=before, after=after, secrets=sealed, settles_conflict=settles_conflict
+        )
 
     def _changes_what_is_fixed(self, intent: Intent, wanted: Document, before: Document) -> bool:
         for key in layout_of(intent.kind).fixed:
@@ -144,12 +162,12 @@ class Reconciler:
     def _collide(self, intent: Intent, collision: Collision) -> None:
         path = self.names.of_path(collision.path)
         how = (
-            f"differs between {self.source} and the target, which no deploy has joined yet"
+            f"differs in its {path}, and no deploy has joined the two sides yet"
             if intent.base is NO_BASE
-            else f"was changed both in {self.source} and in the target"
+            else f"has had its {path} changed both in {self.source} and in the target"
         )
         values = {side: self.names.within(getattr(collision, side)) for side in ("base", "source", "target")}
-        self._dispute(intent, path, f"The {path} of {intent.about} {how}.", **values)
+        self._dispute(intent, path, f"{intent.about.title} {how}.", **values)
 
     def _dispute(self, intent: Intent, path: str | None, message: str, **values: Any) -> None:
         if self.prefer:

@@ -1,5 +1,6 @@
 """Turning an artifact's references into the target's ids."""
 
+import re
 from collections.abc import Sequence
 from uuid import UUID
 
@@ -13,6 +14,8 @@ from copydesk_deploy.report import Report
 from copydesk_deploy.state import State
 
 Links = dict[str, list[str | None]]
+
+_ALIAS = re.compile(r"[\w.-]{1,100}")
 
 
 class Resolver:
@@ -39,15 +42,16 @@ class Resolver:
             for key in each.id, (each.alias or "").casefold():
                 declared.setdefault(key, []).append(each)
 
+        keys: dict[tuple[Slot, UUID], str] = {}
+
         def rename(slot: Slot, name: str) -> str:
             given_id = as_id(name)
-            if given_id is None and artifact.uda and GROUP not in slot.kinds:
+            if given_id is None and not (
+                _ALIAS.fullmatch(name) and (GROUP in slot.kinds or not artifact.uda)
+            ):
                 return name  # Only a slip, which checking will name.
-            known = [
-                each
-                for each in declared.get(given_id or name.casefold(), ())
-                if each.kind.casefold() in slot.kinds
-            ]
+            candidates = declared.get(given_id or name.casefold(), ())
+            known = [each for each in candidates if each.kind.casefold() in slot.kinds]
             meant = (
                 known[0]
                 if len(known) == 1
@@ -55,17 +59,22 @@ class Resolver:
             )
             kinds = (meant.kind.casefold(),) if meant.kind else slot.kinds
             found = self._group(meant) if GROUP in kinds else self._definition(meant, kinds, artifact)
-            target_id = found or meant.id or steady_id(kinds[0], name)
+            is_id_free = meant.id not in self._state.groups
+            target_id = found or (is_id_free and meant.id) or steady_id(kinds[0], meant.alias or name)
             if found is None or found in OWN_IDS or GROUP in kinds:
                 links[str(target_id)] = [kinds[0], str(meant.id) if meant.id else None, meant.alias]
+            if slot.is_keyed and (other := keys.setdefault((slot, target_id), name)) != name:
+                fault = f"{'.'.join(slot.path)}: {other!r} and {name!r} are the same {kinds[0]}. Join them."
+                self._report.problem("two_candidates", subject_of(artifact), fault)
             return str(target_id)
 
         layout = layout_of(self._state.kind(artifact.kind))
         return layout.with_references(artifact.document, rename), links
 
     def _group(self, meant: Dependency) -> UUID | None:
-        by_alias = self._groups.get((meant.alias or "").casefold())
-        return by_alias or (meant.id if meant.id in self._state.groups else None)
+        if meant.alias:
+            return self._groups.get(meant.alias.casefold())
+        return meant.id if meant.id in self._state.groups else None
 
     def _definition(self, meant: Dependency, kinds: tuple[str, ...], artifact: Artifact) -> UUID | None:
         by_id = (meant.id and self._by_id.get(meant.id)) or self._matcher.by_id(meant.id)

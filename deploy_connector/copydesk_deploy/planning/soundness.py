@@ -1,5 +1,6 @@
 """Whether the site would hold together once a plan had been carried out."""
 
+import difflib
 import json
 from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID
@@ -8,6 +9,7 @@ from copydesk.definitions.belonging import OWN_CONNECTIONS
 from copydesk.definitions.references import as_id
 from copydesk.definitions.store import Record
 from copydesk.vault import Vault
+from copydesk.wording import some_of
 from copydesk_deploy import secrets
 from copydesk_deploy.artifacts.artifact import GROUP
 from copydesk_deploy.layout import Slot, layout_of
@@ -64,10 +66,13 @@ class Inspection:
         about, is_named = intent.about, alias != str(missing)
         thing = f"the {' or '.join(slot.kinds)} {repr(alias) if is_named else alias}"
         if missing in intent.kind.denied_groups(outcome.after.body):
-            # Without an alias, there is nothing to match, and the denial was idle at the source too.
-            report = self._report.problem if is_named and not intent.is_uda else self._report.warn
+            # One that has no alias to match, or that the target holds already, has been idle all along.
+            old = self._state.checked(outcome.old).body if outcome.old else None
+            is_idle = intent.is_uda or not is_named or (old and missing in intent.kind.denied_groups(old))
+            cure = f"copydesk groups add {alias if is_named else f'ALIAS --id {missing}'}"
             fault = f"denies tools to {thing}, which the target lacks, so the denial would be lost"
-            report("missing_group", about, f"{about.title} {fault}. Create the group there.")
+            report = self._report.warn if is_idle else self._report.problem
+            report("missing_group", about, f"{about.title} {fault}. Run `{cure}` there.")
         elif not slot.is_checked:
             fault = f"{about.title} names {thing}, which the target lacks. The reference is kept."
             self._report.warn(f"missing_{slot.kinds[0]}", about, fault)
@@ -76,8 +81,14 @@ class Inspection:
             fault = f"{about.title} needs {thing}, which was deleted in the target. {cure}."
             self._report.problem(f"missing_{slot.kinds[0]}", about, fault)
         else:
-            fault = f"{about.title} needs {thing}, which is neither in the target nor an artifact. Export it."
+            guess = self._guess(alias, slot) if is_named and len(self._report.problems) < MAX_NAMED else None
+            cure = f"Did you mean {guess!r}?" if guess else "Export it too."
+            fault = f"{about.title} needs {thing}, which is neither in the target nor an artifact. {cure}"
             self._report.problem(f"missing_{slot.kinds[0]}", about, fault)
+
+    def _guess(self, alias: str, slot: Slot) -> str | None:
+        known = [self._names.of(key) for key, kind in self._kinds.items() if kind in slot.kinds]
+        return next(iter(difflib.get_close_matches(alias, known, n=1, cutoff=0.75)), None)
 
     def _check_needs(self, outcome: Outcome) -> None:
         assert outcome.after
@@ -127,11 +138,9 @@ class Inspection:
                 users.setdefault(deleted, []).append(user)
         for deleted, named in sorted(users.items()):
             about = self._deleted[deleted].intent.about
-            more = f" and {len(named) - MAX_NAMED:,} more" if len(named) > MAX_NAMED else ""
-            fault = (
-                f"{about.title} cannot be deleted. First change {', '.join(sorted(named)[:MAX_NAMED])}{more}."
+            self._report.problem(
+                "in_use", about, f"{about.title} cannot be deleted. First change {some_of(named, MAX_NAMED)}."
             )
-            self._report.problem("in_use", about, fault)
 
     def _used_by(self, record: Record) -> set[UUID | None]:
         if kind := self._state.registry.kinds.get(record.kind):

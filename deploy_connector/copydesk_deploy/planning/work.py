@@ -12,14 +12,21 @@ from copydesk.vault import Vault
 from copydesk_deploy.artifacts.reading import Reading
 from copydesk_deploy.plan import DeployPlan, Finding, Options, Status
 from copydesk_deploy.planning.arrivals import Arrivals
+from copydesk_deploy.planning.departures import departures
 from copydesk_deploy.planning.intent import Intent
 from copydesk_deploy.planning.merging import Side
 from copydesk_deploy.planning.naming import Names
-from copydesk_deploy.planning.presenting import in_order, shown
+from copydesk_deploy.planning.presenting import in_order, needs, shown
 from copydesk_deploy.planning.reconciling import Outcome, Reconciler
 from copydesk_deploy.planning.soundness import Inspection
 from copydesk_deploy.report import Report
 from copydesk_deploy.state import State
+
+_WHY_STALE = (
+    "This plan was made for another site.",
+    "The target is not as it was when this plan was made.",
+    "The artifacts have changed since this plan was made.",
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Work:
     changing: list[Outcome]
     report: Report
     fingerprint: str
-    """One half stands for the target, and the other for what is to be done to it."""
+    """Its three parts stand for the site, its state, and what is to be done to it."""
     is_strict: bool = False
 
     def status(self, expected: str | None) -> Status:
@@ -47,11 +54,9 @@ class Work:
         report, status = self.report, self.status(expected)
         problems = list(report.problems)
         if expected and status == "stale":
-            is_same_target = expected.partition(".")[0] == self.fingerprint.partition(".")[0]
-            fault = "The artifacts have changed" if is_same_target else "The target is not as it was"
-            problems.insert(
-                0, Finding(code="stale_plan", message=f"{fault} since this plan was made. Plan again.")
-            )
+            parts = zip(expected.split("."), self.fingerprint.split("."), _WHY_STALE, strict=False)
+            why = next((why for was, now, why in parts if was != now), _WHY_STALE[0])
+            problems.insert(0, Finding(code="stale_plan", message=f"{why} Plan again."))
         elif status == "blocked" and not problems:
             problems.append(Finding(code="strict", message="There are warnings, and the plan is strict."))
         plan = DeployPlan(
@@ -69,7 +74,7 @@ class Work:
 
 def work_for(state: State, vault: Vault, reading: Reading, options: Options, report: Report) -> Work:
     arrivals = Arrivals(state, vault, reading, options, report)
-    intents = arrivals.intents()
+    intents = [*arrivals.intents(), *departures(state, arrivals.matches, report, prunes=options.prune)]
     faulty = {match.id for match in arrivals.matches} - {intent.id for intent in intents}
     work = worked_out(state, vault, intents, options.prefer, report, "the source", faulty, reading.broken)
     return dataclasses.replace(work, is_strict=options.strict)
@@ -93,10 +98,27 @@ def worked_out(
             outcomes.append(outcome)
         if outcome is None or len(report.conflicts) > disputes:
             excused.add(intent.id)
+    outcomes = _sparing_what_the_kept_need(outcomes, reconciler)
     Inspection(state, vault, names, outcomes, report).run(excused, broken_files)
     key = vault.derive("deploy plans")
-    fingerprint = f"{_digest(key, _target_facts(state))}.{_digest(key, _work_facts(outcomes, report))}"
+    fingerprint = ".".join(
+        _digest(key, facts) for facts in ({}, _target_facts(state), _work_facts(outcomes, report))
+    )
     return Work(state, names, outcomes, in_order(outcomes, state), report, fingerprint)
+
+
+def _sparing_what_the_kept_need(outcomes: list[Outcome], reconciler: Reconciler) -> list[Outcome]:
+    """A definition that is not deleted after all, because the target has edited it, keeps what it uses."""
+    by_id: dict[UUID | None, Outcome] = {each.intent.id: each for each in outcomes}
+    kept = [each for each in outcomes if each.after and not each.intent.wanted]
+    while kept:
+        for needed in needs(kept.pop()):
+            doomed = by_id.get(needed)
+            if doomed and doomed.old and doomed.action == "delete":
+                spared = reconciler.untouched(doomed.intent, doomed.old, reconciler.state.checked(doomed.old))
+                by_id[needed] = spared
+                kept.append(spared)
+    return list(by_id.values())
 
 
 def _target_facts(state: State) -> dict[str, Any]:
@@ -114,7 +136,7 @@ def _work_facts(outcomes: Sequence[Outcome], report: Report) -> dict[str, Any]:
     for each in outcomes:
         base = each.intent.next_base
         facts[str(each.intent.id)] = (
-            base and (base.document, base.source_id, each.intent.needed_secrets),
+            base and (base.document, base.source_id, each.intent.needed_secrets, each.intent.plain_secrets),
             each.action and (each.after and each.after.document, each.action),
         )
     return facts

@@ -49,7 +49,9 @@ class Environments:
                 f"There is no environment {name!r}. Add it with `copydesk deploy env add`, or set"
                 f" {_variable(name, 'URL')} and {_variable(name, 'TOKEN')}. {suggestion(name, self.urls())}"
             )
-        url = _base_url(url or str(entry.get("url")))
+        url = _base_url(
+            url or str(entry.get("url")), _variable(name, "URL") if url else f"The URL of {name!r}"
+        )
         # A stored token is never sent to another address than the one that it was stored for.
         if not token and "token" in entry and url == entry.get("url"):
             token = self._vault.unseal(str(entry["token"]), f"The token of {name!r}")
@@ -85,14 +87,14 @@ def new_environment(name: str, url: str, token: str) -> Environment:
         raise InvalidInput(
             f"An environment's name has up to 50 letters, digits, _ and -, and is not {LOCAL!r}."
         )
-    return Environment(name.lower(), _base_url(url), _checked_token(token.strip()))
+    return Environment(name.lower(), _base_url(url, "The URL"), _checked_token(token.strip()))
 
 
 def _variable(name: str, part: str) -> str:
     return f"COPYDESK_ENV_{re.sub('[^A-Za-z0-9]', '_', name).upper()}_{part}"
 
 
-def _base_url(text: str) -> str:
+def _base_url(text: str, what: str) -> str:
     try:
         url = urlsplit(text)
         is_plain = url.hostname and url.port != 0 and not (url.username or url.query or url.fragment)
@@ -100,7 +102,7 @@ def _base_url(text: str) -> str:
         is_plain = False
     if not (is_plain and url.scheme in ("http", "https")):
         # Not quoted, because it may hold a password.
-        raise InvalidInput("An environment's URL looks like https://cms.example, with no user name or query.")
+        raise InvalidInput(f"{what} must look like https://cms.example, with no user name or query.")
     return text.rstrip("/").removesuffix("/api/v1")
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import pytest
 
-from copydesk import DefinitionKind, Secret, ToolContext, refers_to, tool
+from copydesk import DefinitionKind, Secret, ToolContext, Workflow, refers_to, tool
 from copydesk.errors import InUse, InvalidInput
 from copydesk.plugins.loader import load_plugins
 from copydesk.testing import call
@@ -74,7 +74,7 @@ def holding(hint, name="part", **options):
         ("k", Tree, "cannot hold itself"),
         *(
             ("k", holding(str, name), "needs another name")
-            for name in ("id", "alias", "name", "Version", "personal", "date_created", "dataclass")
+            for name in ("id", "alias", "name", "Version", "personal", "date_created", "dataclass", "kind")
         ),
         ("k", holding(Annotated[str, Secret]), "cannot be a Secret"),
         ("k", holding(dict[str, holding(Annotated[str, Secret] | None)]), "cannot be a Secret"),
@@ -150,3 +150,11 @@ def test_definitions_outlast_their_plugin_and_do_no_harm(tmp_path):
             assert site.core.definitions.find(site.admin, kind, term.id) is None
     with Desk(tmp_path, plugins=[PLUGIN]) as site:
         assert site.core.definitions.get(site.admin, site.core.registry.kinds["term"], "em") == term
+
+
+def test_nothing_else_that_is_exported_can_hold_a_secret(tmp_path):
+    shape, names = holding(Annotated[str, Secret]), {"id": "x", "name": "X"}
+    evaluator = dataclasses.replace(load_plugins(tmp_path).evaluators["contains"], **names, config=shape)
+    for offer in {"evaluators": [evaluator]}, {"workflows": [Workflow(**names, run=print, settings=shape)]}:
+        (problem,) = load_plugins(tmp_path, [offering(**offer)]).problems
+        assert "cannot be a Secret" in problem

@@ -136,7 +136,7 @@ def test_the_routine_with_a_saved_plan(home, tmp_path):
     done = home.cli("deploy", "plan", folder, "--out", folder / "plan.json")
     for line in (
         "~ agent assistant",
-        '    name: "Assistant" → "Helper"',
+        '    name: "Assistant" -> "Helper"',
         "  ! agent assistant: It gains the tool 'teleport'.",
     ):
         assert line in done.stdout.splitlines()
@@ -153,7 +153,18 @@ def test_the_routine_with_a_saved_plan(home, tmp_path):
     )
     refusal = json.loads(home.cli("deploy", "apply", moved / "plan.json", "--yes", "--json", status=3).stdout)
     assert (refusal["status"], refusal["outcome"], refusal["changes"]) == (409, "stale", [])
-    assert "is no plan" in home.cli("deploy", "apply", moved / file.name, "--yes", status=1).stderr
+    for command in ("apply", moved / file.name, "--yes"), ("plan", moved, "--out", moved / file.name):
+        assert "is no plan" in home.cli("deploy", *command, status=1).stderr
+    write_tree(moved, {"agent.broken.json": "{"})
+    home.cli("deploy", "plan", moved, "--out", moved / "plan.json", status=1)
+    assert not (moved / "plan.json").exists()
+
+
+def test_a_character_that_the_output_cannot_carry_fails_nothing(home, tmp_path):
+    home.set_up()
+    home.env["PYTHONIOENCODING"] = "cp1252"
+    folder = write_tree(tmp_path / "in", by_hand("agent", "new", name="編集"))
+    assert r'name: "\u7de8\u96c6"' in home.cli("deploy", "apply", folder, "--yes").stdout
 
 
 @pytest.mark.parametrize(("answer", "status"), [("n", 1), ("y", 0)])
@@ -172,7 +183,7 @@ def test_a_terminal_sees_the_plan_in_colour_and_is_asked(home, tmp_path, answer,
     screen = os.read(ours, 100_000).decode()
     for descriptor in ours, theirs:
         os.close(descriptor)
-    assert screen.index("\x1b[32m\x1b[1m+ agent new") < screen.index("Apply this to this site?")
+    assert screen.index("\x1b[32m\x1b[1m+ agent new") < screen.index(f"Apply this to {home.path}?")
     home.cli("agents", "show", "new", status=status)
 
 

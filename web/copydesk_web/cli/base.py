@@ -1,8 +1,10 @@
 """What every command shares: the home, the open site, and errors without tracebacks."""
 
 import gc
+import io
 import logging
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,6 +52,8 @@ class Command(click.Command):
 
     def invoke(self, context: click.Context) -> Any:
         _collect_seldom(context)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot carry every character.
+            sys.stdout.reconfigure(errors="backslashreplace")
         from copydesk.errors import Conflict, CopydeskError
         from copydesk_web.documents import problem
 

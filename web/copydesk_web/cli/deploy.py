@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from copydesk_web.cli.base import CONFLICT, FAILED, Group, json_option, open_site
-from copydesk_web.cli.environments import environments, reach
+from copydesk_web.cli.environments import environments, reach, site_home
 from copydesk_web.cli.output import print_json, show, show_table, tell
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _EXIT_STATUSES = {"blocked": FAILED, "conflicted": CONFLICT, "stale": CONFLICT}
 
 folder_argument = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 to_option = click.option("--to", "target", metavar="ENV", help="A remote site. Default: the one in the home.")
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not show the plan and ask first.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 message_option = click.option("--message", "-m", default="", help="For the history, such as a commit.")
 agent_option = click.option(
     "--agent",
@@ -93,6 +93,8 @@ def plan(folder: Path, target: str | None, out: Path | None, as_json: bool, **fl
     from copydesk_deploy.artifacts.folders import read_folder
 
     options = _options(flags)
+    if out:
+        saved_plans.make_way(out)
     made = reach(target).plan(_request(read_folder(folder), options, target))
     document = schemas.dump(made) if out or as_json else {}
     if out and made.outcome == "ready":
@@ -292,12 +294,13 @@ def _apply(target: str | None, request: "Request", yes: bool, as_json: bool) -> 
         made = site.plan(dataclasses.replace(request, require_evals=False))
         _finish(made, None)
         if made.changes or request.prefer:
-            click.confirm(f"Apply this to {target or 'this site'}?", abort=True, err=True)
+            click.confirm(f"Apply this to {target or site_home()}?", abort=True, err=True)
         request = dataclasses.replace(request, fingerprint=made.fingerprint)
     if request.require_evals:
         tell("Running the tests of what changes…")
     done = site.apply(request)
-    _finish(done, documents.attempted_deploy(done) if as_json else None, was_shown=not yes)
+    if yes or done.deployment or done.outcome != "applied":
+        _finish(done, documents.attempted_deploy(done) if as_json else None, was_shown=not yes)
 
 
 def _require_terminal(as_json: bool) -> None:

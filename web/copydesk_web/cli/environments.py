@@ -1,11 +1,12 @@
 """Naming the remote sites that deploy commands reach."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from copydesk_web.cli.base import Group, open_site, read_config
+from copydesk_web.cli.base import Group, open_site
 from copydesk_web.cli.output import show_table, tell
 
 if TYPE_CHECKING:
@@ -57,10 +58,16 @@ def reach(name: str | None) -> "Deploys | RemoteDeploys":
     return Deploys(*open_site())
 
 
+def site_home() -> Path:
+    from copydesk.config import load_config
+
+    return load_config(click.get_current_context().meta.get("home")).home
+
+
 def _stored() -> "Environments":
     from copydesk_deploy.remote.environments import Environments
 
-    return Environments(read_config().home)
+    return Environments(site_home())
 
 
 def _remote(environment: "Environment") -> "RemoteDeploys":

@@ -49,14 +49,28 @@ def list_groups(text: str, as_json: bool) -> None:
 @name_option
 @root_option
 @deny_option
+@click.option("--id", "group_id", help="The id that agents from Umbraco know it by.")
 @json_option
-def add(alias: str, name: str | None, roots: tuple[str, ...], deny: tuple[str, ...], as_json: bool) -> None:
+def add(
+    alias: str,
+    name: str | None,
+    roots: tuple[str, ...],
+    deny: tuple[str, ...],
+    group_id: str | None,
+    as_json: bool,
+) -> None:
     """Add a group."""
     from copydesk import schemas
     from copydesk.accounts import users
 
     site, admin = open_site()
-    document = {"alias": alias, "name": name or alias, "contentRoots": roots, "deniedRights": deny}
+    document = {
+        "id": group_id,
+        "alias": alias,
+        "name": name or alias,
+        "contentRoots": roots,
+        "deniedRights": deny,
+    }
     group = schemas.load(users.Group, document, "The group")
     _report("Added", site.accounts.groups.create(admin, group), as_json)
 

@@ -48,5 +48,7 @@ def _marked(span: "Span") -> str:
     text = harmless(span.text.replace("\r", "␍"))
     if span.kind == "same":
         return text
-    text, colour = (f"[-{text}-]", "red") if span.kind == "removed" else (f"{{+{text}+}}", "green")
-    return click.style(text, fg=colour)
+    marks, colour = ("[-{}-]", "red") if span.kind == "removed" else ("{{+{}+}}", "green")
+    # Line by line, so that no line of a long passage looks unchanged. A bare line end is marked too.
+    lines = text.split("\n") if text.strip("\n") else [text]
+    return "\n".join(click.style(marks.format(line), fg=colour) if line else "" for line in lines)

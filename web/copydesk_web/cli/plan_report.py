@@ -11,6 +11,7 @@ from copydesk.deployments.store import Deed
 from copydesk.merging.diff import word_diff
 from copydesk.wording import count
 from copydesk_deploy.plan import DeployPlan, Dispute, FieldChange, Finding, PlannedChange
+from copydesk_deploy.planning.naming import by_parts
 from copydesk_web.cli.output import harmless, hunk_lines
 
 MAX_INLINE = 100
@@ -37,7 +38,11 @@ def tell_findings(plan: DeployPlan, *, only_new: bool) -> None:
         mark = _styled("FAIL", "red") if trial.is_regression else _styled("ok  ", "green")
         lines.append(f"{mark}  {harmless(trial.alias)}: {trial.passed_runs} of {trial.total_runs} passed")
     warnings = (each for each in plan.warnings if not only_new or each.code == "untested")
-    lines += (f"{_styled('Warning:', 'yellow')} {_located(each)}" for each in warnings)
+    for warning in warnings:
+        lines.append(f"{_styled('Warning:', 'yellow')} {_located(warning)}")
+        lines += (line for field in warning.fields for line in _field_lines(field, is_new=False))
+    if not only_new and any(each.code == "drift" for each in plan.warnings) and plan.deployment is None:
+        lines.append("Note: Drift ends when the source has it too, or with --reset KIND.ALIAS.")
     lines += (f"{_styled('Problem:', 'red', bold=True)} {_located(each)}" for each in plan.problems)
     if lines:
         click.echo("\n".join(lines), err=True)
@@ -83,10 +88,10 @@ def _change_lines(change: PlannedChange) -> Iterator[str]:
 
 def _field_lines(field: FieldChange, *, is_new: bool) -> Iterator[str]:
     before, after, label = _inline(field.before), _inline(field.after), f"    {harmless(field.path)}:"
-    if is_new and after:
+    if after and (is_new or (field.before is None and field.path.partition("]")[1])):
         yield f"{label} {_styled(after, 'green')}"
     elif before and after:
-        yield f"{label} {_styled(before, 'red')} → {_styled(after, 'green')}"
+        yield f"{label} {_styled(before, 'red')} -> {_styled(after, 'green')}"
     else:
         yield label
         yield from (
@@ -98,9 +103,8 @@ def _dispute_lines(dispute: Dispute) -> Iterator[str]:
     yield f"{_styled('Conflict:', 'red', bold=True)} {harmless(dispute.message)}"
     for side in ("source", "target") if dispute.path else ():
         value = getattr(dispute, side)
-        yield from _field_lines(
-            FieldChange(path=side, before=dispute.base, after=value), is_new=dispute.base is None
-        )
+        for field in by_parts(side, dispute.base, value):
+            yield from _field_lines(field, is_new=dispute.base is None)
     yield ""
 
 
