@@ -19,7 +19,7 @@ from uuid import UUID
 from marshmallow import EXCLUDE, RAISE, Schema, ValidationError, fields, post_load, pre_load, validate
 
 from copydesk.errors import InvalidInput
-from copydesk.values import ABSENT, check_json
+from copydesk.values import ABSENT, check_json, is_storable
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -176,6 +176,24 @@ def _nearest(key: str, known: tuple[str, ...]) -> str | None:
     return next((spelling[near] for near in difflib.get_close_matches(key, spelling, n=1, cutoff=0.72)), None)
 
 
+def _read(field: fields.Field[Any], value: Any) -> Any:
+    """`field.deserialize`, with a short cut for the commonest values."""
+    shape, kind = type(value), type(field)
+    if value is None and field.allow_none:
+        return None
+    if (shape, kind) in ((bool, fields.Boolean), (int, fields.Integer)) or (
+        shape is str and kind is _Text and is_storable(value)
+    ):
+        read = value
+    elif shape is list and isinstance(field, fields.List):
+        read = [_read(field.inner, each) for each in value]
+    else:
+        return field.deserialize(value)
+    for check in field.validators:
+        check(read)
+    return read
+
+
 class _Derived(Schema):
     dataclass: typing.ClassVar[type]
 
@@ -189,6 +207,18 @@ class _Derived(Schema):
     @functools.cached_property
     def _never_null(self) -> set[str]:
         return {key for key, field in self._by_key.items() if not field.required and not field.allow_none}
+
+    def load(self, data: Any, **options: Any) -> Any:
+        """Sound input skips marshmallow's bookkeeping of faults, which is most of its work."""
+        if type(data) is dict and not (self.many or options.get("many")):
+            try:
+                given, by_key = self._prepare(data), self._by_key
+                if options.get("unknown") != RAISE or given.keys() <= by_key.keys():
+                    known = ((by_key[key], value) for key, value in given.items() if key in by_key)
+                    return self.dataclass(**{str(field.name): _read(field, value) for field, value in known})
+            except (ValidationError, TypeError):
+                pass
+        return super().load(data, **options)
 
     @pre_load
     def _prepare(self, data: Any, **_: Any) -> Any:

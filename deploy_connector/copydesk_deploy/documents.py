@@ -33,7 +33,7 @@ def checked(kind: Kind[Any], document: Document, registry: Registry) -> Checked:
 
 def completed(kind: Kind[Any], document: Document) -> Document:
     """A document that an earlier release kept, with the fields that have been added since."""
-    if layout_of(kind).is_complete(body_of(document)):
+    if layout_of(kind).is_complete(document):
         return document
     try:
         return document | schemas.dump(schemas.load(kind.body, document, "It"))

@@ -61,14 +61,14 @@ class Layout:
                 value = rewritten(value, place[len(path) :], _without_id)
         return value
 
-    def is_complete(self, body: Document) -> bool:
-        """Whether it has every field. One that an earlier release stored may not."""
-        return all(
-            value.keys() - {"$type"} in choices
-            for path, choices in self.objects.items()
-            for value in values_at(body, path)
-            if isinstance(value, dict)
-        )
+    def is_complete(self, document: Document) -> bool:
+        """Whether it has every field, and no other. One that an earlier release stored may not."""
+        for path, choices in self.objects.items():
+            others = {"$type"} if path else {"alias", "name"}
+            for value in values_at(document, path):
+                if isinstance(value, dict) and value.keys() - others not in choices:
+                    return False
+        return True
 
 
 _LAYOUTS: dict[type, Layout] = {}

@@ -85,9 +85,9 @@ def test_a_list_of_named_parts_is_shown_part_by_part(staging, production):
     fields = {
         each.path: (each.before, each.after) for each in production.plan(staging.export()).changes[0].fields
     }
-    assert (fields["resources[Kept].settings.content"], fields["resources[Gone].name"]) == (
+    assert (fields["resources[Kept].settings.content"], fields["resources[Gone].resourceTypeId"]) == (
         ("Old", "New"),
-        ("Gone", None),
+        ("text", None),
     )
 
 

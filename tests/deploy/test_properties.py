@@ -97,7 +97,7 @@ def fill(site, data):
 
 @given(JSON)
 def test_folding_texts_into_lines_loses_nothing(value):
-    assert unfolded(folded(value)) == value
+    assert unfolded(folded({"a": value})) == {"a": value}
 
 
 @pytest.mark.parametrize("file_format", ["json", "uda"])

@@ -107,25 +107,34 @@ def folded(value: Any) -> Any:
     return [folded(part) for part in value] if isinstance(value, list) else value
 
 
-def unfolded(value: Any, place: str = "", depth: int = 0) -> Any:
-    if not isinstance(value, dict | list):
-        return value
-    if depth > 2 * MAX_DEPTH:
+def unfolded(value: Any, place: tuple[str | int, ...] = ()) -> Any:
+    if len(place) > 2 * MAX_DEPTH:
         raise InvalidInput(f"It is nested more than {MAX_DEPTH} levels deep.")
     if isinstance(value, list):
-        return [unfolded(part, f"{place}.{number}", depth + 1) for number, part in enumerate(value)]
+        return [
+            unfolded(part, (*place, n)) if type(part) in (dict, list) else part
+            for n, part in enumerate(value)
+        ]
     parts = {}
     for key, part in value.items():
-        if _is_marker(key) and key.casefold() == LINES:
-            if (
-                len(value) > 1
-                or not isinstance(part, list)
-                or not all(isinstance(line, str) for line in part)
-            ):
-                raise InvalidInput(f"{place[1:200]}: {LINES} must stand alone, and be a list of texts.")
-            return "\n".join(part)
-        parts[key[1:] if _is_marker(key) else key] = unfolded(part, f"{place}.{key}", depth + 1)
+        if _is_marker(key):
+            if key.casefold() == LINES:
+                return _joined(value, part, place)
+            key = key[1:]
+        parts[key] = unfolded(part, (*place, key)) if part and type(part) in (dict, list) else part
     return parts
+
+
+def _joined(holder: dict[str, Any], lines: Any, place: tuple[str | int, ...]) -> str:
+    if (
+        not place
+        or len(holder) > 1
+        or not isinstance(lines, list)
+        or not all(isinstance(each, str) for each in lines)
+    ):
+        where = ".".join(map(str, place))[:200] or "At the top"
+        raise InvalidInput(f"{where}: {LINES} must stand alone in place of a text, and be a list of texts.")
+    return "\n".join(lines)
 
 
 def _is_marker(key: str) -> bool:

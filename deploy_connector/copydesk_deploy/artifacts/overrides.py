@@ -28,7 +28,7 @@ def read(content: dict[str, Any]) -> Overrides:
         raise InvalidInput(
             f'{wrong[0]!r:.120} must hold fields, as in "profile.fast": {{"model": {{"modelId": "big"}}}}.'
         )
-    return {name.casefold(): unfolded(fields, f".{name}") for name, fields in content.items()}
+    return {name.casefold(): unfolded(fields) for name, fields in content.items()}
 
 
 def overlaid(document: Document, override: Document) -> Document:

@@ -54,13 +54,13 @@ def by_parts(path: str, before: Any, after: Any) -> Iterator[FieldChange]:
         yield FieldChange(path=path, before=before, after=after)
         return
     for name in new | old:
-        for inner, was, now in differing(old.get(name, {}), new.get(name, {})):
-            is_whole = name not in old or name not in new
-            if not (is_whole and inner == ("id",)):
-                for place, *values in opened(inner, was, now):
-                    was, now = (None if each is ABSENT else each for each in values)
-                    if was != now:
-                        yield FieldChange(path=".".join([f"{path}[{name}]", *place]), before=was, after=now)
+        was, now = old.get(name, {}), new.get(name, {})
+        # Of a part that comes or goes whole, the path gives the name, and the id says nothing.
+        hidden = () if was and now else (("id",), ("name",))
+        for place, *values in (each for found in differing(was, now) for each in opened(*found)):
+            left, right = (None if each is ABSENT else each for each in values)
+            if place not in hidden and not (left is None and right is None):
+                yield FieldChange(path=".".join([f"{path}[{name}]", *place]), before=left, after=right)
 
 
 def opened(path: Path, before: Any, after: Any) -> Iterator[tuple[Path, Any, Any]]:

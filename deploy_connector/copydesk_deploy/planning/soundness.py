@@ -93,8 +93,10 @@ class Inspection:
     def _check_needs(self, outcome: Outcome) -> None:
         assert outcome.after
         kind, about, document = outcome.intent.kind, outcome.intent.about, outcome.after.document
-        for lack in kind.lacks(outcome.after.body, self._state.registry):
-            self._report.warn("lacking", about, f"{about.title} needs {lack}, which the target lacks.")
+        if lacks := list(kind.lacks(outcome.after.body, self._state.registry)):
+            self._report.warn(
+                "lacking", about, f"{about.title} names what the target lacks: {', '.join(lacks)}."
+            )
         for fault in secrets.unset_references(kind, document, self._vault):
             self._report.warn("missing_secret", about, f"{about.title} needs a secret on the target. {fault}")
         own = as_id(document.get("connectionId")) if kind.name == "profile" else None

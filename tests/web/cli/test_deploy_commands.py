@@ -158,6 +158,8 @@ def test_the_routine_with_a_saved_plan(home, tmp_path):
     write_tree(moved, {"agent.broken.json": "{"})
     home.cli("deploy", "plan", moved, "--out", moved / "plan.json", status=1)
     assert not (moved / "plan.json").exists()
+    failure = json.loads(home.cli("deploy", "plan", tmp_path / "missing", "--json", status=1).stdout)
+    assert (failure["changes"], failure["problems"][0]["code"]) == ([], "not_found")
 
 
 def test_a_character_that_the_output_cannot_carry_fails_nothing(home, tmp_path):

@@ -17,11 +17,11 @@ from copydesk_web.cli.output import print_json, tell
 if TYPE_CHECKING:
     from copydesk.accounts.actor import Actor
     from copydesk.config import Config
+    from copydesk.errors import CopydeskError
     from copydesk.site import Site
 
 FAILED, CONFLICT = 1, 3
 MAX_LISTED = 1_000_000
-YOUNG_OBJECTS = 100_000
 MAX_LOG_BYTES = 5_000_000
 
 filter_option = click.option("--filter", "text", default="", help="Part of a name, in any case.")
@@ -46,16 +46,18 @@ def _home_option() -> click.Option:
 
 
 class Command(click.Command):
+    young_objects = 100_000
+    """How many may be made before Python looks for garbage."""
+
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.params.append(_home_option())
 
     def invoke(self, context: click.Context) -> Any:
-        _collect_seldom(context)
+        _collect_seldom(context, self.young_objects)
         if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot carry every character.
             sys.stdout.reconfigure(errors="backslashreplace")
         from copydesk.errors import Conflict, CopydeskError
-        from copydesk_web.documents import problem
 
         if os.environ.get("NO_COLOR") or os.environ.get("FORCE_COLOR"):
             context.color = not os.environ.get("NO_COLOR")
@@ -63,7 +65,7 @@ class Command(click.Command):
             return super().invoke(context)
         except CopydeskError as error:
             if context.params.get("as_json"):
-                print_json(problem(error))
+                print_json(self.failure(error))
             tell(f"Error: {error.message}")
             for clash in error.clashes if isinstance(error, Conflict) else ():
                 tell(f"  {clash}" + (f" (change {clash.change_id})" if clash.change_id else ""))
@@ -74,10 +76,16 @@ class Command(click.Command):
             tell(f"Error: {error.filename or 'A file'} cannot be used: {error.strerror or error}.")
             context.exit(FAILED)
 
+    def failure(self, error: "CopydeskError") -> dict[str, Any]:
+        """What `--json` prints."""
+        from copydesk_web.documents import problem
 
-def _collect_seldom(context: click.Context) -> None:
+        return problem(error)
+
+
+def _collect_seldom(context: click.Context, young_objects: int) -> None:
     """Imports and plans make many objects and little garbage. Looking for it took a fifth of a command."""
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(young_objects)
     context.call_on_close(gc.freeze)  # Nor need Python look as it exits.
 
 

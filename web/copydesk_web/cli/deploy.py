@@ -1,23 +1,27 @@
 """Moving definitions between sites."""
 
 import dataclasses
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from copydesk_web.cli.base import CONFLICT, FAILED, Group, json_option, open_site
-from copydesk_web.cli.environments import environments, reach, site_home
+from copydesk_web.cli.base import Group, json_option, open_site
+from copydesk_web.cli.deploying import (
+    PlanningCommand,
+    apply_asking,
+    as_saved,
+    finish,
+    options_from,
+    request_for,
+    require_terminal,
+)
+from copydesk_web.cli.environments import environments, reach
 from copydesk_web.cli.output import print_json, show, show_table, tell
-
-if TYPE_CHECKING:
-    from copydesk_deploy.plan import DeployPlan, Options, Request, Source
 
 Command = Callable[..., Any]
 
-_EXIT_STATUSES = {"blocked": FAILED, "conflicted": CONFLICT, "stale": CONFLICT}
 
 folder_argument = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 to_option = click.option("--to", "target", metavar="ENV", help="A remote site. Default: the one in the home.")
@@ -81,7 +85,7 @@ def export(
     tell(f"Exported {count(written.files, 'definition')} to {folder}: {changed} written.")
 
 
-@deploy.command()
+@deploy.command(cls=PlanningCommand)
 @folder_argument
 @to_option
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save the plan, for `apply`.")
@@ -92,19 +96,19 @@ def plan(folder: Path, target: str | None, out: Path | None, as_json: bool, **fl
     from copydesk_deploy import saved_plans
     from copydesk_deploy.artifacts.folders import read_folder
 
-    options = _options(flags)
+    options = options_from(flags)
     if out:
         saved_plans.make_way(out)
-    made = reach(target).plan(_request(read_folder(folder), options, target))
+    made = reach(target).plan(request_for(read_folder(folder), options, target))
     document = schemas.dump(made) if out or as_json else {}
     if out and made.outcome == "ready":
         saved_plans.save(out, folder, target, options, document)
-    _finish(made, document if as_json else None)
+    finish(made, document if as_json else None)
     if out:
         tell(f"Saved the plan. Apply it with `copydesk deploy apply {out}`.")
 
 
-@deploy.command()
+@deploy.command(cls=PlanningCommand)
 @click.argument("path", metavar="FOLDER_OR_PLAN", type=click.Path(path_type=Path))
 @to_option
 @yes_option
@@ -115,16 +119,16 @@ def apply(path: Path, target: str | None, yes: bool, message: str, as_json: bool
     from copydesk_deploy import saved_plans
     from copydesk_deploy.artifacts.folders import read_folder
 
-    options, fingerprint = _options(flags), None
+    options, fingerprint = options_from(flags), None
     if path.is_file():
         saved = saved_plans.load(path)
-        options, fingerprint = _as_saved(saved.options, options), saved.fingerprint
+        options, fingerprint = as_saved(saved.options, options), saved.fingerprint
         path, target = saved.artifacts(path), target or saved.target
-    request = _request(read_folder(path), options, target, fingerprint=fingerprint, message=message)
-    _apply(target, request, yes, as_json)
+    request = request_for(read_folder(path), options, target, fingerprint=fingerprint, message=message)
+    apply_asking(target, request, yes, as_json)
 
 
-@deploy.command()
+@deploy.command(cls=PlanningCommand)
 @click.argument("source")
 @click.argument("target")
 @agent_option
@@ -153,7 +157,7 @@ def promote(
     from copydesk_deploy.artifacts.folders import read_overrides
     from copydesk_deploy.plan import Selection, Source
 
-    options = _options(flags)
+    options = options_from(flags)
     if source.lower() == target.lower():
         raise click.UsageError("SOURCE and TARGET are the same site.")
     if agents and options.prune:
@@ -167,15 +171,15 @@ def promote(
         )
     files = {name: text for name, text in exported.files.items() if name.endswith(".json")}
     files |= read_overrides(overrides) if overrides else {}
-    request = _request(Source(files=files), options, target, message=message or f"Promoted from {source}")
+    request = request_for(Source(files=files), options, target, message=message or f"Promoted from {source}")
     if dry_run:
         made = reach(target).plan(request)
-        _finish(made, schemas.dump(made) if as_json else None)
+        finish(made, schemas.dump(made) if as_json else None)
     else:
-        _apply(target, request, yes, as_json)
+        apply_asking(target, request, yes, as_json)
 
 
-@deploy.command()
+@deploy.command(cls=PlanningCommand)
 @to_option
 @yes_option
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
@@ -190,16 +194,16 @@ def rollback(target: str | None, yes: bool, dry_run: bool, prefer: Any, as_json:
     site, request = reach(target), Rollback(prefer=prefer)
     if dry_run:
         made = site.plan_rollback(request)
-        _finish(made, schemas.dump(made) if as_json else None, is_rollback=True)
+        finish(made, schemas.dump(made) if as_json else None, is_rollback=True)
         return
     if not yes:
-        _require_terminal(as_json)
+        require_terminal(as_json)
         made = site.plan_rollback(request)
-        _finish(made, None, is_rollback=True)
+        finish(made, None, is_rollback=True)
         click.confirm(f"Roll deployment {made.deployment} back?", abort=True, err=True)
         request = dataclasses.replace(request, fingerprint=made.fingerprint)
     done = site.roll_back(request)
-    _finish(done, documents.attempted_deploy(done) if as_json else None, is_rollback=True, was_shown=not yes)
+    finish(done, documents.attempted_deploy(done) if as_json else None, is_rollback=True, was_shown=not yes)
 
 
 @deploy.command()
@@ -256,67 +260,3 @@ def _set_deploy_only(deploy_only: bool) -> None:
 
     site, admin = open_site()
     site.definitions.replace(admin, POLICY, POLICY_ID, {"deployOnly": deploy_only}, POLICY.own_keys)
-
-
-def _options(flags: dict[str, Any]) -> "Options":
-    from copydesk import schemas
-    from copydesk_deploy.plan import Options
-
-    return schemas.load(Options, {schemas.camel(name): value for name, value in flags.items()}, "The command")
-
-
-def _as_saved(saved: "Options", given: "Options") -> "Options":
-    """Flags can make a saved plan's checks stricter, but cannot make it another plan."""
-    for name in "prefer", "prune", "reset", "environment":
-        if getattr(given, name) and getattr(given, name) != getattr(saved, name):
-            raise click.UsageError(f"The plan was not made with that --{name}. Plan again with it.")
-    return dataclasses.replace(
-        saved, strict=saved.strict or given.strict, require_evals=saved.require_evals or given.require_evals
-    )
-
-
-def _request(source: "Source", options: "Options", target: str | None, **more: Any) -> "Request":
-    from copydesk import schemas
-    from copydesk_deploy.plan import Request
-    from copydesk_deploy.remote.environments import LOCAL
-
-    known_as = None if (target or LOCAL).lower() == LOCAL else target
-    checked = schemas.load(Request, {"files": {}, "knownAs": known_as, **more}, "The command")
-    return dataclasses.replace(checked, **vars(source), **vars(options))
-
-
-def _apply(target: str | None, request: "Request", yes: bool, as_json: bool) -> None:
-    from copydesk_web import documents
-
-    site = reach(target)
-    if not yes:
-        _require_terminal(as_json)
-        made = site.plan(dataclasses.replace(request, require_evals=False))
-        _finish(made, None)
-        if made.changes or request.prefer:
-            click.confirm(f"Apply this to {target or site_home()}?", abort=True, err=True)
-        request = dataclasses.replace(request, fingerprint=made.fingerprint)
-    if request.require_evals:
-        tell("Running the tests of what changes…")
-    done = site.apply(request)
-    if yes or done.deployment or done.outcome != "applied":
-        _finish(done, documents.attempted_deploy(done) if as_json else None, was_shown=not yes)
-
-
-def _require_terminal(as_json: bool) -> None:
-    if as_json or not sys.stdin.isatty():
-        raise click.UsageError("There is nobody to ask first. Pass --yes.")
-
-
-def _finish(made: "DeployPlan", document: Any, *, is_rollback: bool = False, was_shown: bool = False) -> None:
-    """Show a plan, as its JSON if that is given, and end the command if the plan is stopped."""
-    from copydesk_web.cli import plan_report
-
-    if document is not None:
-        print_json(document)
-    elif not was_shown:
-        plan_report.show_changes(made)
-    plan_report.tell_findings(made, only_new=was_shown)
-    (show if document is None else tell)(plan_report.verdict(made, is_rollback=is_rollback))
-    if status := _EXIT_STATUSES.get(made.outcome):
-        click.get_current_context().exit(status)

@@ -1,5 +1,6 @@
 """Results go to standard output, and everything else to standard error."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
@@ -27,7 +28,12 @@ def tell(text: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    click.echo(json.dumps(document, indent=2))
+    import orjson
+
+    with contextlib.suppress(TypeError):  # Such as a number beyond 64 bits.
+        if (quick := orjson.dumps(document, option=orjson.OPT_INDENT_2)).isascii():
+            return click.echo(quick.decode())
+    return click.echo(json.dumps(document, indent=2))
 
 
 def show_table(rows: Sequence[Sequence[str]], empty: str) -> None:

@@ -95,7 +95,9 @@ def _field_lines(field: FieldChange, *, is_new: bool) -> Iterator[str]:
     else:
         yield label
         yield from (
-            f"    {line}" for hunk in word_diff(field.before, field.after) for line in hunk_lines(hunk)
+            f"    {line}".rstrip()
+            for hunk in word_diff(field.before, field.after)
+            for line in hunk_lines(hunk)
         )
 
 
