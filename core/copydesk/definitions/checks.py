@@ -18,7 +18,7 @@ def load_document(
     """Raise `InvalidInput` with the faults of both parts, so that one answer names them all."""
     what = f"The {kind.name}"
     fixed = {key: old.body[key] for key in schemas.marked_keys(kind.body, schemas.Fixed)} if old else {}
-    document = schemas.match_keys(document, list(fixed))
+    document = schemas.match_keys(document, list(fixed)) if fixed else document
     faults = {
         key: [f"It stays {value!r}. Create another instead."]
         for key, value in fixed.items()

@@ -58,6 +58,9 @@ def _hunk(lines: Sequence[str], edits: Sequence[Edit]) -> Hunk:
 
 
 def _word_spans(before: str, after: str) -> Iterator[Span]:
+    if not (before and after):
+        yield from (Span("removed", before), Span("added", after))
+        return
     # A paragraph is often one line, and splitting all of it into words would take most of the time.
     head = before[: before.rfind(" ", 0, Prefix.similarity(before, after)) + 1]
     before, after = before[len(head) :], after[len(head) :]

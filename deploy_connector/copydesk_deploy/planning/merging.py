@@ -68,7 +68,7 @@ def edits(old: Any, new: Any, layout: Layout) -> list[tuple[Path, Any, Any]]:
 
 def identical(a: Any, b: Any) -> bool:
     """`same`, which is slow, is needed only to tell true from 1."""
-    return bool(a == b) and (repr(a) == repr(b) or same(a, b))
+    return a is b or (bool(a == b) and (type(a) is str or repr(a) == repr(b) or same(a, b)))
 
 
 def differing(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, Any, Any]]:
@@ -76,7 +76,9 @@ def differing(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, Any, 
         return
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
-            yield from differing(old.get(key, ABSENT), new.get(key, ABSENT), (*path, key))
+            was, now = old.get(key, ABSENT), new.get(key, ABSENT)
+            if was is not now:
+                yield from differing(was, now, (*path, key))
     else:
         yield path, old, new
 

@@ -124,9 +124,7 @@ def _sparing_what_the_kept_need(outcomes: list[Outcome], reconciler: Reconciler)
 def _target_facts(state: State) -> dict[str, Any]:
     return {
         "records": {str(key): (each.version, each.modified_at) for key, each in state.records.items()},
-        "bases": {
-            str(key): (each.document, each.source_id, each.is_created) for key, each in state.bases.items()
-        },
+        "bases": {str(key): (each.source_id, each.is_created) for key, each in state.bases.items()},
         "groups": {str(key): alias for key, alias in state.groups.items()},
     }
 
@@ -137,7 +135,8 @@ def _work_facts(outcomes: Sequence[Outcome], report: Report) -> dict[str, Any]:
         base = each.intent.next_base
         facts[str(each.intent.id)] = (
             base and (base.document, base.source_id, each.intent.needed_secrets, each.intent.plain_secrets),
-            each.action and (each.after and each.after.document, each.action),
+            each.action
+            and (each.after is not each.intent.wanted and each.after and each.after.document, each.action),
         )
     return facts
 

@@ -16,6 +16,7 @@ from copydesk_web.cli.output import harmless, hunk_lines
 
 MAX_INLINE = 100
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _SIGNS = {"create": ("+", "green"), "update": ("~", "yellow"), "delete": ("-", "red")}
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}
 
@@ -87,10 +88,10 @@ def _change_lines(change: PlannedChange) -> Iterator[str]:
 
 
 def _field_lines(field: FieldChange, *, is_new: bool) -> Iterator[str]:
-    before, after, label = _inline(field.before), _inline(field.after), f"    {harmless(field.path)}:"
+    after, label = _inline(field.after), f"    {harmless(field.path)}:"
     if after and (is_new or (field.before is None and field.path.partition("]")[1])):
         yield f"{label} {_styled(after, 'green')}"
-    elif before and after:
+    elif after and (before := _inline(field.before)):
         yield f"{label} {_styled(before, 'red')} -> {_styled(after, 'green')}"
     else:
         yield label
@@ -112,7 +113,7 @@ def _dispute_lines(dispute: Dispute) -> Iterator[str]:
 
 def _inline(value: Any) -> str | None:
     """None if it is too long to read in one line."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = _ENCODER.encode(value)
     return text if len(text) <= MAX_INLINE and not (isinstance(value, str) and "\n" in value) else None
 
 
