@@ -47,12 +47,13 @@ def body_of(document: Document) -> Document:
 
 def with_steady_ids(kind: Kind[Any], document: Document, definition_id: UUID) -> Document:
     """A rule that was added by hand would otherwise get a new id, and so differ, in every plan."""
-    numbers = itertools.count()
+    made = (str(uuid5(definition_id, str(number))) for number in itertools.count())
+    held = str(document).lower() if layout_of(kind).with_ids else ""  # An export has some of them.
 
     def with_id(part: Any) -> Any:
         if not isinstance(part, dict) or schemas.match_keys(part, ["id"]).get("id"):
             return part
-        return schemas.match_keys(part, ["id"]) | {"id": str(uuid5(definition_id, str(next(numbers))))}
+        return schemas.match_keys(part, ["id"]) | {"id": next(each for each in made if each not in held)}
 
     for path in layout_of(kind).with_ids:
         document = rewritten(document, path, with_id)

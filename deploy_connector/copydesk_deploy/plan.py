@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
+from marshmallow import ValidationError
 from marshmallow.validate import Length
 
 from copydesk.deployments.store import Action
@@ -57,8 +58,19 @@ class Options:
     )
 
 
+class _Write:
+    @staticmethod
+    def prepare(data: dict[str, Any]) -> dict[str, Any]:
+        """Unknown keys are ignored, but ignoring this one would write what was only to be shown."""
+        if any(key.casefold().replace("_", "").replace("-", "") == "dryrun" for key in data):
+            raise ValidationError(
+                "There is no such field. The routes that end in /plan write nothing.", "dryRun"
+            )
+        return data
+
+
 @dataclass(frozen=True, kw_only=True)
-class Request(Options, Source):
+class Request(Options, Source, _Write):
     known_as: Annotated[
         str | None, Length(max=100), "The environment, if the site has no name of its own."
     ] = None
@@ -67,7 +79,7 @@ class Request(Options, Source):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rollback:
+class Rollback(_Write):
     prefer: Annotated[Side | None, "Who wins a conflict: `source` is the state before the deploy."] = None
     fingerprint: Fingerprint = None
 

@@ -101,10 +101,12 @@ class Deploys:
         return work
 
     def _write(self, uow: UnitOfWork, work: Work, request: Request) -> int | None:
-        number, moment = uow.deployments.last_number() + 1, now()
-        reversal = carry_out(uow, self._actor, work, moment, deployment=number)
-        if not (work.changing or any(outcome.settles_conflict for outcome in work.outcomes)):
+        moment = now()
+        if not work.is_deployment:
+            carry_out(uow, self._actor, work, moment)
             return None
+        number = uow.deployments.last_number() + 1
+        reversal = carry_out(uow, self._actor, work, moment, deployment=number)
         deployment = Deployment(
             number=number,
             message=request.message,

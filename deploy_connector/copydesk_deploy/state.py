@@ -23,6 +23,8 @@ class Notes(TypedDict, total=False):
     overridden: list[list[Any]]
     """Each path that the override changed, and the artifact's own value there if it has one."""
     uda: str
+    withoutId: bool
+    """Set if the artifact had no id, and so is known by its alias."""
 
 
 def notes_of(base: Base | None) -> Notes:

@@ -118,6 +118,9 @@ def test_an_artifact_written_by_hand_needs_no_ids(production):
     )
     assert production.get("agent", "sub")["guardrailIds"] == [production.get("guardrail", "words")["id"]]
     assert production.plan(files).changes == []
+    exported = json.loads(production.export()["guardrail.words.json"])["rules"]
+    production.deploy(edited(production.export(), "guardrail.words.json", rules=[*exported, *rules]))
+    assert len({rule["id"] for rule in production.get("guardrail", "words")["rules"]}) == 4
 
 
 def test_a_reference_is_changed_by_changing_its_alias_alone(staging, production, joined):

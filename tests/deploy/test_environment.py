@@ -1,6 +1,8 @@
 """What belongs to an environment stays there."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -163,6 +165,8 @@ def test_overrides_apply_to_their_environment_and_stay_there(staging, production
         ({"agent_sub": {"profileId": None}}, "what it refers to"),
         ({"agent_sub": {"profileId": "default"}}, "what it refers to"),
         ({"profile_fats": {}}, "Did you mean 'profile.fast'"),
+        ({"llm": {}}, "Did you mean 'connection.llm'"),
+        ({"agent_sub": {}, "Agent_Sub": {}}, "is there twice"),
         ({"agent_sub": "big"}, "must hold fields"),
     ],
 )
@@ -203,6 +207,18 @@ def test_a_rename_does_not_lose_an_override(staging, production, joined):
     staging.change("connection", "llm", alias="main")
     (problem,) = production.deploy(staging.export() | live, "blocked", environment="live").problems
     assert "Call it connection.main here" in problem.message
+    production.deploy(staging.export())
+    (problem,) = production.deploy(staging.export() | live, "blocked", environment="live").problems
+    assert "Did you mean 'connection.main'" in problem.message
+
+
+def test_an_override_that_only_adopts_a_hotfix_is_a_deployment(staging, production, joined):
+    production.set_settings(endpoint=OTHER)
+    live = overrides(connection_llm={"settings": {"endpoint": OTHER}})
+    assert [production.deploy(staging.export() | live, environment="live").deployment for _ in "ab"] == [
+        2,
+        None,
+    ]
 
 
 def test_an_override_of_parts_or_of_a_key_settles(staging, production, monkeypatch):
@@ -215,6 +231,7 @@ def test_an_override_of_parts_or_of_a_key_settles(staging, production, monkeypat
     )
     production.deploy(files, environment="live", strict=True)
     assert (production.plan(files, environment="live").changes, production.key()) == ([], "live")
+    production.change("context", "voice", resources=resources)  # Only its id is new.
     assert production.export() == staging.export()
 
 
@@ -239,3 +256,17 @@ def test_a_locked_site_takes_only_deploys_and_what_is_its_own(staging, productio
     production.roll_back()
     production.set_policy(deployOnly=False)
     production.delete("agent", "sub")
+
+
+def test_the_manuals_artifact_and_overrides_deploy(staging, production, joined):
+    docs = Path(__file__).parents[2] / "docs"
+    artifact, override = (
+        re.search(r"```json\n(.*?)```", (docs / page).read_text(), re.DOTALL)[1]
+        for page in ("artifacts.md", "deploy.md")
+    )
+    files = staging.export() | {"agent.editor.json": artifact, "overrides.production.json": override}
+    production.deploy(files, environment="production", strict=True)
+    assert (
+        production.get("agent", "editor")["config"]["instructions"] == "Tighten the copy.\nKeep every link."
+    )
+    assert production.get("profile", "fast")["model"]["modelId"] == "large"

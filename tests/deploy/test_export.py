@@ -135,6 +135,8 @@ def test_a_strangers_file_is_never_overwritten(staging, tmp_path):
     with pytest.raises(InvalidInput, match="is no artifact"):
         write_folder(folder, staging.deploys.export(Selection()))
     assert read_tree(folder) == {"settings.json": '{"theme": "dark"}'}
+    written = write_folder(folder, staging.deploys.export(Selection()), skip_strangers=True)
+    assert ("agent.assistant.json" in written.changed, "settings.json" in written.changed) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ def test_the_ids_that_each_site_makes_up_for_rules_are_no_conflict(staging, prod
     production.deploy(staging.export(), strict=True)
     for site in production, staging:
         site.change("guardrail", "words", rules=rules("a", "hotfix"))
-    production.deploy(staging.export(), strict=True)
+    assert production.deploy(staging.export(), strict=True).deployment is None
     assert production.export() == staging.export()
     production.change("guardrail", "words", rules=rules("a", "hotfix"))
     assert production.deploy(staging.export(), strict=True).changes == []
@@ -207,3 +207,8 @@ def test_other_namesakes_conflict_wherever_they_differ(staging, production):
     production.define("agent", "twin", tags=["same"], openToMembers=True)
     conflicts = production.deploy(staging.export(), "conflicted").conflicts
     assert [each.path for each in conflicts] == ["description", "openToMembers"]
+
+
+def test_a_new_artifact_without_an_id_does_not_claim_what_once_had_its_alias(production):
+    production.change("agent", "assistant", alias="house")
+    assert actions(production.deploy(by_hand("agent", "assistant"))) == ["create agent.assistant"]

@@ -13,6 +13,7 @@ from copydesk.accounts.passwords import hash_password
 from copydesk.accounts.users import ADMIN, Byline, Group, NewUser, Password, Registration, Role, User
 from copydesk.audit import entries
 from copydesk.definitions.references import as_id
+from copydesk.definitions.writing import take_turn
 from copydesk.errors import Conflict, Forbidden, InUse, InvalidInput
 from copydesk.policy import read_policy
 from copydesk.storage import Database, UnitOfWork
@@ -94,6 +95,7 @@ class Users:
         """With their tokens and personal definitions. What they did stays in the histories."""
         actor.require(Right.ADMINISTER)
         with self._database.write() as uow:
+            take_turn(uow)  # Or they could be saving a personal definition meanwhile.
             user = get_user(uow, key)
             if user.username == ADMIN:
                 raise _needed("deleted")

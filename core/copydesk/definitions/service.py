@@ -221,6 +221,8 @@ def _wanted_owner(uow: UnitOfWork, actor: Actor, kind: Kind[Any], document: Docu
         return None
     if not kind.can_be_personal:
         raise schemas.invalid(f"The {kind.name}", {"personal": ["Only connections and profiles can be."]})
+    if uow.accounts.user(actor.id) is None:
+        raise Forbidden("This account has just been deleted.")
     if uow.definitions.listing(Search(kind.name, owners=[actor.id]), 0, 0).total >= MAX_PERSONAL:
         raise InvalidInput(f"A user may have {MAX_PERSONAL} personal {kind.name}s. Delete one first.")
     return actor.id

@@ -32,8 +32,8 @@ class History:
         actor.require(Right.ADMINISTER)
         kept = [_fit_to_keep(result) for result in results]
         with self._database.write() as uow:
+            uow.definitions.lock(kept[0].test_id)  # So that the baseline stays what it is.
             test = get_record(uow, TEST, kept[0].test_id)
-            uow.definitions.lock(test.id)  # So that the baseline stays what it is.
             uow.evals.add(kept)
             baseline = _baseline(uow, test.id)
             spared = baseline[0].execution_id if baseline else None

@@ -88,7 +88,11 @@ def _artifact(state: State, kind: Kind[Any], record: Record, *, with_origin: boo
     dependencies: dict[str, Dependency] = {}
 
     def uncovered(document: Document) -> Document:
-        return overrides.uncovered(document, base.document, notes.get("overridden", [])) if base else document
+        return (
+            overrides.uncovered(document, base.document, notes.get("overridden", []), layout)
+            if base
+            else document
+        )
 
     def outward(document: Document, found: dict[str, Dependency]) -> Document:
         def rename(slot: Slot, name: str) -> str:

@@ -94,25 +94,26 @@ def read_text(file: Path) -> str:
     return "\ufeff" * (decoded.encoding == "utf-8" and bool(decoded.byte_order_mark)) + decoded.text
 
 
-def write_folder(folder: Path, export: Export) -> Written:
+def write_folder(folder: Path, export: Export, *, skip_strangers: bool = False) -> Written:
     """Write what differs, and remove the artifacts of what has been deleted or renamed."""
     if unsafe := [name for name in export.files if not _SAFE_NAME.fullmatch(name)]:
         raise CopydeskError(f"The export has a file called {unsafe[0]!r:.120}, which no Copydesk writes.")
     present = {file.name: file for file in folder.iterdir() if file.is_file()} if folder.is_dir() else {}
     # Where case does not count, writing one spelling and removing the other would leave neither.
     spelling = {name.lower(): name for name in present} | {name: name for name in present}
-    writes = {}
+    writes, warnings = {}, list(export.warnings)
     for name, text in export.files.items():
         old, data = present.pop(spelling.get(name, name), None), text.encode()
-        if old is None or old.read_bytes() != data:
-            if old and name.endswith(".json") and not _may_be_artifact(_content(old)):
-                raise InvalidInput(
-                    f"{old} is no artifact, and would be overwritten. Export to another folder."
-                )
+        if old and old.read_bytes() == data:
+            continue
+        if old is None or not name.endswith(".json") or _may_be_artifact(_content(old)):
             writes[spelling.get(name, name)] = data
+        elif skip_strangers:
+            warnings.append(f"{old} is no artifact, and is in the way of one. Move it.")
+        else:
+            raise InvalidInput(f"{old} is no artifact, and would be overwritten. Export to another folder.")
     removed = sorted(_outdated(present, export))
     write_files(folder, writes, removed)
-    warnings = list(export.warnings)
     # A folder of these may be Umbraco's, and hold what was never imported.
     left = sorted(name for name in present if name.lower().startswith(_UMBRACO_AI))
     if left and export.whole_kinds and json_format.SCHEMA_FILE not in export.files:

@@ -69,5 +69,6 @@ class Mirror:
             if current == self._written:
                 return
             state = State(uow, self._site.registry)
-        write_folder(self._folder, export(state, Selection()))
+        for warning in write_folder(self._folder, export(state, Selection()), skip_strangers=True).warnings:
+            log.warning(warning)
         self._written = current

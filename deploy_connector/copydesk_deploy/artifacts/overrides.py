@@ -1,6 +1,8 @@
 """Values that one environment has in place of the artifacts', such as an endpoint or a model."""
 
+import functools
 import re
+from collections import Counter
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -9,6 +11,7 @@ from copydesk.definitions.definition import Document
 from copydesk.errors import InvalidInput
 from copydesk.values import ABSENT
 from copydesk_deploy.artifacts.json_format import unfolded
+from copydesk_deploy.layout import Layout, rewritten, values_at
 from copydesk_deploy.planning.merging import differing, identical
 
 Overrides = dict[str, Document]
@@ -28,6 +31,8 @@ def read(content: dict[str, Any]) -> Overrides:
         raise InvalidInput(
             f'{wrong[0]!r:.120} must hold fields, as in "profile.fast": {{"model": {{"modelId": "big"}}}}.'
         )
+    if repeated := [name for name, times in Counter(map(str.casefold, content)).items() if times > 1]:
+        raise InvalidInput(f"{repeated[0]!r:.120} is there twice, in different case. Join the two.")
     return {name.casefold(): unfolded(fields) for name, fields in content.items()}
 
 
@@ -45,19 +50,17 @@ def covered(plain: Document, overridden: Document) -> list[list[Any]]:
     return [[list(path), *([] if own is ABSENT else [own])] for path, own, _ in differing(plain, overridden)]
 
 
-def uncovered(document: Document, base: Document, places: list[list[Any]]) -> Document:
+def uncovered(document: Document, base: Document, places: list[list[Any]], layout: Layout) -> Document:
     """With the artifact's own values wherever an override's still stand, so that those stay on their site."""
-    for path, *own in places:
-        document = _restored(document, base, path, own)
+    for place, *own in places:
+        path = tuple(place)
+        now, then = (
+            [layout.without_ids(path, value) for value in values_at(each, path)] for each in (document, base)
+        )
+        if now and identical(now, then):
+            document = rewritten(document, path[:-1], functools.partial(_restored, path[-1], own))
     return document
 
 
-def _restored(value: Any, base: Any, path: list[str], own: list[Any]) -> Any:
-    key, *rest = path
-    if not (isinstance(value, dict) and isinstance(base, dict) and key in value and key in base):
-        return value
-    if rest:
-        return value | {key: _restored(value[key], base[key], rest, own)}
-    if not identical(value[key], base[key]):
-        return value
-    return value | {key: own[0]} if own else {name: part for name, part in value.items() if name != key}
+def _restored(key: str, own: list[Any], holder: Document) -> Document:
+    return holder | {key: own[0]} if own else {name: part for name, part in holder.items() if name != key}

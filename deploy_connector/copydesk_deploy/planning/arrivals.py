@@ -74,6 +74,7 @@ class Arrivals:
         wanted = secrets.split(kind, whole, registry)[0] if override else original
         stored = sorted({*taken, *secrets.fillable(kind, original, artifact.stored_secrets, registry)})
         notes = Notes(links=links, storedSecrets=stored, uda=artifact.uda.text if artifact.uda else "")
+        notes["withoutId"] = artifact.id is None
         if override:
             notes |= Notes(override=override, overridden=overrides.covered(original, wanted))
         base = state.bases.get(match.id)

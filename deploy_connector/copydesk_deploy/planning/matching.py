@@ -8,7 +8,7 @@ from copydesk.definitions.belonging import OWN_CONNECTIONS, OWN_IDS
 from copydesk.deployments.store import Base
 from copydesk_deploy.artifacts.artifact import Artifact
 from copydesk_deploy.report import Report, Subject
-from copydesk_deploy.state import State
+from copydesk_deploy.state import State, notes_of
 
 _NAMESPACE = UUID("b1a6f1de-6c0e-4d57-9f0b-2f4f6f1c7d52")
 
@@ -47,7 +47,11 @@ class Matcher:
         self._report = report
         self._ids: set[UUID | None] = set()
         self._linked = {base.source_id: base for base in state.bases.values() if base.source_id}
-        self._named = {(base.kind, base.document["alias"].casefold()): base for base in state.bases.values()}
+        self._named = {
+            (base.kind, base.document["alias"].casefold()): base
+            for base in state.bases.values()
+            if notes_of(base).get("withoutId")
+        }
 
     def by_id(self, source_id: UUID | None) -> UUID | None:
         """The target's definition that has this id, or that an earlier deploy matched with it."""

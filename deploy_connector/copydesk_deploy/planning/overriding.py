@@ -55,6 +55,11 @@ class Overriding:
         }
         on_target |= {name_of(each.kind, each.alias): key for key, each in self._state.records.items()}
         bare = {*names.values()} - self._overrides.keys()
+        bases = self._state.bases
+        losing = [
+            name for key, name in names.items() if name in bare and "override" in notes_of(bases.get(key))
+        ]
+        by_alias = {name.partition(".")[2]: name for name in bare}
         for number, name in enumerate(unused):
             holder = on_target.get(name)
             if holder in OWN_IDS:
@@ -65,7 +70,11 @@ class Overriding:
                 self._report.problem("unused_override", about, fault)
             elif holder:  # The export is of other agents.
                 continue
-            elif meant := number < MAX_GUESSES and _nearest(name[:120], bare, 0.85):
+            elif (
+                meant := by_alias.get(name)
+                or (number < MAX_GUESSES and _nearest(name[:120], bare, 0.85))
+                or next(iter(losing), None)
+            ):
                 self._report.problem(
                     "unused_override", about, f"{name!r:.120} is no artifact. Did you mean {meant!r}?"
                 )

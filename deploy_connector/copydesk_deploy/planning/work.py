@@ -10,17 +10,18 @@ from uuid import UUID
 
 from copydesk.vault import Vault
 from copydesk_deploy.artifacts.reading import Reading
+from copydesk_deploy.layout import layout_of
 from copydesk_deploy.plan import DeployPlan, Finding, Options, Status
 from copydesk_deploy.planning.arrivals import Arrivals
 from copydesk_deploy.planning.departures import departures
 from copydesk_deploy.planning.intent import Intent
-from copydesk_deploy.planning.merging import Side
+from copydesk_deploy.planning.merging import Side, edits
 from copydesk_deploy.planning.naming import Names
 from copydesk_deploy.planning.presenting import in_order, needs, shown
 from copydesk_deploy.planning.reconciling import Outcome, Reconciler
 from copydesk_deploy.planning.soundness import Inspection
 from copydesk_deploy.report import Report
-from copydesk_deploy.state import State
+from copydesk_deploy.state import State, notes_of
 
 _WHY_STALE = (
     "This plan was made for another site.",
@@ -50,10 +51,26 @@ class Work:
             "conflicted" if report.conflicts else "blocked" if self.is_strict and report.warnings else "ready"
         )
 
+    @property
+    def is_deployment(self) -> bool:
+        """Whether it does anything that somebody might want to roll back. New ids for rules are not that."""
+        return any(map(self._counts, self.outcomes))
+
+    def _counts(self, outcome: Outcome) -> bool:
+        intent = outcome.intent
+        was, now = (
+            notes_of(base).get("override") for base in (self.state.bases.get(intent.id), intent.next_base)
+        )
+        if outcome.settles_conflict or (intent.next_base and was != now):
+            return True
+        if outcome.after and outcome.action == "update":
+            return bool(edits(outcome.before, outcome.after.document, layout_of(intent.kind)))
+        return outcome.action is not None
+
     def plan(self, expected: str | None, **overruled: Any) -> DeployPlan:
         report, status = self.report, self.status(expected)
         problems = list(report.problems)
-        if expected and status == "stale":
+        if expected is not None and status == "stale":
             parts = zip(expected.split("."), self.fingerprint.split("."), _WHY_STALE, strict=False)
             why = next((why for was, now, why in parts if was != now), _WHY_STALE[0])
             problems.insert(0, Finding(code="stale_plan", message=f"{why} Plan again."))

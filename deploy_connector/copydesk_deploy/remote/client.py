@@ -78,19 +78,25 @@ class RemoteDeploys:
             body = answer.json()
         except (ValueError, RecursionError):
             body = None
-        if isinstance(body, dict) and (answer.is_success or "outcome" in body):
+        if isinstance(body, dict) and ("outcome" in body or (answer.is_success and not writes)):
             return body
+        raise self._refusal(answer, body, doubt if answer.is_success or answer.is_server_error else "")
+
+    def _refusal(self, answer: httpx2.Response, body: Any, doubt: str) -> CopydeskError:
+        status = answer.status_code
         if answer.is_redirect:
-            raise CopydeskError(
+            return CopydeskError(
                 f"{self._name} redirects to {answer.headers.get('Location')}. Use its final URL."
             )
-        if not isinstance(body, dict) or "detail" not in body or body.get("code") == "not_found":
-            raise CopydeskError(
-                f"{self._name} answered {answer.status_code}, and not as a Copydesk does. Check its URL."
-                f"{doubt * answer.is_server_error}"
-            )
-        refusal = Conflict if answer.status_code == httpx2.codes.CONFLICT else CopydeskError
-        raise refusal(f"{self._name} refused: {body['detail']}", code=str(body.get("code")))
+        if isinstance(body, dict) and "detail" in body and body.get("code") != "not_found":
+            kind = Conflict if status == httpx2.codes.CONFLICT else CopydeskError
+            verb = "failed" if answer.is_server_error else "refused"
+            return kind(f"{self._name} {verb}: {body['detail']}{doubt}", code=str(body.get("code")))
+        if status == httpx2.codes.CONTENT_TOO_LARGE:
+            return CopydeskError(f"A proxy before {self._name} takes no request this large. Raise its limit.")
+        return CopydeskError(
+            f"{self._name} answered {status}, and not as a Copydesk does. Check its URL.{doubt}"
+        )
 
     def _as(self, shape: type[T], body: Any) -> T:
         try:

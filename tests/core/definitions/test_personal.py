@@ -87,3 +87,10 @@ def test_others_do_not_see_it_and_an_admin_can_only_delete_it(site, ed, model_se
     definitions.delete(site.admin, PROFILE, own)
     definitions.delete(ed, CONNECTION, "mine")
     assert definitions.find(other, CONNECTION, "mine").owner_id == other.id
+
+
+def test_a_user_who_has_just_been_deleted_leaves_no_connection_behind(site):
+    gone = site.add_user("gone")
+    site.core.accounts.users.delete(site.admin, "gone")
+    with pytest.raises(Forbidden, match="just been deleted"):
+        site.define("connection", "mine", actor=gone, personal=True, providerId="scripted")

@@ -33,3 +33,11 @@ def test_a_misspelt_safeguard_is_refused(api):
             "Did you mean"
             in api("POST", "deploy/apply", {"files": by_hand("agent", "new"), slip: True}, 400)["detail"]
         )
+
+
+def test_what_looks_like_a_safeguard_never_writes(api):
+    files = by_hand("agent", "new")
+    for route in "apply", "rollback":
+        assert "/plan" in api("POST", f"deploy/{route}", {"files": files, "dryRun": True}, 400)["detail"]
+    assert api("POST", "deploy/apply", {"files": files, "fingerprint": ""}, 409)["outcome"] == "stale"
+    assert api("GET", "agents/new/exists") is False
