@@ -64,7 +64,7 @@ def test_silent_truncation_is_warned_of_once(server, connect, text, tokens_read,
 def test_settings_load_from_camel_case_and_mark_the_key_as_secret():
     loaded = schemas.load(Settings, {"silenceTimeout": 5, "sendReasoning": False}, "It", strict=True)
     assert loaded == Settings(silence_timeout=5, send_reasoning=False)
-    assert schemas.marked_keys(Settings, Secret) == ["apiKey"]
+    assert schemas.marked_keys(Settings, Secret) == ("apiKey",)
 
 
 @pytest.mark.parametrize(
