@@ -17,8 +17,9 @@ settings.load_profile("seeded")
 def own_settings(monkeypatch):
     """Keeps the developer's own site and keys out of every test."""
     for name in list(os.environ):
-        if name.startswith("COPYDESK_") and name != "COPYDESK_CACHE":
+        if name.startswith("COPYDESK_") and not name.startswith(("COPYDESK_CACHE", "COPYDESK_TEST_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("COPYDESK_EMBEDDINGS", "off")
 
 
 @pytest.fixture(scope="session")

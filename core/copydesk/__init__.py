@@ -6,7 +6,6 @@ from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.changesets.draft import Draft
 from copydesk.content.formats import FileFormat
 from copydesk.content.items import Item
-from copydesk.content.search import Hit
 from copydesk.decoding import DecodedText, decode_text
 from copydesk.definitions.declaration import DefinitionKind, refers_to
 from copydesk.definitions.reader import Defined, DefinitionReader
@@ -14,6 +13,7 @@ from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, Mo
 from copydesk.evals.grader import Grade, Grader, Submission
 from copydesk.evals.transcript import Edit, Intervention, ToolUse
 from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
+from copydesk.media.converters import Converter
 from copydesk.plugins.hooks import hookimpl
 from copydesk.providers.chat import (
     ChatReply,
@@ -32,6 +32,9 @@ from copydesk.runs.flow import Flow
 from copydesk.runs.step import Skip, Step
 from copydesk.runs.workflow import Job, Workflow
 from copydesk.schemas import Secret
+from copydesk.search.hits import Hit
+from copydesk.search.vectors import Neighbour, Passage, SearchBackend, SearchSetup, VectorStore
+from copydesk.sources.source import Entry, Push, Source, SourceSetup, SourceType, Unread
 from copydesk.tools.tool import Tool, ToolContext, tool
 
 __all__ = [
@@ -42,6 +45,7 @@ __all__ = [
     "ChatRequest",
     "Conflict",
     "ConnectionSetup",
+    "Converter",
     "CopydeskError",
     "DecodedText",
     "Defined",
@@ -49,6 +53,7 @@ __all__ = [
     "DefinitionReader",
     "Draft",
     "Edit",
+    "Entry",
     "Evaluator",
     "FileFormat",
     "Finding",
@@ -67,11 +72,19 @@ __all__ = [
     "ModelCall",
     "ModelError",
     "ModelSetup",
+    "Neighbour",
     "NotFound",
     "OpenAIReplyReader",
+    "Passage",
     "Provider",
+    "Push",
+    "SearchBackend",
+    "SearchSetup",
     "Secret",
     "Skip",
+    "Source",
+    "SourceSetup",
+    "SourceType",
     "Step",
     "Submission",
     "Surface",
@@ -80,7 +93,9 @@ __all__ = [
     "ToolContext",
     "ToolSpec",
     "ToolUse",
+    "Unread",
     "Usage",
+    "VectorStore",
     "Workflow",
     "decode_text",
     "estimate_tokens",

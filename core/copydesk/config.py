@@ -25,6 +25,12 @@ class Config:
     model_url: str = ""
     model: str = ""
     model_key: str = field(default="", repr=False)
+    embeddings: str = ""
+    """`off` leaves keyword search only."""
+    reranker: str = ""
+    search_url: str = ""
+    """Where vectors are kept. Empty means in the database."""
+    search_key: str = field(default="", repr=False)
     environment: str = ""
     """Which overrides a deploy to this site uses."""
     deploy_folder: Path | None = None

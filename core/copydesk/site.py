@@ -1,5 +1,6 @@
 """One home folder, opened: its plugins, its database and the services on them."""
 
+import functools
 from collections.abc import Sequence
 from typing import Self
 
@@ -10,14 +11,20 @@ from copydesk.audit.service import Audit
 from copydesk.built_ins import add_built_ins
 from copydesk.changesets.service import ChangeSets
 from copydesk.config import Config
+from copydesk.content.bin import Bin
+from copydesk.content.publishing import Publishing
 from copydesk.content.service import Content
 from copydesk.definitions.service import Definitions
 from copydesk.definitions.writing import take_turn
+from copydesk.delivery.service import Delivery
 from copydesk.errors import CopydeskError
 from copydesk.evals.runner import Runner
 from copydesk.evals.service import Evals
 from copydesk.folders.files import Formats
 from copydesk.folders.service import Folders
+from copydesk.links.service import Links
+from copydesk.media.blobs import Blobs
+from copydesk.media.service import Media
 from copydesk.plugins.loader import load_plugins
 from copydesk.plugins.registry import Registry
 from copydesk.prompts.service import Prompts
@@ -26,9 +33,14 @@ from copydesk.providers.probes import Probes
 from copydesk.runs.executor import Executor
 from copydesk.runs.service import Runs
 from copydesk.runs.turns import Turns, end_deserted_turns
-from copydesk.runs.worker import Worker
+from copydesk.runs.worker import Errand, Worker
+from copydesk.search.service import Search
+from copydesk.sources.files import SourceFiles
+from copydesk.sources.opening import Opener
+from copydesk.sources.service import Sources
 from copydesk.storage import Database
 from copydesk.vault import Vault
+from copydesk.webhooks.service import Webhooks
 
 
 class Site:
@@ -44,14 +56,27 @@ class Site:
         self.database = _open_database(config, self.registry)
         self.accounts = Accounts(self.database)
         self.definitions = Definitions(self.database, self.registry, self.vault)
+        self.blobs = Blobs(config.home / "files")
         self.content = Content(self.database)
-        self.folders = Folders(self.database, Formats(self.registry.formats.values()))
+        self.publishing = Publishing(self.database)
+        self.bin = Bin(self.database, self.blobs)
+        self.media = Media(self.content, self.blobs)
+        opener = Opener(self.database, self.registry, config.home)
+        self.sources = Sources(opener, self.definitions, self.vault)
+        self.source_files = SourceFiles(opener, self.definitions)
+        self.search = Search(self.database, self.registry, self.vault, self.blobs, config)
+        self.links = Links(self.database)
+        self.delivery = Delivery(self.database, self.blobs)
+        self.webhooks = Webhooks(self.database, self.vault)
+        self.folders = Folders(
+            self.database, Formats(each for each in self.registry.formats.values() if each.holds_pages)
+        )
         self.change_sets = ChangeSets(self.database)
         self.audit = Audit(self.database)
         self.probes = Probes(self.database, self.registry, self.vault, config.cache)
         models = Models(self.database, self.registry, self.vault, config.cache)
-        executor = Executor(self.database, self.registry, models)
-        self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due])
+        executor = Executor(self.database, self.registry, models, self.search)
+        self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due], self._errands())
         self.agents = Agents(self.database, self.registry)
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
@@ -76,13 +101,25 @@ class Site:
         turns = (
             self.turns
             if is_own
-            else Turns(database, self.registry, Executor(database, self.registry, models))
+            else Turns(database, self.registry, Executor(database, self.registry, models, self.search))
         )
         return Runner(self.registry, models, turns, self.runs, self.prompts)
 
     def close(self) -> None:
         self.worker.stop()
+        self.search.close()
         self.database.close()
+
+    def _errands(self) -> dict[str, Errand]:
+        admin = functools.cache(self.accounts.local_admin)
+        return {
+            "search": Errand(self.search.catch_up),
+            "links": Errand(self.links.catch_up, seconds=2),
+            "webhooks": Errand(self.webhooks.catch_up),
+            "schedule": Errand(lambda _: self.publishing.publish_due(admin()), seconds=2),
+            "pushes": Errand(lambda stopping: self.sources.push_due(admin(), stopping)),
+            "pulls": Errand(lambda stopping: self.sources.pull_due(admin(), stopping), seconds=10),
+        }
 
     def _bring_up_to_date(self, create: bool) -> None:
         state = self.database.schema_state()

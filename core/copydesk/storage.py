@@ -10,12 +10,18 @@ from copydesk.accounts.store import AccountStore
 from copydesk.audit.store import AuditStore, UsageStore
 from copydesk.changesets.store import ChangeSetStore
 from copydesk.config import Config
-from copydesk.content.store import ContentStore, SearchIndex
+from copydesk.content.store import Backlog, ContentStore
 from copydesk.definitions.store import DefinitionStore
+from copydesk.delivery.store import DeliveryStore
 from copydesk.deployments.store import DeploymentStore
 from copydesk.evals.store import EvalStore
 from copydesk.folders.store import FolderStore
+from copydesk.links.store import LinkStore
 from copydesk.runs.store import RunStore
+from copydesk.search.store import IndexingStore, SearchIndex
+from copydesk.search.vectors import VectorStore
+from copydesk.sources.store import TieStore
+from copydesk.webhooks.store import WebhookStore
 
 
 class Outbox(Protocol):
@@ -25,6 +31,7 @@ class Outbox(Protocol):
     def waiting(self, topic: str) -> dict[int, dict[str, Any]]:
         """Payloads by their number, oldest first."""
 
+    def replace(self, number: int, payload: dict[str, Any]) -> None: ...
     def remove(self, number: int) -> None: ...
 
 
@@ -46,8 +53,14 @@ class UnitOfWork:
     definitions: DefinitionStore
     deployments: DeploymentStore
     content: ContentStore
+    backlog: Backlog
     search: SearchIndex
+    indexing: IndexingStore
+    links: LinkStore
+    delivery: DeliveryStore
+    webhooks: WebhookStore
     folders: FolderStore
+    ties: TieStore
     change_sets: ChangeSetStore
     runs: RunStore
     audit: AuditStore
@@ -76,6 +89,15 @@ class Database(Protocol):
 
     def write(self) -> AbstractContextManager[UnitOfWork]:
         """Commits when the block ends, and rolls back if it raises. Never hold it across a model call."""
+
+    def try_lock(self, name: str) -> Callable[[], None] | None:
+        """Become the one thread, in any process, that does this job. Returns what releases it, or None.
+
+        The lock ends with its process.
+        """
+
+    def vectors(self) -> VectorStore:
+        """The database's own place for them."""
 
     def schema_state(self) -> Literal["missing", "different", "current"]: ...
     def engine(self, execute: Callable[[UUID, int], None]) -> Engine: ...

@@ -11,7 +11,7 @@ from copydesk.definitions.references import as_id
 from copydesk.values import Listing, is_storable, storable
 from copydesk_persistence.credentials import SqlTallies, SqlTokens
 from copydesk_persistence.store import Row, Select
-from copydesk_persistence.tables import groups, memberships, users
+from copydesk_persistence.tables.accounts import groups, memberships, users
 
 _MEMBERSHIPS = (
     sa.select(memberships.c.user_id, groups)

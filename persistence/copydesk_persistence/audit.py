@@ -9,7 +9,7 @@ from copydesk.audit.entries import SNAPSHOTS, AuditEntry, AuditStatus
 from copydesk.audit.queries import AuditQuery, CallFilter, in_utc
 from copydesk.values import Listing, storable
 from copydesk_persistence.store import Row, Store
-from copydesk_persistence.tables import audit_log
+from copydesk_persistence.tables.records import audit_log
 
 _entry = audit_log.c
 

@@ -7,11 +7,12 @@ import sqlalchemy as sa
 from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus, SetStatus, Summary
 from copydesk.content.reach import Reach
 from copydesk.values import ABSENT, Listing
-from copydesk_persistence import tables
 from copydesk_persistence.store import Row, Select, Store
 from copydesk_persistence.store import within as lies_within
+from copydesk_persistence.tables import runs as tables
+from copydesk_persistence.tables.accounts import users
 
-_set, _change, _user = tables.change_sets.c, tables.changes.c, tables.users.c
+_set, _change, _user = tables.change_sets.c, tables.changes.c, users.c
 _STATES = ("before", "after", "replaced", "written")
 
 _PENDING = sa.select(tables.change_sets).where(
@@ -123,6 +124,7 @@ def _loaded(row: Row) -> Change:
         kind=ChangeKind(row.kind),
         field=row.field,
         status=ChangeStatus(row.status),
+        item_type=row.item_type,
         amended=row.amended,
         amended_by=row.amended_by,
         **row.states,

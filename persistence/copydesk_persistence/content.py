@@ -1,18 +1,22 @@
 import functools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 
-from copydesk.content.items import Item, ItemVersion
+from copydesk.content.items import Item, ItemVersion, StoredFile
 from copydesk.content.reach import Reach
 from copydesk.content.store import Heading
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Select, Store, batches, within
-from copydesk_persistence.tables import item_versions, items
+from copydesk_persistence.tables.content import item_versions, items
 
 _SCAN_BATCH = 500
 _ITEMS = sa.select(*(column for column in items.c if column.name not in ("number", "title")))
+_VERSIONS = sa.select(*(column for column in item_versions.c if column.name != "item_id"))
+_PUBLICATION = ("published_version", "published_at", "scheduled_version", "scheduled_at")
 
 
 def live_within(reach: Reach) -> sa.ColumnElement[bool]:
@@ -60,7 +64,7 @@ class SqlContent(Store):
         # Paths are checked row by row, so pages that swap places must all give theirs up first.
         for batch in batches([item.id for item in saved if item.version > 1] if len(saved) > 1 else []):
             self._connection.execute(items.update().where(items.c.id.in_(batch)).values(deleted=True))
-        self._put(items, [vars(item) | {"title": item.title} for item in saved], "id")
+        self._put(items, [_stored(item) for item in saved], "id")
         cause = {"action": action, "user_id": user_id, "change_set_id": change_set_id, "created_at": now()}
         self._add(
             item_versions,
@@ -78,13 +82,55 @@ class SqlContent(Store):
         )
 
     def versions(self, item_id: UUID, skip: int, take: int) -> Listing[ItemVersion]:
-        query = (
-            sa.select(*(column for column in item_versions.c if column.name != "item_id"))
-            .where(item_versions.c.item_id == item_id)
-            .order_by(item_versions.c.version.desc())
-        )
+        query = _VERSIONS.where(item_versions.c.item_id == item_id).order_by(item_versions.c.version.desc())
         return self._listing(query, skip, take, lambda row: ItemVersion(**row._asdict()))
+
+    def at_versions(self, wanted: Mapping[UUID, int]) -> dict[UUID, ItemVersion]:
+        by_number: dict[int, list[UUID]] = {}
+        for item_id, number in wanted.items():
+            by_number.setdefault(number, []).append(item_id)
+        query, column = _VERSIONS.add_columns(item_versions.c.item_id), item_versions.c
+        rows = (
+            row._asdict()
+            for number, ids in by_number.items()
+            for batch in batches(ids)
+            for row in self._rows(query.where(column.item_id.in_(batch), column.version == number))
+        )
+        return {item_id: ItemVersion(**row) for row in rows for item_id in [row.pop("item_id")]}
+
+    def save_publication(self, pages: Sequence[Item]) -> None:
+        rows = [{"item": page.id} | {name: getattr(page, name) for name in _PUBLICATION} for page in pages]
+        if rows:
+            self._connection.execute(items.update().where(items.c.id == sa.bindparam("item")), rows)
+
+    def due(self, moment: datetime) -> list[UUID]:
+        return [
+            row.id
+            for row in self._rows(
+                sa.select(items.c.id).where(items.c.scheduled_at <= moment, ~items.c.deleted)
+            )
+        ]
+
+    def binned(self, reach: Reach, skip: int, take: int) -> Listing[Item]:
+        query = _ITEMS.where(items.c.deleted, within(reach, items.c.space, items.c.path))
+        return self._listing(query.order_by(items.c.path, items.c.number), skip, take, _item)
+
+    def purge(self, ids: Collection[UUID]) -> None:
+        self._delete(items.c.id, ids)
+
+    def files_in_use(self) -> set[str]:
+        return {
+            row.file["digest"] for row in self._rows(sa.select(items.c.file).where(items.c.file.is_not(None)))
+        }
+
+
+def _stored(item: Item) -> dict[str, Any]:
+    values = {name: value for name, value in vars(item).items() if name not in _PUBLICATION}
+    return values | {"title": item.title, "file": item.file and vars(item.file)}
 
 
 def _item(row: Row) -> Item:
-    return Item(**row._asdict())
+    values = row._asdict()
+    if row.file:
+        values["file"] = StoredFile(**row.file)
+    return Item(**values)

@@ -10,7 +10,7 @@ from copydesk.accounts.store import Tally
 from copydesk.accounts.token import Token, TokenPurpose
 from copydesk.values import Listing
 from copydesk_persistence.store import Row, Store
-from copydesk_persistence.tables import tallies, tokens, users
+from copydesk_persistence.tables.accounts import tallies, tokens, users
 
 _TOKENS = sa.select(tokens, users.c.username).join_from(tokens, users)
 _BY_HASH = _TOKENS.where(tokens.c.hash == sa.bindparam("hash"))

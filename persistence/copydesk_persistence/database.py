@@ -11,22 +11,29 @@ import orjson
 import sqlalchemy as sa
 from flask import Flask
 
-from copydesk.content.store import SearchIndex
 from copydesk.errors import Conflict, CopydeskError
+from copydesk.search.store import SearchIndex
+from copydesk.search.vectors import VectorStore
 from copydesk.storage import Engine, UnitOfWork
 from copydesk_persistence.accounts import SqlAccounts
 from copydesk_persistence.audit import SqlAudit
+from copydesk_persistence.backlog import SqlBacklog
 from copydesk_persistence.changesets import SqlChangeSets
 from copydesk_persistence.content import SqlContent
 from copydesk_persistence.definitions import SqlDefinitions
+from copydesk_persistence.delivery import SqlDelivery
 from copydesk_persistence.deployments import SqlDeployments
 from copydesk_persistence.engine import DbosEngine
 from copydesk_persistence.evals import SqlEvals
 from copydesk_persistence.folders import SqlFolders
 from copydesk_persistence.housekeeping import SqlMemos, SqlOutbox
+from copydesk_persistence.indexing import SqlIndexing
+from copydesk_persistence.links import SqlLinks
 from copydesk_persistence.runs import SqlRuns
 from copydesk_persistence.tables import SCHEMA_REVISION, db
+from copydesk_persistence.ties import SqlTies
 from copydesk_persistence.usage import SqlUsage
+from copydesk_persistence.webhooks import SqlWebhooks
 
 Release = Callable[[], None]
 
@@ -71,8 +78,10 @@ class SqlDatabase(abc.ABC):
         """Keep other migrations out until this transaction ends."""
 
     @abc.abstractmethod
-    def try_lock_engine(self) -> Release | None:
-        """Become the one process that carries out runs, until it releases the lock or dies."""
+    def try_lock(self, name: str) -> Release | None: ...
+
+    @abc.abstractmethod
+    def vectors(self) -> VectorStore: ...
 
     @abc.abstractmethod
     def dbos_config(self) -> dict[str, Any]:
@@ -120,8 +129,14 @@ class SqlDatabase(abc.ABC):
                 definitions=SqlDefinitions(*on, writing=writing),
                 deployments=SqlDeployments(*on, writing=writing),
                 content=SqlContent(*on, writing=writing),
+                backlog=SqlBacklog(*on, writing=writing),
+                indexing=SqlIndexing(*on, writing=writing),
+                links=SqlLinks(*on, writing=writing),
+                delivery=SqlDelivery(*on, writing=writing),
+                webhooks=SqlWebhooks(*on, writing=writing),
                 search=self.search_index(connection),
                 folders=SqlFolders(*on, writing=writing),
+                ties=SqlTies(*on, writing=writing),
                 change_sets=SqlChangeSets(*on, writing=writing),
                 runs=SqlRuns(*on, writing=writing),
                 audit=SqlAudit(*on, writing=writing),

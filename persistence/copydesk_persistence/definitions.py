@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from copydesk.definitions.store import Indexed, Record, Search, Snapshot
 from copydesk.values import Listing
 from copydesk_persistence.store import Row, Store, batches
-from copydesk_persistence.tables import definition_keys, definition_versions, definitions, users
+from copydesk_persistence.tables.accounts import users
+from copydesk_persistence.tables.definitions import definition_keys, definition_versions, definitions
 
 _definition, _version = definitions.c, definition_versions.c
 

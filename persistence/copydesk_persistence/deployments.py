@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from copydesk.deployments.store import Base, Deed, Deployment
 from copydesk.values import Listing
 from copydesk_persistence.store import Row, Store
-from copydesk_persistence.tables import deploy_bases, deployments
+from copydesk_persistence.tables.definitions import deploy_bases, deployments
 
 _deployment = deployments.c
 _NEWEST_FIRST = sa.select(*(each for each in _deployment if each is not _deployment.reversal)).order_by(

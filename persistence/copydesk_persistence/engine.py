@@ -61,7 +61,7 @@ class DbosEngine:
             self._woken.wait(pause)
 
     def _take_over(self) -> bool:
-        self._release = self._database.try_lock_engine()
+        self._release = self._database.try_lock("engine")
         if self._release:
             try:
                 with self._database.explaining_errors():

@@ -8,7 +8,7 @@ from copydesk.evals.results import Result
 from copydesk.evals.store import ResultQuery
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Store
-from copydesk_persistence.tables import eval_results
+from copydesk_persistence.tables.records import eval_results
 
 _result = eval_results.c
 

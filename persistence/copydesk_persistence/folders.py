@@ -4,8 +4,8 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from copydesk.folders.store import Exchange, Source
-from copydesk_persistence import tables
 from copydesk_persistence.store import Store
+from copydesk_persistence.tables import content as tables
 
 
 class SqlFolders(Store):

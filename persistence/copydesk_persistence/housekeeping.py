@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from copydesk_persistence.store import Store
-from copydesk_persistence.tables import memos, outbox
+from copydesk_persistence.tables.records import memos, outbox
 
 _WAITING = sa.select(outbox).where(outbox.c.topic == sa.bindparam("topic")).order_by(outbox.c.number)
 
@@ -16,6 +16,9 @@ class SqlOutbox(Store):
 
     def waiting(self, topic: str) -> dict[int, dict[str, Any]]:
         return {row.number: row.payload for row in self._rows(_WAITING, topic=topic)}
+
+    def replace(self, number: int, payload: dict[str, Any]) -> None:
+        self._connection.execute(outbox.update().where(outbox.c.number == number).values(payload=payload))
 
     def remove(self, number: int) -> None:
         self._delete(outbox.c.number, [number])

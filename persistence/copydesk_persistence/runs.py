@@ -26,7 +26,7 @@ from copydesk.runs.run import (
 from copydesk.tools.client import ClientTool
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Store
-from copydesk_persistence.tables import change_sets, run_events, run_steps, runs
+from copydesk_persistence.tables.runs import change_sets, run_events, run_steps, runs
 
 _TOTALS = ("total", "done", "failed", "skipped", "input_tokens", "output_tokens", "cost")
 _THIS_RUN = runs.c.id == sa.bindparam("run")

@@ -12,7 +12,7 @@ from copydesk.audit.usage import Dimension, Share, Sums
 from copydesk.budgets.budget import Spending
 from copydesk_persistence.audit import matching
 from copydesk_persistence.store import Insert, Row, Select, Store
-from copydesk_persistence.tables import usage
+from copydesk_persistence.tables.records import usage
 
 _KEYS = tuple(column.name for column in usage.primary_key)
 _NAMES = ("user_name", "feature_type", "feature_alias", "profile_alias")

@@ -1,4 +1,5 @@
 import contextlib
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -6,12 +7,10 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
 from copydesk.config import Config
+from copydesk.errors import CopydeskError
+from copydesk.search.vectors import VectorStore
 from copydesk_persistence.database import Release, SqlDatabase, parse_url
 from copydesk_postgres.search import DDL, TextSearchIndex
-
-# Advisory locks are named by numbers. These spell "cdSCHEMA" and "cdENGINE".
-_SCHEMA_LOCK = int.from_bytes(b"cdSCHEMA")
-_ENGINE_LOCK = int.from_bytes(b"cdENGINE")
 
 
 class PostgresDatabase(SqlDatabase):
@@ -34,13 +33,16 @@ class PostgresDatabase(SqlDatabase):
     def search_index(self, connection: sa.Connection) -> TextSearchIndex:
         return TextSearchIndex(connection)
 
-    def lock_schema(self, connection: sa.Connection) -> None:
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+    def vectors(self) -> VectorStore:
+        raise CopydeskError("This database keeps no vectors.")
 
-    def try_lock_engine(self) -> Release | None:
+    def lock_schema(self, connection: sa.Connection) -> None:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_lock_number("schema"))))
+
+    def try_lock(self, name: str) -> Release | None:
         with self.explaining_errors(), contextlib.ExitStack() as unless_locked:
             connection = unless_locked.enter_context(self.sql.connect())
-            if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_ENGINE_LOCK))):
+            if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_lock_number(name)))):
                 return None
             connection.commit()
             connection.detach()  # The lock lasts as long as the session, so closing must really end it.
@@ -52,3 +54,8 @@ class PostgresDatabase(SqlDatabase):
             "dbos_system_schema": "dbos",
             "sys_db_pool_size": 8,
         }
+
+
+def _lock_number(name: str) -> int:
+    """Advisory locks are named by numbers."""
+    return int.from_bytes(hashlib.sha256(f"copydesk {name}".encode()).digest()[:8], signed=True)

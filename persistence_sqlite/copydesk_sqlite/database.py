@@ -10,6 +10,7 @@ from sqlalchemy.dialects import sqlite
 
 from copydesk.config import Config
 from copydesk.errors import CopydeskError
+from copydesk.search.vectors import VectorStore
 from copydesk_persistence.database import Release, SqlDatabase, parse_url
 from copydesk_sqlite.search import DDL, Fts5Index
 
@@ -42,13 +43,16 @@ class SqliteDatabase(SqlDatabase):
     def search_index(self, connection: sa.Connection) -> Fts5Index:
         return Fts5Index(connection)
 
+    def vectors(self) -> VectorStore:
+        raise CopydeskError("This database keeps no vectors.")
+
     def lock_schema(self, connection: sa.Connection) -> None:
         """A writing transaction is already the only one."""
 
-    def try_lock_engine(self) -> Release | None:
+    def try_lock(self, name: str) -> Release | None:
         import filelock
 
-        lock = filelock.FileLock(f"{self._file}.lock", thread_local=False)
+        lock = filelock.FileLock(f"{self._file}.{name}.lock", thread_local=False)
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:

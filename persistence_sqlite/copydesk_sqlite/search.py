@@ -6,9 +6,9 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from copydesk.content.reach import Reach
-from copydesk.content.store import IndexEntry
+from copydesk.search.store import IndexEntry
 from copydesk_persistence.content import live_within
-from copydesk_persistence.tables import items
+from copydesk_persistence.tables.content import items
 
 DDL = (
     "CREATE VIRTUAL TABLE search_index USING fts5"

@@ -24,6 +24,7 @@ class Home:
             "COPYDESK_HOME": str(path),
             "COPYDESK_MODEL_URL": model_url,
             "COPYDESK_MODEL": "m",
+            "COPYDESK_EMBEDDINGS": "off",
         }
         self.token, self._processes = None, []
 

@@ -9,7 +9,7 @@ from copydesk.definitions.kinds import KINDS
 from copydesk.policy import POLICY_ID
 from copydesk.runs.run import RunRequest
 from copydesk.testing import TestSite
-from copydesk_persistence.tables import audit_log
+from copydesk_persistence.tables.records import audit_log
 
 
 class Desk(TestSite):

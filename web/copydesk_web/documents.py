@@ -7,6 +7,7 @@ from uuid import UUID
 
 from copydesk import schemas
 from copydesk.changesets.changes import ChangeKind, ChangeStatus
+from copydesk.content.items import Status, StoredFile
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InUse, InvalidInput, NotFound, Throttled
 from copydesk.values import Listing
 
@@ -52,6 +53,13 @@ class Page:
     type: str
     version: int
     fields: dict[str, Any]
+    status: Status
+    published_version: int | None
+    published_at: datetime | None
+    scheduled_version: int | None
+    scheduled_at: datetime | None
+    protected: Annotated[bool, "Whether its source asks readers for a password."]
+    file: StoredFile | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,11 @@ from typing import Literal
 from uuid import UUID
 
 from copydesk.accounts.users import Role, User
-from copydesk.content.reach import SITE, Reach
+from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.errors import Forbidden
 
 SpaceName = Literal["site", "private"]
+ReadableSpace = Literal["site", "private", "knowledge"]
 
 TokenScope = Literal["chat", "content", "review", "deploy", "admin"]
 
@@ -19,6 +20,7 @@ class Right(enum.StrEnum):
     EDIT = "edit"
     RUN = "run"
     APPLY = "apply"
+    PUBLISH = "publish"
     ADMINISTER = "administer"
 
 
@@ -26,6 +28,7 @@ _DEEDS: dict[Right, tuple[str, TokenScope]] = {
     Right.EDIT: ("change content", "content"),
     Right.RUN: ("run agents", "chat"),
     Right.APPLY: ("review changes", "review"),
+    Right.PUBLISH: ("publish", "content"),
     Right.ADMINISTER: ("manage the site", "admin"),
 }
 
@@ -99,13 +102,15 @@ class Actor:
         if not decision.allowed:
             raise Forbidden(decision.reason)
 
-    def reach(self, space: SpaceName = "site") -> Reach:
+    def reach(self, space: ReadableSpace = "site") -> Reach:
+        """Their roots bound knowledge as they do the site."""
         if space == "private":
             return Reach(self.private_space)
+        shared = KNOWLEDGE if space == "knowledge" else SITE
         if self.is_member:
-            return Reach(SITE, ())
+            return Reach(shared, ())
         roots = () if self.is_admin else tuple(root for g in self.user.groups for root in g.content_roots)
-        return Reach(SITE, roots or ("/",))
+        return Reach(shared, roots or ("/",))
 
     def reaches(self, space: str, path: str) -> bool:
         return space == self.private_space or (space == SITE and self.reach().covers(path))

@@ -34,7 +34,9 @@ class Group:
     content_roots: Annotated[list[str], Length(max=100), Restricts, "The subtrees that members reach."] = (
         field(default_factory=list)
     )
-    denied_rights: Annotated[list[Literal["run", "apply"]], Restricts] = field(default_factory=list)
+    denied_rights: Annotated[list[Literal["run", "apply", "publish"]], Restricts] = field(
+        default_factory=list
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
 
+from copydesk.content.items import BLANK_FIELDS, PAGE, Item
 from copydesk.values import ABSENT
 
 
@@ -41,6 +42,7 @@ class Change:
     space: str
     path: str
     kind: ChangeKind
+    item_type: str = PAGE
     field: str | None = None
     before: Any = ABSENT
     after: Any = ABSENT
@@ -55,6 +57,12 @@ class Change:
     def destination(self) -> str | None:
         """The path that a page arrives at."""
         return self.after if self.kind in (ChangeKind.CREATE, ChangeKind.MOVE) else None
+
+    def unborn_page(self) -> Item:
+        """What its page starts from, if the change set creates it."""
+        return Item(
+            id=self.item_id, space=self.space, path=self.path, type=self.item_type, fields=BLANK_FIELDS
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

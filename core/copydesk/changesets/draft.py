@@ -6,13 +6,14 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from copydesk import schemas
-from copydesk.accounts.actor import Actor, Right, SpaceName
+from copydesk.accounts.actor import Actor, ReadableSpace, Right, SpaceName
 from copydesk.changesets.changes import Change, ChangeKind, ChangeStatus
-from copydesk.content.items import BLANK_FIELDS, Item, check_fields, fit_value, new_fields, with_field
+from copydesk.content.items import BLANK_FIELDS, PAGE, Item, check_fields, with_field
 from copydesk.content.paths import clean_path, is_within, page_path
 from copydesk.content.reach import Reach
-from copydesk.content.search import Hit, search
+from copydesk.content.schema import Schema, all_schemas, known_schema, schema_of
 from copydesk.errors import Conflict, Forbidden, InvalidInput, NotFound
+from copydesk.search.hits import Hit
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import ABSENT
 
@@ -38,15 +39,18 @@ class Draft:
         space: SpaceName,
         writable: bool,
         screen: Screen,
+        search: Callable[[Reach, str, int], list[Hit]],
     ) -> None:
         self._database = database
         self._actor = actor
         self._space = space
         self._conversation_id = conversation_id
         self._screen = screen
+        self._search = search
         self._writable = writable
         self._read: dict[UUID, Item] = {}
         self._pages: dict[UUID, Item] = {}
+        self._schemas: dict[str, Schema] = {}
 
     def find(self, path: str) -> Item | None:
         path = clean_path(path)
@@ -75,29 +79,37 @@ class Draft:
             places |= self._moved(uow)
         return {path: title for path, title in sorted(places.values()) if path and reach.covers(path)}
 
-    def search(self, query: str, take: int = 10) -> list[Hit]:
-        """Searches the text as it is saved, without staged edits."""
+    def search(self, query: str, take: int = 10, space: ReadableSpace | None = None) -> list[Hit]:
+        """Searches the text as it is saved, without staged edits. By default, in the run's own space."""
+        hits = self._search(self._actor().reach(space or self._space), query, take)
         with self._database.read() as uow:
-            hits, moved = search(uow, self._reach, query, take), self._moved(uow)
+            moved = self._moved(uow)
         hits = [dataclasses.replace(hit, path=moved[hit.id][0]) if hit.id in moved else hit for hit in hits]
         return [hit for hit in hits if hit.path]
 
+    def content_types(self) -> list[dict[str, Any]]:
+        """Each type's name and fields, as JSON."""
+        with self._database.read() as uow:
+            return [schema.document() for schema in all_schemas(uow)]
+
     def set_field(self, path: str, field: str, value: Any) -> None:
-        """A field that holds a number, a list or the like only takes another."""
+        """The value must suit the page's type. A field that is not declared keeps the type it has."""
         page = self._editable(path)
         before = page.fields.get(field, ABSENT)
-        value = fit_value(field, before, value)
+        value = self._schema(page.type).fit(field, value, page.fields, self._type_at, guess=True)
         check_fields(with_field(page.fields, field, value))
         if before is ABSENT:
             self._require_unredacted(field, "the field's name")
         fields = with_field(page.fields, field, self._screen(value, f"the new {field}", before))
         self._pages[page.id] = dataclasses.replace(page, fields=fields)
 
-    def create(self, path: str, fields: Mapping[str, Any]) -> Item:
+    def create(self, path: str, fields: Mapping[str, Any], type: str = PAGE) -> Item:
         path = self._free(path)
         self._require_unredacted(path, "the page's path")
-        screened = self._screen(new_fields(fields), "the new page", BLANK_FIELDS)
-        page = Item(id=uuid4(), space=self._reach.space, path=path, fields=screened)
+        with self._database.read() as uow:
+            schema = known_schema(uow, type)
+        screened = self._screen(schema.new_fields(fields, self._type_at), "the new page", BLANK_FIELDS)
+        page = Item(id=uuid4(), space=self._reach.space, path=path, type=schema.alias, fields=screened)
         self._pages[page.id] = page
         return page
 
@@ -121,6 +133,16 @@ class Draft:
     def _reach(self) -> Reach:
         """Asked afresh, since an admin may narrow it while a step is under way."""
         return self._actor().reach(self._space)
+
+    def _schema(self, alias: str) -> Schema:
+        if alias not in self._schemas:
+            with self._database.read() as uow:
+                self._schemas[alias] = schema_of(uow, alias)
+        return self._schemas[alias]
+
+    def _type_at(self, path: str) -> str | None:
+        page = self.find(path)
+        return page.type if page else None
 
     def _editable(self, path: str) -> Item:
         self._require_writer()
@@ -188,8 +210,7 @@ def take_up(draft: Draft, stored: Sequence[Mapping[str, Any]]) -> None:
 
 
 def _as_staged(uow: UnitOfWork, set_id: UUID, change: Change) -> Item:
-    blank = Item(id=change.item_id, space=change.space, path=change.path, fields=BLANK_FIELDS)
-    page = uow.content.by_ids([change.item_id]).get(change.item_id, blank)
+    page = uow.content.by_ids([change.item_id]).get(change.item_id) or change.unborn_page()
     return _changed(page, uow.change_sets.changes_of(set_id, change.item_id))
 
 

@@ -38,8 +38,7 @@ def replay(uow: UnitOfWork, changes: Sequence[Change], *, undo: bool) -> Outcome
     stored = uow.content.by_ids(by_page)
     outcome, arriving = Outcome(), []
     for item_id, own in by_page.items():
-        unborn = Item(id=item_id, space=own[0].space, path=own[0].path, fields=BLANK_FIELDS, deleted=True)
-        start = stored.get(item_id, unborn)
+        start = stored.get(item_id) or dataclasses.replace(own[0].unborn_page(), deleted=True)
         page = _replay_page(start, own, outcome, undo=undo)
         outcome.places |= {(page.space, start.path), (page.space, page.path)}
         if (page.path, page.deleted) != (start.path, start.deleted) or not same(page.fields, start.fields):
@@ -92,6 +91,8 @@ def _backward(page: Item, change: Change) -> Item:
     if same(change.replaced, change.written):
         return page  # Someone had already done the same, so apply did nothing.
     if change.kind is ChangeKind.DELETE:
+        if not page.version:
+            raise _Blocked("the page has been removed from the bin for good")
         return dataclasses.replace(page, deleted=False)
     return _merge(page, change, change.written, change.replaced)
 

@@ -1,6 +1,7 @@
 """Reviewing a change set: leaving out and amending changes, and applying, rejecting or undoing it."""
 
 import dataclasses
+import functools
 from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
@@ -12,8 +13,10 @@ from copydesk.changesets.dependents import with_dependents, with_needs
 from copydesk.changesets.replay import replay
 from copydesk.changesets.second_reviewer import SecondLook, second_look
 from copydesk.content.history import add_versions
-from copydesk.content.items import check_fields, fit_value
+from copydesk.content.items import check_fields
+from copydesk.content.lookup import types_at
 from copydesk.content.reach import Reach
+from copydesk.content.schema import schema_of
 from copydesk.errors import Clash, Conflict, Forbidden, InvalidInput, NotFound
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import ABSENT, Listing, now
@@ -94,7 +97,9 @@ class ChangeSets:
             change = _one(uow, set_id, change_id)
             if change.field is None:
                 raise InvalidInput("Only a field's value can be amended. Leave this change out instead.")
-            after = fit_value(change.field, change.after, after)
+            type_at = functools.partial(_staged_type, uow, actor, set_id, change.space)
+            fields = {change.field: change.after}
+            after = schema_of(uow, change.item_type).fit(change.field, after, fields, type_at, guess=True)
             check_fields({change.field: after})
             change = dataclasses.replace(
                 change,
@@ -145,7 +150,7 @@ class ChangeSets:
             _write(
                 uow,
                 actor,
-                set_id,
+                change_set,
                 [c for c in applied if c.id not in leave_out and c.item_id not in whole],
                 undo=True,
             )
@@ -167,7 +172,7 @@ def apply_set(uow: UnitOfWork, actor: Actor, set_id: UUID, revision: int | None 
             f"{look.path} needs a second reviewer. Ask a colleague to apply or approve this.",
             code="second_reviewer",
         )
-    _write(uow, actor, set_id, changes, undo=False)
+    _write(uow, actor, change_set, changes, undo=False)
     return _decide(uow, actor, change_set, SetStatus.APPLIED)
 
 
@@ -196,6 +201,12 @@ def _open(
     return change_set
 
 
+def _staged_type(uow: UnitOfWork, actor: Actor, set_id: UUID, space: str, path: str) -> str | None:
+    if arrival := uow.change_sets.arrival(set_id, space, path):
+        return arrival.item_type
+    return types_at(uow, actor, space)(path)
+
+
 def _proposed(uow: UnitOfWork, set_id: UUID) -> list[Change]:
     return [change for change in uow.change_sets.changes(set_id) if change.status is ChangeStatus.PROPOSED]
 
@@ -212,7 +223,9 @@ def _one(uow: UnitOfWork, set_id: UUID, change_id: UUID) -> Change:
     raise NotFound(f"This change set has no change {change_id}.")
 
 
-def _write(uow: UnitOfWork, actor: Actor, set_id: UUID, changes: Sequence[Change], *, undo: bool) -> None:
+def _write(
+    uow: UnitOfWork, actor: Actor, change_set: ChangeSet, changes: Sequence[Change], *, undo: bool
+) -> None:
     outcome = replay(uow, changes, undo=undo)
     for space, path in outcome.places:
         actor.require_path(space, path)
@@ -223,8 +236,8 @@ def _write(uow: UnitOfWork, actor: Actor, set_id: UUID, changes: Sequence[Change
             f" {count(len(outcome.clashes), 'conflict')} with later edits. {cure}.",
             outcome.clashes,
         )
-    add_versions(uow, actor, outcome.pages, "changeset.undo" if undo else "changeset.apply", set_id)
-    uow.change_sets.save_changes(set_id, outcome.changes)
+    add_versions(uow, actor, outcome.pages, "changeset.undo" if undo else "changeset.apply", change_set)
+    uow.change_sets.save_changes(change_set.id, outcome.changes)
 
 
 def _decide(uow: UnitOfWork, actor: Actor, change_set: ChangeSet, status: SetStatus) -> Summary:

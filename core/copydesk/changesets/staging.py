@@ -52,7 +52,14 @@ def _folded(staged: dict[Key, Change], read: Item | None, page: Item) -> dict[Ke
     def change(key: Key, before: Any, after: Any) -> Change:
         kind, field = key
         return Change(
-            item_id=page.id, space=page.space, path=home, kind=kind, field=field, before=before, after=after
+            item_id=page.id,
+            item_type=page.type,
+            space=page.space,
+            path=home,
+            kind=kind,
+            field=field,
+            before=before,
+            after=after,
         )
 
     if page.deleted:

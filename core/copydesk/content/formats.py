@@ -18,3 +18,5 @@ class FileFormat:
     suffixes: tuple[str, ...]
     read: Callable[[bytes], dict[str, Any]]
     write: Callable[[Mapping[str, Any], bytes | None], bytes]
+    holds_pages: bool = True
+    """If false, these are a site's data files, which only a connected folder takes."""

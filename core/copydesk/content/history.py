@@ -2,24 +2,29 @@
 
 import dataclasses
 from collections.abc import Sequence
-from uuid import UUID
 
 from copydesk.accounts.actor import Actor
 from copydesk.audit import entries
+from copydesk.changesets.changes import ChangeSet
+from copydesk.content.events import Event
 from copydesk.content.items import Item
-from copydesk.content.search import index_entry
+from copydesk.content.store import PURPOSES
+from copydesk.search.keywords import index_keywords
+from copydesk.sources.queue import queue_pushes
 from copydesk.storage import UnitOfWork
+from copydesk.webhooks.queue import queue_announcements
 
 
 def add_versions(
-    uow: UnitOfWork, actor: Actor, items: Sequence[Item], action: str, change_set_id: UUID | None = None
+    uow: UnitOfWork, actor: Actor, items: Sequence[Item], action: str, change_set: ChangeSet | None = None
 ) -> list[Item]:
-    """Save each item as its next version, log it, and bring the search index up to date."""
+    """Save each item as its next version, log it, and tell the indexes, sources and webhooks."""
     saved = [dataclasses.replace(item, version=item.version + 1) for item in items]
-    uow.content.save(saved, action, actor.id, change_set_id)
-    uow.search.remove([item.id for item in saved if item.deleted])
-    uow.search.put([index_entry(item) for item in saved if not item.deleted])
-    cause = {"changeSetId": str(change_set_id), "cause": action} if change_set_id else {"cause": action}
+    set_id, title = (change_set.id, change_set.title) if change_set else (None, "")
+    uow.content.save(saved, action, actor.id, set_id)
+    index_keywords(uow, saved)
+    uow.backlog.add(PURPOSES, {item.id: item.version for item in saved})
+    cause = {"changeSetId": str(set_id), "cause": action} if set_id else {"cause": action}
     uow.audit.save(
         [
             entries.change(
@@ -28,7 +33,14 @@ def add_versions(
             for item in saved
         ]
     )
+    announce(uow, Event(action=action, actor=actor, pages=saved, change_set_id=set_id, title=title))
     return saved
+
+
+def announce(uow: UnitOfWork, event: Event) -> None:
+    if event.pages:
+        queue_pushes(uow, event)
+        queue_announcements(uow, event)
 
 
 def _deed(item: Item) -> str:

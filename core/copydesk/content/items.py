@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from copydesk.errors import InvalidInput
@@ -13,6 +13,20 @@ from copydesk.values import ABSENT, Fields, check_json
 MAX_PAGE_CHARACTERS = 5_000_000
 MAX_FIELD_NAME_LENGTH = 200
 BLANK_FIELDS: Fields = {"body": ""}
+PAGE, MEDIA, DATA = "page", "media", "data"
+
+Status = Literal["draft", "published", "scheduled"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredFile:
+    """What was uploaded as a media item."""
+
+    digest: str
+    """Its SHA-256, by which the blob store knows it."""
+    name: str
+    media_type: str
+    size: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +36,22 @@ class Item:
     id: UUID
     space: str
     path: str
-    type: str = "page"
+    type: str = PAGE
     version: int = 0
     fields: dict[str, Any]
     deleted: bool = False
+    protected: bool = False
+    """Whether its source asks readers for a password. It is then never delivered."""
+    file: StoredFile | None = None
+    published_version: int | None = None
+    published_at: datetime | None = None
+    scheduled_version: int | None = None
+    scheduled_at: datetime | None = None
+
+    @property
+    def status(self) -> Status:
+        """A published page stays so while a later version of it is scheduled."""
+        return "published" if self.published_version else "scheduled" if self.scheduled_version else "draft"
 
     @property
     def title(self) -> str:
@@ -76,13 +102,6 @@ def check_fields(fields: Fields) -> None:
         raise InvalidInput("The field 'body' must be text. To empty it, set it to \"\".")
     if sum(map(len, texts_in(fields))) > MAX_PAGE_CHARACTERS:
         raise InvalidInput(f"A page may hold at most {MAX_PAGE_CHARACTERS:,} characters. Split it.")
-
-
-def new_fields(given: Mapping[str, Any]) -> Fields:
-    """A new page's fields, checked. Every page has a body."""
-    fields = {name: fit_line_ends(None, value) for name, value in {**BLANK_FIELDS, **given}.items()}
-    check_fields(fields)
-    return fields
 
 
 def fit_line_ends(current: Any, value: Any) -> Any:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from copydesk.content.paths import is_within
 
 SITE = "site"
+KNOWLEDGE = "knowledge"
+"""What knowledge folders hold. It is read and searched, and never edited."""
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,21 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import get_args
 
-from copydesk.content.items import Item, is_blank, texts_in
+from copydesk.content.items import Item, Status, is_blank, texts_in
 from copydesk.content.paths import clean_path, is_within
 from copydesk.content.reach import Reach
-from copydesk.content.search import query_words
 from copydesk.errors import InvalidInput
+from copydesk.search.keywords import query_words
 from copydesk.storage import UnitOfWork
 
 Test = Callable[[Item], bool]
 
-_FORMS = "all, under:/path, type:TYPE, missing:FIELD, contains:TEXT, search:QUERY or not:SELECTOR"
+_FORMS = (
+    "all, under:/path, type:TYPE, status:draft|published|scheduled, missing:FIELD, contains:TEXT,"
+    " search:QUERY or not:SELECTOR"
+)
 
 
 def matching(uow: UnitOfWork, reach: Reach, selectors: Sequence[str], limit: int | None) -> Iterator[Item]:
@@ -41,6 +45,8 @@ def _parse(uow: UnitOfWork, reach: Reach, selector: str) -> Test:
             return lambda item: is_within(item.path, root)
         case "type", True:
             return lambda item: item.type.casefold() == argument.strip().casefold()
+        case "status", True if argument.strip().lower() in get_args(Status):
+            return lambda item: item.status == argument.strip().lower()
         case "missing", True:
             return lambda item: is_blank(item.fields.get(argument.strip()))
         case "contains", True:

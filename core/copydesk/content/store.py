@@ -1,11 +1,15 @@
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from datetime import datetime
+from typing import Literal, Protocol
 from uuid import UUID
 
 from copydesk.content.items import Item, ItemVersion
 from copydesk.content.reach import Reach
 from copydesk.values import Listing
+
+Purpose = Literal["search", "links"]
+PURPOSES: tuple[Purpose, ...] = ("search", "links")
 
 
 @dataclass(frozen=True)
@@ -17,17 +21,8 @@ class Heading:
     title: str
 
 
-@dataclass(frozen=True)
-class IndexEntry:
-    """A page's searchable words, already folded and separated by spaces."""
-
-    item_id: UUID
-    title: str
-    text: str
-
-
 class ContentStore(Protocol):
-    """Only `by_ids` returns deleted items. Lists are ordered by path."""
+    """Only `by_ids` and `binned` return deleted items. Lists are ordered by path."""
 
     def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Item]: ...
     def at_paths(self, reach: Reach, paths: Collection[str]) -> dict[str, Item]: ...
@@ -37,14 +32,44 @@ class ContentStore(Protocol):
 
     def headings(self, reach: Reach) -> list[Heading]: ...
     def save(self, saved: Sequence[Item], action: str, user_id: UUID, change_set_id: UUID | None) -> None:
-        """Store each item at the version that it carries, and add that version to its history."""
+        """Store each item at the version that it carries, and add that version to its history.
+
+        What is published of it stays as it is.
+        """
 
     def versions(self, item_id: UUID, skip: int, take: int) -> Listing[ItemVersion]:
         """Newest first."""
 
+    def at_versions(self, wanted: Mapping[UUID, int]) -> dict[UUID, ItemVersion]: ...
 
-class SearchIndex(Protocol):
-    def put(self, entries: Sequence[IndexEntry]) -> None: ...
-    def remove(self, item_ids: Sequence[UUID]) -> None: ...
-    def find(self, reach: Reach, words: Sequence[str], take: int | None) -> dict[UUID, float]:
-        """The scores of the items that hold any of the words or their inflections, best first."""
+    def save_publication(self, pages: Sequence[Item]) -> None:
+        """Store only which versions are published and scheduled, and when."""
+
+    def due(self, moment: datetime) -> list[UUID]:
+        """The items whose scheduled time has come."""
+
+    def binned(self, reach: Reach, skip: int, take: int) -> Listing[Item]:
+        """The deleted items, by the path that they had."""
+
+    def purge(self, ids: Collection[UUID]) -> None:
+        """Remove items with their history."""
+
+    def files_in_use(self) -> set[str]:
+        """The digests of all media files, those in the bin too."""
+
+
+class Backlog(Protocol):
+    """The items that each index has yet to catch up with. Saving or purging an item puts it on all."""
+
+    def add(self, purposes: Collection[Purpose], versions: Mapping[UUID, int]) -> None: ...
+    def add_all(self, purpose: Purpose) -> None:
+        """Every item that is not deleted."""
+
+    def next(self, purpose: Purpose, take: int) -> dict[UUID, int]:
+        """Some items, with the version that each was at."""
+
+    def done(self, purpose: Purpose, versions: Mapping[UUID, int]) -> None:
+        """An item that has been saved again since that version stays."""
+
+    def count(self, purpose: Purpose, reach: Reach | None = None) -> int:
+        """With a reach, only the items within it that are not deleted."""

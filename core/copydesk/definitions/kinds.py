@@ -3,6 +3,7 @@
 from typing import Any
 
 from copydesk.agents.agent import AGENT
+from copydesk.content.types import CONTENT_TYPE
 from copydesk.contexts.context import CONTEXT
 from copydesk.definitions.definition import Kind
 from copydesk.evals.definition import TEST
@@ -11,6 +12,8 @@ from copydesk.policy import POLICY
 from copydesk.prompts.prompt import PROMPT
 from copydesk.providers.connections import CONNECTION
 from copydesk.providers.profiles import PROFILE, SETTINGS
+from copydesk.sources.definition import SOURCE
+from copydesk.webhooks.webhook import WEBHOOK
 
 KINDS: tuple[Kind[Any], ...] = (
     CONNECTION,
@@ -22,4 +25,7 @@ KINDS: tuple[Kind[Any], ...] = (
     PROMPT,
     AGENT,
     TEST,
+    CONTENT_TYPE,
+    SOURCE,
+    WEBHOOK,
 )

@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from copydesk.definitions.declaration import DefinitionKind
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
+    from copydesk.media.converters import Converter
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
+    from copydesk.search.vectors import SearchBackend
+    from copydesk.sources.source import SourceType
     from copydesk.storage import DatabaseBackend, Migrations
     from copydesk.tools.tool import Tool
 
@@ -56,6 +59,18 @@ class Hooks(Protocol):
     @hookspec
     def register_formats(self) -> Iterable["FileFormat"]:
         """Add kinds of file that pages are imported from and exported to."""
+
+    @hookspec
+    def register_sources(self) -> Iterable["SourceType[Any]"]:
+        """Add kinds of place that content is pulled from and pushed to."""
+
+    @hookspec
+    def register_converters(self) -> Iterable["Converter"]:
+        """Add kinds of document whose text can be searched."""
+
+    @hookspec
+    def register_search_backends(self) -> Iterable["SearchBackend"]:
+        """Add places to keep the vectors of search."""
 
     @hookspec
     def register_databases(self) -> Iterable["DatabaseBackend"]:

@@ -20,11 +20,14 @@ from copydesk.definitions.definition import Kind
 from copydesk.definitions.kinds import KINDS
 from copydesk.evals.grader import Grader
 from copydesk.guardrails.evaluator import Evaluator
+from copydesk.media.converters import Converter
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.kinds import adopted, refuse_secrets
 from copydesk.plugins.registry import Registry
 from copydesk.providers.provider import Provider
 from copydesk.runs.workflow import Workflow
+from copydesk.search.vectors import SearchBackend
+from copydesk.sources.source import SourceType
 from copydesk.storage import DatabaseBackend, Migrations
 from copydesk.tools.tool import Tool, from_langchain
 
@@ -38,6 +41,9 @@ _OFFERS: dict[str, type] = {
     "graders": Grader,
     "kinds": DefinitionKind,
     "formats": FileFormat,
+    "sources": SourceType,
+    "converters": Converter,
+    "search_backends": SearchBackend,
     "databases": DatabaseBackend,
     "migrations": Migrations,
 }

@@ -10,8 +10,11 @@ if TYPE_CHECKING:
     from copydesk.definitions.definition import Kind
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
+    from copydesk.media.converters import Converter
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
+    from copydesk.search.vectors import SearchBackend
+    from copydesk.sources.source import SourceType
     from copydesk.storage import DatabaseBackend, Migrations
     from copydesk.tools.tool import Tool
 
@@ -32,6 +35,9 @@ class Registry:
     kinds: dict[str, "Kind[Any]"] = field(default_factory=dict)
     """Ours, then those of plugins."""
     formats: dict[str, "FileFormat"] = field(default_factory=dict)
+    sources: dict[str, "SourceType[Any]"] = field(default_factory=dict)
+    converters: dict[str, "Converter"] = field(default_factory=dict)
+    search_backends: dict[str, "SearchBackend"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)
     plugins: dict[str, dict[str, list[str]]] = field(default_factory=dict)

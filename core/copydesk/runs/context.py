@@ -23,6 +23,7 @@ from copydesk.runs.journal import Journal
 from copydesk.runs.plan import make_plan
 from copydesk.runs.run import Run, Turn
 from copydesk.runs.step import Step
+from copydesk.search.service import Search
 from copydesk.storage import Database, UnitOfWork
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
@@ -34,13 +35,20 @@ class RunContext:
     """A resumed run does the work that it began, but with the rights and guardrails of today."""
 
     def __init__(
-        self, database: Database, registry: Registry, models: Models, run: Run, journal: Journal
+        self,
+        database: Database,
+        registry: Registry,
+        models: Models,
+        search: Search,
+        run: Run,
+        journal: Journal,
     ) -> None:
         self.run = run
         self.journal = journal
         self.registry = registry
         self.turn = run.turn or Turn()
         self._database = database
+        self._search = search
         self._space = run.request.space or "site"
         self._known = Reach(SITE, run.roots)
         self._agent = schemas.load(Agent, run.definition, "The run's agent")
@@ -80,6 +88,7 @@ class RunContext:
             space=self._space,
             writable=workflow is None or "content-write" in workflow.scopes,
             screen=functools.partial(backstage.guard.screen, "PostGenerate"),
+            search=self._search.within,
         )
         return Step(draft, backstage)
 

@@ -46,7 +46,7 @@ class TestSite:
 
     def __init__(self, home: Path, *, plugins: Sequence[object] = (), database_url: str = "") -> None:
         self.model = ScriptedModel()
-        config = Config(home=home, database_url=database_url)
+        config = Config(home=home, database_url=database_url, embeddings="off")
         self._site = Site(config, create=True, plugins=[_ScriptedProvider(self.model), *plugins])
         if problems := self._site.registry.problems:
             self._site.close()

@@ -1,6 +1,7 @@
 import json
+from typing import Any
 
-from copydesk import ToolContext, tool
+from copydesk import NotFound, ToolContext, tool
 
 PAGES_AT_ONCE = 200
 
@@ -13,7 +14,8 @@ def get_content(context: ToolContext, path: str) -> str:
         {name: value for name, value in page.fields.items() if name != "body"}, ensure_ascii=False
     )
     # The body is not JSON, so that a model can copy a passage from it without undoing any escapes.
-    return f"path: {page.path}\nfields: {others}\nbody:\n{page.fields.get('body', '')}"
+    kind = "" if page.type == "page" else f"type: {page.type}\n"
+    return f"path: {page.path}\n{kind}fields: {others}\nbody:\n{page.fields.get('body', '')}"
 
 
 @tool(scope="content-read", aliases=["get_umbraco_content_children", "get_content_tree_path"])
@@ -26,13 +28,14 @@ def list_content(context: ToolContext, path: str = "/", skip: int = 0) -> dict[s
     return {"total": len(titles), **more, "pages": pages}
 
 
-@tool(scope="search", aliases=["search_umbraco", "semantic_search"])
-def search_content(context: ToolContext, query: str) -> list[dict[str, str]]:
-    """Find pages by plain words, best first."""
-    return [
-        {"path": hit.path, "title": hit.title, "excerpt": hit.excerpt}
-        for hit in context.content.search(query)
-    ]
+@tool(scope="content-read", aliases=["get_content_type_schema"])
+def get_content_types(context: ToolContext, type: str = "") -> list[dict[str, Any]]:
+    """List the content types, or one of them, with their fields and what each field takes."""
+    types = context.content.content_types()
+    chosen = [each for each in types if each["type"].casefold() == type.casefold()] if type else types
+    if not chosen:
+        raise NotFound(f"The type {type!r} has no schema. These do: {', '.join(t['type'] for t in types)}.")
+    return chosen
 
 
-TOOLS = (get_content, list_content, search_content)
+TOOLS = (get_content, list_content, get_content_types)

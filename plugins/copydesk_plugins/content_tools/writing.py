@@ -10,9 +10,12 @@ def set_field(
     field: str,
     value: str | bool | int | float | list[Any] | dict[str, Any] | None,
 ) -> str:
-    """Set one field of a page, such as title or description. For part of the body, use replace_text."""
+    """Set one field of a page, such as title, or title@de in German.
+
+    For part of the body, use replace_text.
+    """
     page = context.content.get(path)
-    if field == "body" and context.input_was_cut and page.fields.get("body"):
+    if field.partition("@")[0] == "body" and context.input_was_cut and page.fields.get("body"):
         raise InvalidInput(
             "You have seen only part of the text, so a new body would lose the rest. Use replace_text."
         )
@@ -50,11 +53,16 @@ def replace_text(
 
 @tool(scope="content-write")
 def create_content(
-    context: ToolContext, path: str, title: str = "", body: str = "", fields: dict[str, Any] | None = None
+    context: ToolContext,
+    path: str,
+    title: str = "",
+    body: str = "",
+    fields: dict[str, Any] | None = None,
+    type: str = "page",
 ) -> str:
     """Create a page at a path such as /news/spring-fair, with a Markdown body and any other fields."""
     given = {name: value for name, value in {"title": title, "body": body}.items() if value}
-    return f"Created {context.content.create(path, given | (fields or {}) | given).path}."
+    return f"Created {context.content.create(path, given | (fields or {}) | given, type).path}."
 
 
 @tool(scope="content-write")

@@ -12,7 +12,7 @@ from copydesk.agents.agent import AGENT
 from copydesk.definitions.lookup import get_record
 from copydesk.definitions.store import Indexed
 from copydesk.errors import InUse
-from copydesk_persistence.tables import audit_log
+from copydesk_persistence.tables.records import audit_log
 
 
 def test_names_are_unique_and_groups_must_exist(any_site):
@@ -33,9 +33,9 @@ def test_rights_follow_role_and_groups(site):
     def rights(actor):
         return {right.value for right in Right if actor.decide(right).allowed}
 
-    assert rights(site.admin) == {"edit", "run", "apply", "administer"}
-    assert rights(site.add_user("ed")) == {"edit", "run", "apply"}
-    assert rights(site.add_user("junior", denied_rights=["apply"])) == {"edit", "run"}
+    assert rights(site.admin) == {"edit", "run", "apply", "publish", "administer"}
+    assert rights(site.add_user("ed")) == {"edit", "run", "apply", "publish"}
+    assert rights(site.add_user("junior", denied_rights=["apply", "publish"])) == {"edit", "run"}
     viewer = site.add_user("vi", "viewer")
     assert rights(viewer) == set()
     with pytest.raises(Forbidden, match="viewers only read"):

@@ -7,7 +7,7 @@ from copydesk import InvalidInput, NotFound
 from copydesk.accounts import sign_in
 from copydesk.accounts.users import NewPassword
 from copydesk.errors import Throttled
-from copydesk_persistence.tables import tallies
+from copydesk_persistence.tables.accounts import tallies
 from support.site import Desk
 
 RIGHT, NEW = "correct horse", NewPassword(password="battery staple")

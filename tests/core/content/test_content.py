@@ -15,7 +15,7 @@ def site(any_site):
 
 
 def found(site, query, actor=None):
-    return [hit.path for hit in site.core.content.search(actor or site.admin, query)]
+    return [hit.path for hit in site.core.search.find(actor or site.admin, query)]
 
 
 def test_an_edit_adds_a_version_and_a_stale_one_is_refused(site):
@@ -66,7 +66,7 @@ def test_roots_bound_lists_search_and_edits(site):
 def test_a_private_space_is_its_owners_alone(site):
     editor, content = site.add_user("ed"), site.core.content
     diary = content.create(editor, "/news", {"body": "Secret café."}, "private")
-    assert [hit.id for hit in content.search(editor, "secret", "private")] == [diary.id]
+    assert [hit.id for hit in any_site.core.search.find(editor, "secret", "private")] == [diary.id]
     assert found(site, "secret") == found(site, "secret", editor) == []
     with pytest.raises(NotFound):
         content.get(site.admin, diary.id)
@@ -92,7 +92,7 @@ def test_search_ranks_titles_first_and_follows_edits(site):
     assert found(site, "fair") == ["/news/fair", "/newsletter"]
     assert found(site, "reads") == []
     site.sets.apply(site.admin, site.stage(lambda content: content.delete("/news/fair")))
-    assert [(hit.path, hit.excerpt) for hit in site.core.content.search(site.admin, "fair")] == [
+    assert [(hit.path, hit.excerpt) for hit in site.core.search.find(site.admin, "fair")] == [
         ("/newsletter", "All about the fair.")
     ]
 

@@ -18,12 +18,18 @@ from copydesk_web.api import (
     connections,
     content,
     definitions,
+    delivery,
     deploy,
     evals,
+    links,
+    media,
     own_account,
     runs,
+    search,
     sessions,
+    sources,
     versions,
+    webhooks,
 )
 from copydesk_web.api.naming import SchemaNames
 from copydesk_web.api.routing import BASE, UMBRACO_BASE
@@ -61,7 +67,24 @@ def register(app: Flask) -> None:
         evals.routes,
         *map(definitions.routes_for, KINDS),
     ]
-    ours = [module.routes for module in (accounts, own_account, sessions, content, runs, changesets, deploy)]
+    ours = [
+        module.routes
+        for module in (
+            accounts,
+            own_account,
+            sessions,
+            content,
+            media,
+            sources,
+            search,
+            links,
+            delivery,
+            webhooks,
+            runs,
+            changesets,
+            deploy,
+        )
+    ]
     kinds = app.extensions["copydesk"].registry.kinds.values()
     of_plugins = [definitions.routes_for(kind) for kind in kinds if kind not in KINDS]
     # Those come last, so that a plugin's class cannot take a name from one of our schemas.

@@ -1,25 +1,27 @@
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from marshmallow.validate import Length, Range
+from marshmallow.validate import Length
 
-from copydesk.accounts.actor import SpaceName
-from copydesk.content.items import Item, ItemVersion
-from copydesk.content.search import Hit
+from copydesk.accounts.actor import ReadableSpace, SpaceName
+from copydesk.content.items import PAGE, Item, ItemVersion
 from copydesk.values import Listing
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Page
 
-routes = Routes("content", __name__, description="Pages, their history and search.", scopes=("content",))
+routes = Routes("content", __name__, description="Pages, publishing and the bin.", scopes=("content",))
+
+_TypeName = Annotated[str, Length(1, 100)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Where(Paging):
     path: Annotated[str | None, "Only the page at this path."] = None
     under: Annotated[str, "Only pages at or below this path."] = "/"
-    space: SpaceName = "site"
+    space: ReadableSpace = "site"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,25 +29,34 @@ class NewPage:
     path: str
     fields: dict[str, Any]
     space: SpaceName = "site"
+    type: _TypeName = PAGE
 
 
 @dataclass(frozen=True, kw_only=True)
 class PageEdit:
     version: Annotated[int, "The version that was read."]
     fields: dict[str, Any]
+    type: _TypeName | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Query:
-    q: Annotated[str, Length(max=2000), "Plain words."] = ""
-    take: Annotated[int, Range(0, 1000)] = 10
+class _AsRead:
+    version: Annotated[int | None, "The version that was read. A later one gets 409."] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publication(_AsRead):
+    at: Annotated[datetime | None, "When to publish it, in UTC unless it says. Default: now."] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _InBin(Paging):
     space: SpaceName = "site"
 
 
-@dataclass(frozen=True)
-class Hits:
-    items: list[Hit]
-    pending: Annotated[int, "Pages that wait to be indexed. Keywords are indexed as a page is saved."] = 0
+@dataclass(frozen=True, kw_only=True)
+class Restoration:
+    path: Annotated[str | None, "Default: where it was."] = None
 
 
 @routes.on("GET", "/content")
@@ -64,7 +75,7 @@ def listing(where: _Where) -> Listing[Item]:
 @routes.gives(Page, 201)
 def create(new: NewPage) -> Item:
     """Create a page."""
-    return site().content.create(actor(), new.path, new.fields, new.space)
+    return site().content.create(actor(), new.path, new.fields, new.space, new.type)
 
 
 @routes.on("GET", "/content/<uuid:item_id>")
@@ -79,7 +90,7 @@ def read(item_id: UUID) -> Item:
 @routes.gives(Page)
 def edit(change: PageEdit, item_id: UUID) -> Item:
     """Set the fields named. A stale version gets 409."""
-    return site().content.edit(actor(), item_id, change.version, change.fields)
+    return site().content.edit(actor(), item_id, change.version, change.fields, change.type)
 
 
 @routes.on("GET", "/content/<uuid:item_id>/versions")
@@ -90,9 +101,49 @@ def versions(paging: Paging, item_id: UUID) -> Listing[ItemVersion]:
     return site().content.versions(actor(), item_id, paging.skip, paging.take)
 
 
-@routes.on("GET", "/search")
-@routes.query(_Query)
-@routes.gives(Hits)
-def search(query: _Query) -> Hits:
-    """Find pages, best first."""
-    return Hits(site().content.search(actor(), query.q, query.space, query.take))
+@routes.on("POST", "/content/<uuid:item_id>/publish")
+@routes.body(Publication)
+@routes.gives(Page)
+def publish(asked: Publication, item_id: UUID) -> Item:
+    """Publish a page as it is now, or schedule that."""
+    at = asked.at and asked.at.replace(tzinfo=asked.at.tzinfo or UTC)
+    return site().publishing.publish(actor(), [item_id], at, asked.version)[0]
+
+
+@routes.on("POST", "/content/<uuid:item_id>/unpublish")
+@routes.gives(Page)
+def unpublish(item_id: UUID) -> Item:
+    """Make a page a draft again, and cancel its schedule."""
+    return site().publishing.unpublish(actor(), [item_id])[0]
+
+
+@routes.on("DELETE", "/content/<uuid:item_id>")
+@routes.query(_AsRead)
+@routes.gives(Page)
+def delete(read: _AsRead, item_id: UUID) -> Item:
+    """Put a page in the bin."""
+    return site().bin.put(actor(), item_id, read.version)
+
+
+@routes.on("GET", "/bin")
+@routes.query(_InBin)
+@routes.lists(Page)
+def binned(where: _InBin) -> Listing[Item]:
+    """List deleted pages."""
+    return site().bin.listing(actor(), where.space, where.skip, where.take)
+
+
+@routes.on("POST", "/bin/<uuid:item_id>/restore")
+@routes.body(Restoration)
+@routes.gives(Page)
+def restore(asked: Restoration, item_id: UUID) -> Item:
+    """Bring a page back."""
+    return site().bin.restore(actor(), item_id, asked.path)
+
+
+@routes.on("DELETE", "/bin/<uuid:item_id>")
+@routes.documents(204)
+def purge(item_id: UUID) -> tuple[str, int]:
+    """Remove a page for good, with its history."""
+    site().bin.purge(actor(), [item_id])
+    return "", 204

@@ -23,6 +23,7 @@ Decorator = Callable[[View], View]
 
 BASE = "/api/v1"
 UMBRACO_BASE = "/umbraco/ai/management/api/v1"
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +104,16 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         each = {"type": "object", "properties": {"data": {"type": "string", "description": "JSON."}}}
         content = {"text/event-stream": {"schema": each}}
         decorator: Decorator[Any] = self.doc(responses={200: {"description": "Events.", "content": content}})
+        return decorator
+
+    def takes_file(self) -> Decorator[Any]:
+        body = {"required": True, "content": {"application/octet-stream": _BYTES}}
+        decorator: Decorator[Any] = self.doc(requestBody=body)
+        return decorator
+
+    def gives_file(self) -> Decorator[Any]:
+        answer = {"description": "The file.", "content": {"*/*": _BYTES}}
+        decorator: Decorator[Any] = self.doc(responses={200: answer})
         return decorator
 
     def _takes(self, shape: type, location: str) -> Decorator[Any]:

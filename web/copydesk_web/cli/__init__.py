@@ -10,11 +10,16 @@ from copydesk_web.cli import (
     deploy,
     evals,
     groups,
+    links,
+    pages,
     plugins,
     runs,
+    search,
     setup,
+    sources,
     tokens,
     users,
+    webhooks,
 )
 from copydesk_web.cli.base import Group
 
@@ -32,6 +37,11 @@ for command in (
     *setup.COMMANDS,
     *audit.COMMANDS,
     content.content,
+    pages.the_bin,
+    sources.sources,
+    search.index,
+    links.links,
+    webhooks.webhooks,
     runs.run,
     runs.rename,
     runs.runs,

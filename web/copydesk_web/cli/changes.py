@@ -9,11 +9,13 @@ import click
 
 from copydesk_web.cli.base import Group, json_option, open_site, pick_id
 from copydesk_web.cli.output import harmless, hunk_lines, print_json, show, show_table
+from copydesk_web.cli.syncing import push_what_is_due
 
 if TYPE_CHECKING:
     from copydesk.accounts.actor import Actor
     from copydesk.changesets.changes import Change, Summary
     from copydesk.changesets.service import ChangeSets
+    from copydesk.site import Site
 
 set_argument = click.argument("given", metavar="ID")
 
@@ -26,8 +28,9 @@ def changes() -> None:
     """
 
 
-def _open(given: str) -> tuple["ChangeSets", "Actor", UUID]:
-    site, admin = open_site()
+def _open(given: str, site: "Site | None" = None) -> tuple["ChangeSets", "Actor", UUID]:
+    site = site or open_site()[0]
+    admin = site.accounts.local_admin()
     recent = (each.id for each in site.change_sets.listing(admin, take=1000).items)
     return site.change_sets, admin, pick_id(given, recent, "change set")
 
@@ -157,12 +160,14 @@ def apply(given: str, as_json: bool) -> None:
     """Apply every change that is not left out, or none."""
     from copydesk.wording import count
 
-    change_sets, admin, set_id = _open(given)
+    site, _ = open_site()
+    change_sets, admin, set_id = _open(given, site)
     summary = change_sets.apply(admin, set_id)
     applied = count(summary.total - summary.left_out, "change")
     _report(
         summary, as_json, f"Applied {applied}. To take that back: copydesk changes undo {str(set_id)[:8]}"
     )
+    push_what_is_due(site)
 
 
 @changes.command()
@@ -191,6 +196,8 @@ def reject(given: str, as_json: bool) -> None:
 @json_option
 def undo(given: str, names: tuple[str, ...], as_json: bool) -> None:
     """Undo an applied change set, keeping later edits."""
-    change_sets, admin, set_id = _open(given)
+    site, _ = open_site()
+    change_sets, admin, set_id = _open(given, site)
     summary = change_sets.undo(admin, set_id, _pick(change_sets, admin, set_id, names))
-    _report(summary, as_json, "Undone. Export again to bring the files in line.")
+    _report(summary, as_json, "Undone. If you exported its edits, export again.")
+    push_what_is_due(site)

@@ -1,95 +1,89 @@
-"""Importing, exporting and searching content."""
+"""The commands for content."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from copydesk_web.cli import pages
 from copydesk_web.cli.base import Group, json_option, open_site
-from copydesk_web.cli.output import print_json, show, show_table, tell
+from copydesk_web.cli.folders import export_folder, import_folder
+from copydesk_web.cli.search import search
+from copydesk_web.cli.syncing import conclude, read_settings, set_option
 
 if TYPE_CHECKING:
     from copydesk.folders.service import Preference
 
-IGNORED_NAMED = 10
+_PREFERENCES = "--prefer files or --prefer copydesk"
 
 prefer_option = click.option(
     "--prefer",
     type=click.Choice(["files", "copydesk"]),
     help="The side that wins where both changed the same words.",
 )
+under_option = click.option("--under", help="For a file: where in the site its pages are. Default: /.")
 
 
 @click.group(cls=Group)
 def content() -> None:
-    """Import, export and search pages."""
+    """Import, export, search and publish pages."""
 
 
 @content.command("import")
 @click.argument("path", type=click.Path(path_type=Path))
+@under_option
+@set_option
 @prefer_option
 @json_option
-def import_folder(path: Path, prefer: "Preference | None", as_json: bool) -> None:
-    """Import a folder of Markdown, merging it with what is here."""
-    from copydesk import schemas
-    from copydesk.wording import count
+def import_content(
+    path: Path, under: str | None, pairs: tuple[str, ...], prefer: "Preference | None", as_json: bool
+) -> None:
+    """Merge in a folder of Markdown, a WordPress export, or a CSV or XLSX file."""
+    from copydesk.sources.report import SIDES
 
     site, admin = open_site()
-    report = site.folders.import_from(admin, path, prefer)
-    for name, reason in report.skipped.items():
-        tell(f"Skipped {name}: {reason}")
-    for warning in report.warnings:
-        tell(f"Warning: {warning}")
-    if ignored := [name for name in report.ignored if not name.startswith(".git")]:
-        more = len(ignored) - IGNORED_NAMED
-        rest = f" and {more:,} more (--json lists them)" if more > 0 else ""
-        tell(f"Not pages, so ignored: {', '.join(ignored[:IGNORED_NAMED])}{rest}.")
-    if as_json:
-        print_json(schemas.dump(report))
-        return
-    for updated in report.updated:
-        show(f"Updated {updated}.")
-    for deleted in report.deleted:
-        show(f"Deleted {deleted}: its file is gone.")
-    show(
-        f"Imported {count(len(report.created), 'new page')}: {len(report.updated):,} updated,"
-        f" {report.unchanged:,} unchanged, {len(report.deleted):,} deleted, {len(report.skipped):,} skipped."
-    )
+    if path.is_dir() or not (path.exists() or site.source_files.handles(path)):
+        _refuse_for_a_folder(under or pairs)
+        return import_folder(site, admin, path, prefer, as_json)
+    settings = read_settings(site.source_files.settings_shape(path), pairs)
+    report = site.source_files.import_from(admin, path, under or "/", settings, SIDES[prefer])
+    return conclude(report, as_json, "Imported", _PREFERENCES)
 
 
 @content.command("export")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("path", metavar="DIR_OR_FILE", type=click.Path(path_type=Path))
+@click.option("--each", metavar="SELECTOR", multiple=True, help="For a file: the pages that it gets.")
+@under_option
+@set_option
 @prefer_option
 @json_option
-def export_folder(folder: Path, prefer: "Preference | None", as_json: bool) -> None:
-    """Export Markdown, merging it with the files that are there."""
-    from copydesk import schemas
-    from copydesk.wording import count
+def export_content(
+    path: Path,
+    each: tuple[str, ...],
+    under: str | None,
+    pairs: tuple[str, ...],
+    prefer: "Preference | None",
+    as_json: bool,
+) -> None:
+    """Export Markdown, or a CSV or XLSX file, merging it with what is there."""
+    from copydesk.sources.report import SIDES
 
     site, admin = open_site()
-    report = site.folders.export_to(admin, folder, prefer)
-    for warning in report.warnings:
-        tell(f"Warning: {warning}")
-    if as_json:
-        print_json(schemas.dump(report))
-    else:
-        show(
-            f"Wrote {count(len(report.written), 'file')}: {report.unchanged:,} unchanged,"
-            f" {len(report.removed):,} removed."
+    if not site.source_files.handles(path):
+        _refuse_for_a_folder(each or under or pairs)
+        return export_folder(site, admin, path, prefer, as_json)
+    settings = read_settings(site.source_files.settings_shape(path), pairs)
+    report = site.source_files.export_to(admin, path, each, under or "/", settings, SIDES[prefer])
+    return conclude(report, as_json, "Exported", _PREFERENCES)
+
+
+def _refuse_for_a_folder(options: object) -> None:
+    if options:
+        raise click.UsageError(
+            "A folder stands for the whole site, so --under, --each and --set do not apply."
+            " For a part, connect it with `copydesk sources add`."
         )
 
 
-@content.command()
-@click.argument("query")
-@click.option("--take", type=click.IntRange(1, 1000), default=10, show_default=True)
-@json_option
-def search(query: str, take: int, as_json: bool) -> None:
-    """Find pages by plain words."""
-    from copydesk import schemas
-
-    site, admin = open_site()
-    hits = site.content.search(admin, query, take=take)
-    if as_json:
-        print_json({"items": [schemas.dump(hit) for hit in hits], "pending": 0})
-    else:
-        show_table([(hit.path, hit.title or hit.excerpt[:60]) for hit in hits], "No page holds those words.")
+for command in (search, *pages.COMMANDS):
+    content.add_command(command)

@@ -13,6 +13,7 @@ from copydesk.site import Site
 from copydesk_web.cli.base import FAILED
 from copydesk_web.cli.output import harmless, show, tell
 from copydesk_web.cli.run_report import asked, report
+from copydesk_web.cli.syncing import push_what_is_due
 
 
 class _Display:
@@ -87,7 +88,7 @@ def see_through(site: Site, admin: Actor, run: Run, as_json: bool) -> None:
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(FAILED))
     try:
         if run.status.is_under_way:
-            site.worker.start()
+            site.worker.start(runs_only=True)
         streamed = _follow(site, admin, run, as_json)
         while (run := site.runs.get(admin, run.id)).waiting and sys.stdin.isatty() and not as_json:
             if run.waiting.reason == "budget":
@@ -105,6 +106,7 @@ def see_through(site: Site, admin: Actor, run: Run, as_json: bool) -> None:
     finally:
         signal.signal(signal.SIGTERM, previous)
     report(site, admin, run, as_json, streamed)
+    push_what_is_due(site)
     if run.status in (RunStatus.FAILED, RunStatus.CANCELLED):
         click.get_current_context().exit(FAILED)
 

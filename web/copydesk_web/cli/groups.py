@@ -10,7 +10,7 @@ from copydesk_web.cli.output import print_json, show, show_table
 if TYPE_CHECKING:
     from copydesk.accounts import users
 
-RIGHT = click.Choice(["run", "apply"])
+RIGHT = click.Choice(["run", "apply", "publish"])
 
 name_option = click.option("--name", help="What people call it.")
 root_option = click.option(

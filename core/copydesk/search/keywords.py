@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from uuid import UUID
 
 from copydesk.content.items import Item, texts_in
 from copydesk.content.reach import Reach
-from copydesk.content.store import IndexEntry
+from copydesk.search.hits import Hit
+from copydesk.search.store import IndexEntry
 from copydesk.storage import UnitOfWork
 
 MAX_INDEXED_CHARACTERS = 250_000  # Keeps a page under PostgreSQL's limit for one tsvector.
@@ -21,15 +20,6 @@ _WORD = re.compile(r"[^\W_]+")
 _FILLER = re.compile(
     "an?|and|are|as|at|be|by|can|do|does|for|from|how|i|in|is|of|on|or|that|the|to|was|what|which|with"
 )
-
-
-@dataclass(frozen=True)
-class Hit:
-    id: UUID
-    path: str
-    title: str
-    score: float
-    excerpt: str
 
 
 def words_in(text: str) -> list[str]:
@@ -50,7 +40,12 @@ def query_words(query: str) -> list[str]:
     return ([word for word in words if not _FILLER.fullmatch(word)] or words)[:MAX_QUERY_WORDS]
 
 
-def index_entry(item: Item) -> IndexEntry:
+def index_keywords(uow: UnitOfWork, saved: Sequence[Item]) -> None:
+    uow.search.remove([item.id for item in saved if item.deleted])
+    uow.search.put([_index_entry(item) for item in saved if not item.deleted])
+
+
+def _index_entry(item: Item) -> IndexEntry:
     return IndexEntry(item.id, " ".join(words_in(item.title)), " ".join(words_in(_text_of(item))))
 
 

@@ -1,0 +1,1 @@
+"""Published content, for anyone to read."""

@@ -1,0 +1,1 @@
+"""Where pages point, and whether anything is there."""

@@ -1,0 +1,5 @@
+from typing import Protocol
+
+
+class LinkStore(Protocol):
+    """The link index."""

@@ -1,0 +1,1 @@
+"""Finding content by its words and its meaning."""

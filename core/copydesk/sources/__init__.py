@@ -1,0 +1,1 @@
+"""Sites and files that content is pulled from and pushed back to."""

@@ -1,0 +1,148 @@
+"""Sending parcels in order. Each page is recorded as it goes, so a broken push can be repeated."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from uuid import UUID
+
+from copydesk import schemas
+from copydesk.accounts.actor import Actor
+from copydesk.cancellation import Cancellation
+from copydesk.content.items import Item
+from copydesk.errors import Clash, Conflict, InvalidInput
+from copydesk.merging.merge import Side
+from copydesk.sources.intake import Intake
+from copydesk.sources.place import Place
+from copydesk.sources.queue import Parcel
+from copydesk.sources.report import SyncReport
+from copydesk.sources.sending import Sender, Sent
+from copydesk.sources.source import Push
+from copydesk.sources.store import Tie
+from copydesk.storage import Database, UnitOfWork
+
+_READ_AT_ONCE = 200
+
+
+class Pusher:
+    def __init__(
+        self,
+        database: Database,
+        actor: Actor,
+        place: Place,
+        prefer: Side | None,
+        report: SyncReport,
+        cancellation: Cancellation,
+        *,
+        takes_answers: bool = True,
+    ) -> None:
+        """Without `takes_answers`, pages stay as they are, and the source's edits wait for a pull."""
+        self._database = database
+        self._actor = actor
+        self._place = place
+        self._report = report
+        self._cancellation = cancellation
+        self._takes_answers = takes_answers
+        self._sender = Sender(place, prefer, report)
+        self._held: dict[UUID, tuple[str, Conflict | InvalidInput]] = {}
+
+    def run(self, parcels: Mapping[int | None, Parcel]) -> None:
+        """Each is under its number in the outbox, if it has one. What is held back stays there."""
+        try:
+            for number, parcel in parcels.items():
+                self._deliver(number, parcel)
+            # A later edit may have settled what held an earlier one back.
+            for number, parcel in parcels.items():
+                if any(UUID(key) not in self._held for key in parcel.versions):
+                    self._deliver(number, parcel)
+        finally:
+            for path, error in self._held.values():
+                if isinstance(error, Conflict):
+                    self._report.conflicts += error.clashes or [Clash(path, None, error.message)]
+                else:
+                    self._report.skipped[path] = error.message
+
+    def _deliver(self, number: int | None, parcel: Parcel) -> None:
+        source, deferred = self._place.source, list[Sent]()
+        keys, done = dict.fromkeys(parcel.keys), set[str]()
+        try:
+            for page, tie in self._pages(parcel, done):
+                self._cancellation.check()
+                try:
+                    sent = self._sender.send(page, tie, parcel)
+                except (Conflict, InvalidInput) as error:
+                    self._held[page.id] = page.path, error
+                    continue
+                self._held.pop(page.id, None)
+                keys |= dict.fromkeys(each.base.key for each in (tie, sent.tie) if each)
+                if source.defers_writes:
+                    deferred.append(sent)
+                else:
+                    self._record([sent], done)
+            if keys:
+                source.finish(
+                    Push(
+                        title=parcel.title,
+                        user_name=parcel.user_name,
+                        change_set_id=parcel.change_set_id,
+                        is_undo=parcel.is_undo,
+                        keys=list(keys),
+                    )
+                )
+            self._record(deferred, done)
+            keys = {}
+        finally:
+            parcel.keys = list(keys)
+            parcel.versions = {key: version for key, version in parcel.versions.items() if key not in done}
+            self._put_back(number, parcel)
+
+    def _pages(self, parcel: Parcel, done: set[str]) -> Iterator[tuple[Item, Tie | None]]:
+        """Each as it was when the parcel was made, so that two change sets are two commits."""
+        ids, new = [UUID(key) for key in parcel.versions], set(parcel.new)
+        for start in range(0, len(ids), _READ_AT_ONCE):
+            batch = ids[start : start + _READ_AT_ONCE]
+            with self._database.read() as uow:
+                pages, ties = uow.content.by_ids(batch), uow.ties.by_items(self._place.origin, batch)
+                # A version from before the last pull lacks what that brought in, and would take it back.
+                wanted = {i: max(parcel.versions[str(i)], ties[i].version if i in ties else 0) for i in pages}
+                pasts = uow.content.at_versions({i: n for i, n in wanted.items() if n != pages[i].version})
+            for item_id in batch:
+                page, tie = pages.get(item_id), ties.get(item_id)
+                if page and (past := pasts.get(item_id)):
+                    page = dataclasses.replace(
+                        page, version=past.version, path=past.path, fields=past.fields, deleted=past.deleted
+                    )
+                is_awaited = page and (str(item_id) in new or item_id in self._held) and not page.deleted
+                if page and (tie or is_awaited):
+                    yield page, tie
+                else:
+                    self._held.pop(item_id, None)
+                    done.add(str(item_id))
+
+    def _record(self, all_sent: list[Sent], done: set[str]) -> None:
+        for start in range(0, len(all_sent), _READ_AT_ONCE):
+            batch = all_sent[start : start + _READ_AT_ONCE]
+            with self._database.write() as uow:
+                self._keep_answers(uow, batch)
+            for sent in batch:
+                done.add(str(sent.page.id))
+                if sent.deed:
+                    getattr(self._report, sent.deed).append(sent.page.path)
+                else:
+                    self._report.unchanged += 1
+
+    def _keep_answers(self, uow: UnitOfWork, batch: list[Sent]) -> None:
+        pages = uow.content.by_ids([sent.page.id for sent in batch])
+        uow.ties.save([sent.tie for sent in batch if sent.page.id in pages])
+        intake = Intake(uow, self._place, None, SyncReport(direction="pull"))
+        for sent in batch if self._takes_answers else ():
+            # A page that has been edited again meets the answer in its next push.
+            if sent.answer and (page := pages.get(sent.page.id)) and page.version == sent.page.version:
+                intake.take_answer(sent.answer, sent.tie, page)
+        intake.save(self._actor, "content.pull")
+
+    def _put_back(self, number: int | None, parcel: Parcel) -> None:
+        if number is not None:
+            with self._database.write() as uow:
+                if parcel.versions or parcel.keys:
+                    uow.outbox.replace(number, schemas.dump(parcel))
+                else:
+                    uow.outbox.remove(number)

@@ -1,0 +1,159 @@
+"""Sending one page to its source: read the entry again, merge, write, and keep the answer."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Literal
+
+from copydesk.content.items import Item
+from copydesk.errors import Clash, Conflict, InvalidInput
+from copydesk.merging.merge import Side, merge_fields
+from copydesk.sources.intake import overlaps_as_clashes
+from copydesk.sources.place import Place, alike
+from copydesk.sources.queue import Parcel
+from copydesk.sources.report import SyncReport
+from copydesk.sources.source import Entry
+from copydesk.sources.store import Tie
+from copydesk.values import ABSENT, same
+from copydesk.wording import some_of
+
+MENDING_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Sent:
+    page: Item
+    """At the version that was sent."""
+    deed: Literal["created", "updated", "deleted"] | None
+    """None if the source needed no change."""
+    tie: Tie
+    """Its base is the page as it was sent."""
+    answer: Entry | None
+    """What the source holds now."""
+
+
+class Sender:
+    def __init__(self, place: Place, prefer: Side | None, report: SyncReport) -> None:
+        self._place = place
+        self._source = place.source
+        self._prefer = prefer
+        self._report = report
+
+    def send(self, page: Item, tie: Tie | None, parcel: Parcel) -> Sent:
+        """Raise `Conflict` or `InvalidInput` if this page must wait."""
+        current = self._source.read(tie.base.key) if tie and not (tie.is_gone and page.deleted) else None
+        if tie and page.deleted:
+            return self._remove(page, tie, current)
+        if tie and current:
+            return self._update(page, tie, self._place.checked(current), parcel)
+        # A page that has moved is written afresh: a push that broke off may have moved its entry already.
+        if tie and not tie.is_gone and page.path == tie.path and self._prefer != "ours":
+            if self._prefer is None and not same(page.fields, tie.base.fields):
+                raise _conflict(page, "it was edited in Copydesk, but deleted at the source")
+            return Sent(page, None, dataclasses.replace(tie, version=page.version, in_step=True), None)
+        blank = Entry(key="", path="", type=page.type, fields={}, status="draft")
+        start = tie.base if tie else blank
+        wanted = dataclasses.replace(start, path=self._path(page, tie, start), fields=page.fields)
+        wanted = _with_status(wanted, parcel)
+        return self._sent(page, "created", start, wanted, self._write(page, wanted, None))
+
+    def _remove(self, page: Item, tie: Tie, current: Entry | None) -> Sent:
+        done = dataclasses.replace(tie, version=page.version, in_step=True)
+        if current and not same(current.fields, tie.base.fields) and self._prefer != "ours":
+            if self._prefer is None:
+                raise _conflict(page, "it was deleted in Copydesk, but edited at the source")
+            self._report.warn(
+                f"{page.path} stays at the source. Pull, preferring the source, to have it back."
+            )
+            return Sent(page, None, done, None)
+        if current:
+            self._source.remove(current)
+        gone = dataclasses.replace(done, is_gone=True, base=current or tie.base)
+        return Sent(page, "deleted" if current else None, gone, None)
+
+    def _update(self, page: Item, tie: Tie, current: Entry, parcel: Parcel) -> Sent:
+        fields, overlapping = merge_fields(tie.base.fields, page.fields, current.fields, self._prefer)
+        if overlapping:
+            raise Conflict("Both sides changed the same words.", overlaps_as_clashes(page.path, overlapping))
+        path = self._path(page, tie, current)
+        if path != current.path != tie.base.path and self._prefer != "ours":
+            if self._prefer is None:
+                raise _conflict(page, f"the source has moved it to {self._place.path_of(current)}")
+            path = current.path
+        wanted = dataclasses.replace(current, path=path, fields=fields)
+        if current.status:
+            wanted = _with_status(wanted, parcel)
+        answer = current if alike(wanted, current) else self._write(page, wanted, current)
+        start = dataclasses.replace(tie.base, path=path if page.path != tie.path else tie.base.path)
+        return self._sent(page, None if alike(answer, current) else "updated", start, wanted, answer)
+
+    def _write(self, page: Item, wanted: Entry, current: Entry | None) -> Entry:
+        answer = self._place.checked(self._source.write(wanted, current))
+        self._remark_on(page, wanted, answer)
+        for _ in range(MENDING_ATTEMPTS):
+            lost = current and self._source.overwritten(current, answer)
+            if not (current and lost):
+                break
+            # Where they overlap, the person's edit stands: ours is still in the page's history.
+            overlapping = merge_fields(current.fields, answer.fields, lost.fields)[1]
+            fields = merge_fields(current.fields, answer.fields, lost.fields, "theirs")[0]
+            rest = (
+                f" It replaced part of this push in the {some_of(list(overlapping))}." if overlapping else ""
+            )
+            self._report.warn(
+                f"Someone saved {page.path} at the source during the push. Their edit was put back.{rest}"
+            )
+            current, wanted = answer, dataclasses.replace(answer, fields=fields)
+            answer = self._place.checked(self._source.write(wanted, current))
+        return answer
+
+    def _remark_on(self, page: Item, wanted: Entry, answer: Entry) -> None:
+        differing = [
+            name for name, value in wanted.fields.items() if not same(value, answer.fields.get(name, ABSENT))
+        ]
+        if altered := [name for name in differing if name in answer.fields]:
+            self._report.warn(f"The source changed the {some_of(altered)} of {page.path} as it saved it.")
+        if unheld := [name for name in differing if name not in answer.fields and wanted.fields[name]]:
+            self._report.warn(f"The source has no place for the {some_of(unheld)} of {page.path}.")
+
+    def _path(self, page: Item, tie: Tie | None, current: Entry) -> str:
+        """Where the entry belongs."""
+        if tie and page.path == tie.path:
+            return current.path
+        if path := self._place.below_root(page.path):
+            return path
+        if not current.path:
+            raise InvalidInput(f"It is not below {self._place.root}, where this source's pages are.")
+        self._report.warn(f"{page.path} has left {self._place.root}, so it keeps its place at the source.")
+        return current.path
+
+    def _sent(
+        self,
+        page: Item,
+        deed: Literal["created", "updated"] | None,
+        start: Entry,
+        wanted: Entry,
+        answer: Entry,
+    ) -> Sent:
+        held = {
+            name: value
+            for name, value in page.fields.items()
+            if name in answer.fields or name in start.fields
+        }
+        path = wanted.path if deed == "created" else start.path
+        base = dataclasses.replace(answer, path=path, type=start.type, fields=held)
+        base = answer if alike(base, answer) else dataclasses.replace(base, stamp="")
+        tie = Tie(origin=self._place.origin, item_id=page.id, base=base, version=page.version, path=page.path)
+        return Sent(page, deed, tie, answer)
+
+
+def _with_status(entry: Entry, parcel: Parcel) -> Entry:
+    """Only publishing changes it. Scheduling a later version of a live page must not take that offline."""
+    if parcel.status in (None, entry.status) and not parcel.publish_at:
+        return entry
+    if parcel.status == "scheduled" and entry.status == "published":
+        return entry
+    return dataclasses.replace(entry, status=parcel.status, publish_at=parcel.publish_at)
+
+
+def _conflict(page: Item, reason: str) -> Conflict:
+    return Conflict(reason, [Clash(page.path, None, reason)])

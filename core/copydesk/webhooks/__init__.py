@@ -1,0 +1,1 @@
+"""Telling other systems that content has changed."""

@@ -1,0 +1,5 @@
+from typing import Protocol
+
+
+class WebhookStore(Protocol):
+    """Announcements, sent and waiting."""

@@ -1,0 +1,8 @@
+"""Add the tables of webhooks."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

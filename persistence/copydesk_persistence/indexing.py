@@ -1,0 +1,5 @@
+from copydesk_persistence.store import Store
+
+
+class SqlIndexing(Store):
+    pass

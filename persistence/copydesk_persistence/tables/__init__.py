@@ -1,0 +1,21 @@
+"""Every table but those of the search index, which each back end supplies. A change needs a migration."""
+
+from copydesk_persistence.tables import accounts, content, definitions, links, records, runs, search, webhooks
+from copydesk_persistence.tables.columns import Moment, db
+
+__all__ = [
+    "SCHEMA_REVISION",
+    "Moment",
+    "accounts",
+    "content",
+    "db",
+    "definitions",
+    "links",
+    "records",
+    "runs",
+    "search",
+    "webhooks",
+]
+
+SCHEMA_REVISION = "0008"
+"""The newest migration. Knowing it here spares every command the import of Alembic."""

@@ -1,0 +1,84 @@
+import sqlalchemy as sa
+
+from copydesk_persistence.tables.columns import Moment, Ordered, db, owner, required
+
+runs = db.Table(
+    "runs",
+    required("id", sa.Uuid, primary_key=True),
+    required("user_id", sa.Uuid),
+    required("agent_id", sa.Uuid),
+    required("title", sa.Text),
+    required("status", sa.Text),
+    required("attempt", sa.Integer),
+    required("claims", sa.Integer),
+    required("crashes", sa.Integer),
+    required("total", sa.Integer),
+    required("done", sa.Integer),
+    required("failed", sa.Integer),
+    required("skipped", sa.Integer),
+    required("input_tokens", sa.BigInteger),
+    required("output_tokens", sa.BigInteger),
+    required("created_at", Moment, index=True),
+    sa.Column("finished_at", Moment),
+    required("request", sa.JSON),
+    required("definition", sa.JSON),
+    required("outcome", sa.JSON),
+    required("cost", sa.Float, server_default="0"),
+    required("staged", sa.Boolean, server_default=sa.false()),
+    required("roots", sa.Text, server_default="/"),
+    sa.Column("conversation_id", sa.Uuid),
+    sa.Column("attended_until", Moment, index=True),
+    sa.Column("feature", sa.JSON),
+    sa.Column("turn", sa.JSON),
+)
+run_steps = db.Table(
+    "run_steps",
+    owner("run_id", "runs.id", primary_key=True),
+    required("name", sa.Text, primary_key=True),
+    sa.Column("item", Ordered),
+    required("status", sa.Text),
+    required("seconds", sa.Float),
+    required("outcome", sa.JSON),
+)
+run_events = db.Table(
+    "run_events",
+    owner("run_id", "runs.id", primary_key=True),
+    required("number", sa.Integer, primary_key=True),
+    required("type", sa.Text),
+    required("created_at", Moment),
+    required("data", sa.JSON),
+)
+
+change_sets = db.Table(
+    "change_sets",
+    required("id", sa.Uuid, primary_key=True),
+    required("run_id", sa.Uuid, index=True),
+    sa.Column("conversation_id", sa.Uuid, index=True),
+    sa.Column("approved_by", sa.Uuid),
+    required("user_id", sa.Uuid),
+    required("title", sa.Text),
+    required("status", sa.Text),
+    required("revision", sa.Integer),
+    required("created_at", Moment, index=True),
+    sa.Column("decided_by", sa.Uuid),
+    sa.Column("decided_at", Moment),
+)
+changes = db.Table(
+    "changes",
+    required("id", sa.Uuid, primary_key=True),
+    owner("set_id", "change_sets.id"),
+    required("item_id", sa.Uuid),
+    required("space", sa.Text),
+    required("path", Ordered),
+    sa.Column("destination", Ordered),
+    required("kind", sa.Text),
+    sa.Column("field", Ordered),
+    required("status", sa.Text),
+    required("amended", sa.Boolean),
+    sa.Column("amended_by", sa.Uuid),
+    # before, after, replaced and written: a key is missing for an absent field.
+    required("states", sa.JSON),
+    required("item_type", sa.Text, server_default="page"),
+    sa.Index(None, "set_id", "item_id"),
+    sa.Index(None, "set_id", "destination"),
+)

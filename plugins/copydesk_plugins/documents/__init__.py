@@ -1,0 +1,1 @@
+"""Documents as text, and knowledge folders."""

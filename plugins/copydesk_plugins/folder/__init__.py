@@ -1,0 +1,1 @@
+"""A folder or git checkout as a connected source."""

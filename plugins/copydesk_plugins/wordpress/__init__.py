@@ -1,0 +1,1 @@
+"""WordPress exports and live sites."""
