@@ -1,6 +1,6 @@
 """What is pinned here is promised to users: add to it deliberately, and never take away.
 
-Run this file to rewrite the snapshot.
+To rewrite the snapshot: PYTHONPATH=tests python tests/test_public_api.py
 """
 
 import dataclasses
@@ -14,6 +14,7 @@ import copydesk.testing
 from copydesk.config import Config
 from copydesk.plugins.hooks import Hooks
 from copydesk_web.cli import main
+from support.site import Desk, write_tree
 
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
 DOCS = "".join(page.read_text() for page in (Path(__file__).parent.parent / "docs").glob("*.md"))
@@ -92,6 +93,14 @@ def test_the_examples_of_the_plugin_guide_work(tmp_path):
     guide = types.ModuleType("guide")
     exec("\n".join(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)), vars(guide))
     guide.test_my_plugin(tmp_path, guide)
+
+    with Desk(tmp_path, plugins=[guide]) as site:
+        write_tree(tmp_path, {"snippets.json": '{"footer": "Bye"}'})
+        site.define("source", "mine", type="snippets", settings={"file": "snippets.json"})
+        site.core.sources.pull(site.admin, "mine")
+        site.edit("/footer", body="Farewell")
+        site.core.sources.push(site.admin, "mine")
+    assert (tmp_path / "snippets.json").read_text() == '{"footer": "Farewell"}'
 
 
 if __name__ == "__main__":

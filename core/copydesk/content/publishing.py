@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
@@ -70,7 +70,7 @@ def published(page: Item, version: int | None, moment: datetime | None) -> Item:
 
 
 def scheduled(page: Item, moment: datetime) -> Item:
-    return dataclasses.replace(page, scheduled_version=page.version, scheduled_at=moment.astimezone(UTC))
+    return dataclasses.replace(page, scheduled_version=page.version, scheduled_at=moment)
 
 
 def withdrawn(page: Item) -> Item:

@@ -34,7 +34,8 @@ class Blobs:
                         raise InvalidInput(
                             f"A file may have {MAX_FILE_BYTES // 10**6} MB. Shrink or split it."
                         )
-                size = file.tell()
+                if not (size := file.tell()):
+                    raise InvalidInput("The file is empty. Send its bytes.")
                 file.flush()
                 os.fsync(file.fileno())
             unfinished.replace(self.path(digest.hexdigest()))

@@ -38,8 +38,6 @@ class Media:
         path = page_path(f"{upload.under}/{name}")
         actor.require_path(actor.reach(upload.space).space, path)
         digest, size = self._blobs.put(stream)
-        if not size:
-            raise InvalidInput(f"{name} is empty. Send the file's bytes.")
         media_type = (
             mimetypes.guess_type(f"file{PurePosixPath(name).suffix}")[0] or "application/octet-stream"
         )

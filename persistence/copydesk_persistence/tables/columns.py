@@ -19,10 +19,13 @@ db = SQLAlchemy(
 
 
 class Moment(sa.TypeDecorator[datetime]):
-    """A time in UTC. SQLite would return it without its zone."""
+    """A time in UTC. SQLite would drop its zone."""
 
     impl = sa.DateTime(timezone=True)
     cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value.astimezone(UTC) if value and value.tzinfo else value
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))

@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from copydesk import Draft, Flow, Step, Tool, ToolContext, Workflow, hookimpl, tool
+from copydesk import Draft, Flow, InvalidInput, Step, Tool, ToolContext, Workflow, hookimpl, tool
 
 if TYPE_CHECKING:
     from copydesk_plugins.rename.terms import LeftAlone, Renaming
@@ -26,10 +26,19 @@ def _rename_fields(fields: dict[str, Any], old: str, new: str) -> "Renaming":
 
 
 def _rename_page(content: Draft, path: str, old: str, new: str) -> "Renaming":
-    renaming = _rename_fields(content.get(path).fields, old, new)
+    from copydesk_plugins.rename.terms import LeftAlone
+
+    fields, refused = content.get(path).fields, {}
+    renaming = _rename_fields(fields, old, new)
     for field, value in renaming.changed.items():
-        content.set_field(path, field, value)
-    return renaming
+        try:
+            content.set_field(path, field, value)
+        except InvalidInput as error:  # Such as a choice, or a title that would grow too long.
+            refused[field] = LeftAlone(field, 1, "refused by its field", error.message)
+    if not refused:
+        return renaming
+    rest = _rename_fields({name: value for name, value in fields.items() if name not in refused}, old, new)
+    return dataclasses.replace(rest, left_alone=[*rest.left_alone, *refused.values()])
 
 
 def _note(place: "LeftAlone") -> str:

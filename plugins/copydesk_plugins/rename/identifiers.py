@@ -23,7 +23,7 @@ _SLUG = re.compile(r"[a-z0-9]++|[^\W_]*+[-_][\w-]*+")
 
 def is_identifier(keys: tuple[str, ...], value: str) -> bool:
     """A key's last word decides: `image_alt` is prose and `heroImage` is not. Failing that, the value."""
-    path = ".".join(map(_snake_case, keys))
+    path = ".".join(_snake_case(key.partition("@")[0] or key) for key in keys)  # slug@de is a slug.
     noun = re.split(r"[._]", path)[-1]
     if _names(_PROSE, noun):
         return False

@@ -19,3 +19,16 @@ def test_an_agent_can_rename_with_the_tool(site):
     site.apply(site.run("assistant", "Rename it"))
     assert site.page("/a").fields["body"] == "Wren is at /Kite/home."
     assert site.model.requests[-1].messages[-1].text.startswith("Places renamed: 1.\nLeft alone")
+
+
+def test_a_field_whose_type_refuses_the_new_name_is_left_alone_and_variants_follow_their_field(site):
+    brand = {"name": "brand", "type": "choice", "choices": ["Kite"]}
+    site.define("content-type", "page", fields=[brand], allowsOtherFields=True)
+    site.add_page("/a", brand="Kite", body="Kite.", **{"title@de": "Kite", "slug@de": "Kite"})
+    run = site.run("renamer", inputs={"old": "Kite", "new": "Wren"})
+    assert (run["output"]["renamed"], [place["field"] for place in run["output"]["leftAlone"]]) == (
+        2,
+        ["slug@de", "brand"],
+    )
+    site.apply(run)
+    assert site.page("/a").fields == {"brand": "Kite", "body": "Wren.", "title@de": "Wren", "slug@de": "Kite"}
