@@ -44,7 +44,9 @@ class SqliteDatabase(SqlDatabase):
         return Fts5Index(connection)
 
     def vectors(self) -> VectorStore:
-        raise CopydeskError("This database keeps no vectors.")
+        from copydesk_sqlite.vectors import EmbeddedVectors  # Only now is numpy worth its import time.
+
+        return EmbeddedVectors(self)
 
     def lock_schema(self, connection: sa.Connection) -> None:
         """A writing transaction is already the only one."""
