@@ -13,7 +13,7 @@ from copydesk_persistence.tables import runs as tables
 from copydesk_persistence.tables.accounts import users
 
 _set, _change, _user = tables.change_sets.c, tables.changes.c, users.c
-_STATES = ("before", "after", "replaced", "written")
+_STATES = ("before", "after", "replaced", "written", "added")
 
 _PENDING = sa.select(tables.change_sets).where(
     _set.conversation_id == sa.bindparam("conversation"), _set.status == SetStatus.PENDING

@@ -17,6 +17,9 @@ class SqlOutbox(Store):
     def waiting(self, topic: str) -> dict[int, dict[str, Any]]:
         return {row.number: row.payload for row in self._rows(_WAITING, topic=topic)}
 
+    def topics(self) -> list[str]:
+        return [row.topic for row in self._rows(sa.select(outbox.c.topic).distinct())]
+
     def replace(self, number: int, payload: dict[str, Any]) -> None:
         self._connection.execute(outbox.update().where(outbox.c.number == number).values(payload=payload))
 

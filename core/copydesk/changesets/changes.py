@@ -52,6 +52,8 @@ class Change:
     replaced: Any = ABSENT
     """What apply found. With `written`, this is what undo reverses: a merge may have changed both."""
     written: Any = ABSENT
+    added: Any = ABSENT
+    """The fields that a new page's source gave it. They do not count as later edits."""
 
     @property
     def destination(self) -> str | None:

@@ -61,8 +61,9 @@ def _replay_page(page: Item, changes: list[Change], outcome: Outcome, *, undo: b
             elif creation is None:
                 page = _backward(page, change)
             elif change is creation:
+                written = {edit.field: edit.written for edit in changes if edit.field}
                 page = _remove(
-                    page, BLANK_FIELDS | {edit.field: edit.written for edit in changes if edit.field}
+                    page, BLANK_FIELDS | written | ({} if change.added is ABSENT else change.added)
                 )
         except _Blocked as reason:
             # Not the page's present path, which may be beyond the reviewer's reach.

@@ -7,6 +7,7 @@ from uuid import UUID
 from copydesk import schemas
 from copydesk.accounts.actor import Actor
 from copydesk.cancellation import Cancellation
+from copydesk.changesets.alterations import accept_alterations
 from copydesk.content.items import Item
 from copydesk.errors import Clash, Conflict, InvalidInput
 from copydesk.merging.merge import Side
@@ -76,7 +77,7 @@ class Pusher:
                 if source.defers_writes:
                     deferred.append(sent)
                 else:
-                    self._record([sent], done)
+                    self._record(parcel, [sent], done)
             if keys:
                 source.finish(
                     Push(
@@ -87,7 +88,7 @@ class Pusher:
                         keys=list(keys),
                     )
                 )
-            self._record(deferred, done)
+            self._record(parcel, deferred, done)
             keys = {}
         finally:
             parcel.keys = list(keys)
@@ -110,18 +111,17 @@ class Pusher:
                     page = dataclasses.replace(
                         page, version=past.version, path=past.path, fields=past.fields, deleted=past.deleted
                     )
-                is_awaited = page and (str(item_id) in new or item_id in self._held) and not page.deleted
-                if page and (tie or is_awaited):
+                if page and (tie or (str(item_id) in new and not page.deleted)):
                     yield page, tie
                 else:
                     self._held.pop(item_id, None)
                     done.add(str(item_id))
 
-    def _record(self, all_sent: list[Sent], done: set[str]) -> None:
+    def _record(self, parcel: Parcel, all_sent: list[Sent], done: set[str]) -> None:
         for start in range(0, len(all_sent), _READ_AT_ONCE):
             batch = all_sent[start : start + _READ_AT_ONCE]
             with self._database.write() as uow:
-                self._keep_answers(uow, batch)
+                self._keep_answers(uow, parcel, batch)
             for sent in batch:
                 done.add(str(sent.page.id))
                 if sent.deed:
@@ -129,7 +129,12 @@ class Pusher:
                 else:
                     self._report.unchanged += 1
 
-    def _keep_answers(self, uow: UnitOfWork, batch: list[Sent]) -> None:
+    def _keep_answers(self, uow: UnitOfWork, parcel: Parcel, batch: list[Sent]) -> None:
+        if parcel.change_set_id and not parcel.is_undo:
+            uow.change_sets.get(parcel.change_set_id)  # Locked before its pages, as an undo does.
+            for sent in batch:
+                if sent.as_saved:
+                    accept_alterations(uow, parcel.change_set_id, sent.page, sent.as_saved)
         pages = uow.content.by_ids([sent.page.id for sent in batch])
         uow.ties.save([sent.tie for sent in batch if sent.page.id in pages])
         intake = Intake(uow, self._place, None, SyncReport(direction="pull"))

@@ -19,6 +19,7 @@ from copydesk.storage import UnitOfWork
 from copydesk.values import now
 
 DUE = "push-due"
+PARCELS = "push:"
 _TITLES = {
     "content.create": "Create",
     "content.edit": "Edit",
@@ -56,7 +57,7 @@ class Parcel:
 
 
 def parcels_topic(source_id: UUID) -> str:
-    return f"push:{source_id}"
+    return f"{PARCELS}{source_id}"
 
 
 def queue_pushes(uow: UnitOfWork, event: Event) -> None:

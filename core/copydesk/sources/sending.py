@@ -18,17 +18,21 @@ from copydesk.wording import some_of
 
 MENDING_ATTEMPTS = 3
 
+Deed = Literal["created", "updated", "deleted"] | None
+
 
 @dataclass(frozen=True)
 class Sent:
     page: Item
     """At the version that was sent."""
-    deed: Literal["created", "updated", "deleted"] | None
+    deed: Deed
     """None if the source needed no change."""
     tie: Tie
     """Its base is the page as it was sent."""
     answer: Entry | None
     """What the source holds now."""
+    as_saved: Item | None = None
+    """The page with only the source's own alterations, if it made any."""
 
 
 class Sender:
@@ -54,7 +58,14 @@ class Sender:
         start = tie.base if tie else blank
         wanted = dataclasses.replace(start, path=self._path(page, tie, start), fields=page.fields)
         wanted = _with_status(wanted, parcel)
-        return self._sent(page, "created", start, wanted, self._write(page, wanted, None))
+        answer = self._write(page, wanted, None)
+        return self._sent(
+            page,
+            "created",
+            dataclasses.replace(start, path=wanted.path),
+            answer,
+            self._as_saved(page, wanted, answer),
+        )
 
     def _remove(self, page: Item, tie: Tie, current: Entry | None) -> Sent:
         done = dataclasses.replace(tie, version=page.version, in_step=True)
@@ -82,16 +93,23 @@ class Sender:
         wanted = dataclasses.replace(current, path=path, fields=fields)
         if current.status:
             wanted = _with_status(wanted, parcel)
-        answer = current if alike(wanted, current) else self._write(page, wanted, current)
+        first = answer = current
+        if not alike(wanted, current):
+            first = self._write(page, wanted, current)
+            answer = self._mended(page, current, first)
         start = dataclasses.replace(tie.base, path=path if page.path != tie.path else tie.base.path)
-        return self._sent(page, None if alike(answer, current) else "updated", start, wanted, answer)
+        deed: Deed = None if alike(answer, current) else "updated"
+        return self._sent(page, deed, start, answer, self._as_saved(page, wanted, first))
 
     def _write(self, page: Item, wanted: Entry, current: Entry | None) -> Entry:
         answer = self._place.checked(self._source.write(wanted, current))
         self._remark_on(page, wanted, answer)
+        return answer
+
+    def _mended(self, page: Item, current: Entry, answer: Entry) -> Entry:
+        """Put back what someone saved between the read and the write."""
         for _ in range(MENDING_ATTEMPTS):
-            lost = current and self._source.overwritten(current, answer)
-            if not (current and lost):
+            if not (lost := self._source.overwritten(current, answer)):
                 break
             # Where they overlap, the person's edit stands: ours is still in the page's history.
             overlapping = merge_fields(current.fields, answer.fields, lost.fields)[1]
@@ -105,6 +123,12 @@ class Sender:
             current, wanted = answer, dataclasses.replace(answer, fields=fields)
             answer = self._place.checked(self._source.write(wanted, current))
         return answer
+
+    def _as_saved(self, page: Item, wanted: Entry, answer: Entry) -> Item | None:
+        fields = merge_fields(wanted.fields, page.fields, wanted.fields | answer.fields, "ours")[0]
+        path = page.path if answer.path == wanted.path else self._place.path_of(answer)
+        is_altered = path != page.path or not same(fields, page.fields)
+        return dataclasses.replace(page, path=path, fields=fields) if is_altered else None
 
     def _remark_on(self, page: Item, wanted: Entry, answer: Entry) -> None:
         differing = [
@@ -126,24 +150,16 @@ class Sender:
         self._report.warn(f"{page.path} has left {self._place.root}, so it keeps its place at the source.")
         return current.path
 
-    def _sent(
-        self,
-        page: Item,
-        deed: Literal["created", "updated"] | None,
-        start: Entry,
-        wanted: Entry,
-        answer: Entry,
-    ) -> Sent:
+    def _sent(self, page: Item, deed: Deed, start: Entry, answer: Entry, as_saved: Item | None) -> Sent:
         held = {
             name: value
             for name, value in page.fields.items()
             if name in answer.fields or name in start.fields
         }
-        path = wanted.path if deed == "created" else start.path
-        base = dataclasses.replace(answer, path=path, type=start.type, fields=held)
+        base = dataclasses.replace(answer, path=start.path, type=start.type, fields=held)
         base = answer if alike(base, answer) else dataclasses.replace(base, stamp="")
         tie = Tie(origin=self._place.origin, item_id=page.id, base=base, version=page.version, path=page.path)
-        return Sent(page, deed, tie, answer)
+        return Sent(page, deed, tie, answer, as_saved)
 
 
 def _with_status(entry: Entry, parcel: Parcel) -> Entry:

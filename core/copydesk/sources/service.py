@@ -25,7 +25,16 @@ from copydesk.sources.opening import Opener, reporting_errors
 from copydesk.sources.place import Place
 from copydesk.sources.pulling import Pull
 from copydesk.sources.pushing import Pusher
-from copydesk.sources.queue import DUE, Parcel, note_due, queue_the_rest, unsent_versions, waiting_parcels
+from copydesk.sources.queue import (
+    DUE,
+    PARCELS,
+    Parcel,
+    note_due,
+    parcels_topic,
+    queue_the_rest,
+    unsent_versions,
+    waiting_parcels,
+)
 from copydesk.sources.report import SyncReport, read_standing, save_standing
 from copydesk.values import now
 from copydesk.vault import Vault
@@ -117,10 +126,15 @@ class Sources:
                 self.pull(actor, source.id, None, cancellation)
 
     def tidy(self, actor: Actor) -> None:
-        """What a knowledge folder held goes when it is disconnected."""
+        """Drop what waited for a source that has been disconnected, and what a knowledge folder held."""
         with self._database.read() as uow:
-            known = {read_standing(uow, source.id).origin for source in connected_sources(uow)}
-            orphans = set(uow.ties.origins(KNOWLEDGE)) - known
+            ids = [source.id for source in connected_sources(uow)]
+            orphans = set(uow.ties.origins(KNOWLEDGE)) - {read_standing(uow, each).origin for each in ids}
+            topics = {topic for topic in uow.outbox.topics() if topic.startswith(PARCELS)}
+        for topic in topics - set(map(parcels_topic, ids)):
+            with self._database.write() as uow:
+                for number in uow.outbox.waiting(topic):
+                    uow.outbox.remove(number)
         for origin in orphans:
             with self._database.write() as uow:
                 pages = uow.content.by_ids(uow.ties.item_ids(origin)).values()
@@ -147,6 +161,9 @@ class Sources:
                 if everything:
                     queue_the_rest(uow, actor, record.id, place.origin)
                 waiting = waiting_parcels(uow, record.id)
+            unborn = {key for parcel in waiting.values() for key in parcel.new}
+            for parcel in waiting.values():  # The parcel that was to create a page may be held back.
+                parcel.new = [key for key in parcel.versions if key in unborn]
             parcels: dict[int | None, Parcel] = {
                 n: p for n, p in waiting.items() if everything or p.may_go_alone
             }

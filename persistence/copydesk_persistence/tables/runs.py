@@ -76,7 +76,7 @@ changes = db.Table(
     required("status", sa.Text),
     required("amended", sa.Boolean),
     sa.Column("amended_by", sa.Uuid),
-    # before, after, replaced and written: a key is missing for an absent field.
+    # before, after, replaced, written and added: a key is missing for an absent field.
     required("states", sa.JSON),
     required("item_type", sa.Text, server_default="page"),
     sa.Index(None, "set_id", "item_id"),

@@ -5,6 +5,7 @@ import pytest
 
 from copydesk import Conflict, CopydeskError
 from copydesk.sources import queue
+from copydesk.sources.definition import SOURCE
 from copydesk.values import now
 from support.sources import Elsewhere
 
@@ -190,3 +191,38 @@ def test_a_page_that_the_source_still_has_cannot_be_purged(any_site, far):
     far.pushed()
     any_site.core.bin.purge(any_site.admin, [page.id])
     assert (far.pulled().created, list(any_site.pages())) == ([], ["/b"])
+
+
+def test_what_the_source_altered_or_added_does_not_stand_in_the_way_of_an_undo(any_site, far):
+    def tidy(entry):
+        fields = entry.fields | {"body": entry.fields["body"].replace("&", "&amp;"), "link": entry.path}
+        return dataclasses.replace(entry, path=entry.path.lower(), fields=fields)
+
+    def edit(content):
+        replacing("One", "Salt & pepper")(content)
+        content.create("/New", {"body": "This & that."})
+        content.move("/b", "/Wasp")
+
+    far.on_save, set_id = tidy, apply(any_site, edit)
+    far.put("a", body="One.\n\nDos.\n")
+    far.pushed_by_itself()
+    assert list(any_site.pages()) == ["/a", "/new", "/wasp"]
+    any_site.sets.undo(any_site.admin, set_id)
+    assert far.pushed_by_itself().conflicts == []
+    assert far.bodies() == {"/a": "One.\n\nDos.\n", "/b": "Bee."}
+
+
+def test_a_new_page_that_waits_goes_out_with_a_later_edit_that_need_not(any_site, far):
+    junior = any_site.add_user("junior", denied_rights=["publish"])
+    any_site.core.content.create(junior, "/c", {"body": "Sea."})
+    any_site.edit("/c", body="See.")
+    assert (far.pushed_by_itself().created, far.pushed().created, far.bodies()["/c"]) == (["/c"], [], "See.")
+
+
+def test_what_waited_for_a_source_goes_when_it_is_disconnected(any_site, far):
+    any_site.edit("/b", body="Wasp.")
+    any_site.core.definitions.delete(any_site.admin, SOURCE, "far")
+    any_site.core.sources.tidy(any_site.admin)
+    assert (far.pushed_by_itself(), far.writes) == (None, [])
+    with any_site.core.database.read() as uow:
+        assert uow.outbox.topics() == []
