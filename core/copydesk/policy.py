@@ -15,6 +15,7 @@ from copydesk.accounts.users import Role, User
 from copydesk.budgets.budget import Budget
 from copydesk.content.paths import subtree_path
 from copydesk.definitions.definition import Kind
+from copydesk.delivery.rules import DeliveryRules, refined
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
 
@@ -53,6 +54,7 @@ class Policy:
     ] = field(default_factory=list)
     deploy_only: Annotated[bool, "Whether the definitions that deploy are changed only by deploys."] = False
     retention: Retention = field(default_factory=Retention)
+    delivery: DeliveryRules = field(default_factory=DeliveryRules)
 
     def budget_of(self, user: User) -> Budget | None:
         return user.budget or (self.member_budget if user.role is Role.MEMBER else self.user_budget)
@@ -63,7 +65,7 @@ def _refine(policy: Policy, registry: Registry) -> Policy:
         paths = [subtree_path(path) for path in policy.second_reviewer_paths]
     except InvalidInput as error:
         raise schemas.invalid("The policy", {"secondReviewerPaths": [error.message]}) from error
-    return dataclasses.replace(policy, second_reviewer_paths=paths)
+    return dataclasses.replace(policy, second_reviewer_paths=paths, delivery=refined(policy.delivery))
 
 
 POLICY_ID = UUID("0b5d3c1e-7a44-4f0e-8d2b-6c9f1e5a7b30")
@@ -77,6 +79,7 @@ POLICY = Kind(
     own_keys=(
         *map(schemas.camel, schemas.markers(Policy)),
         *(f"retention.{schemas.camel(name)}" for name in schemas.markers(Retention)),
+        *(f"delivery.{schemas.camel(name)}" for name in schemas.markers(DeliveryRules)),
     ),
 )
 

@@ -1,4 +1,4 @@
-"""Who a request comes from. Every route needs a user unless it is marked `public`."""
+"""Who a request comes from. Every route needs a user unless it is marked `public` or `anonymous`."""
 
 import ipaddress
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import flask_login
 from flask import Flask, Response, current_app, g, request, session
+from flask.sessions import SecureCookieSessionInterface
 from flask_wtf import CSRFProtect
 from werkzeug.exceptions import Unauthorized
 
@@ -38,6 +39,22 @@ def public(view: View) -> View:
     return view
 
 
+def anonymous(view: View) -> View:
+    """For a view that only reads, and answers everyone alike. No token, cookie or Host is looked at."""
+    view.is_anonymous = True  # type: ignore[attr-defined]
+    return view
+
+
+def _is_marked(mark: str) -> bool:
+    return getattr(current_app.view_functions.get(request.endpoint or ""), mark, False)
+
+
+class _Sessions(SecureCookieSessionInterface):
+    def save_session(self, *arguments: Any, **options: Any) -> None:
+        if not _is_marked("is_anonymous"):  # Its `Vary: Cookie` would keep shared caches from sharing.
+            super().save_session(*arguments, **options)
+
+
 def protect(app: Flask, served: Site) -> None:
     app.config.update(
         SECRET_KEY=served.vault.derive("cookies"),
@@ -49,6 +66,7 @@ def protect(app: Flask, served: Site) -> None:
         WTF_CSRF_CHECK_DEFAULT=False,  # A token is never sent by accident, so only cookies need the check.
         WTF_CSRF_TIME_LIMIT=None,
     )
+    app.session_interface = _Sessions()
     CSRFProtect(app)
     flask_login.LoginManager(app).user_loader(_load_user)
     app.before_request(_identify)
@@ -109,9 +127,9 @@ def _load_user(key: str) -> _SignedIn | None:
 
 def _identify() -> None:
     g.actor = g.session_key = None
-    if request.endpoint in (None, "static", "health"):
+    if request.endpoint in (None, "static", "health") or _is_marked("is_anonymous"):
         return
-    is_public = getattr(current_app.view_functions[request.endpoint], "is_public", False)
+    is_public = _is_marked("is_public")
     credentials = request.authorization
     if credentials and credentials.type == "bearer" and not is_public:
         g.actor = site().accounts.tokens.holder(credentials.token or "")

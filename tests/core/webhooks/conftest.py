@@ -1,0 +1,9 @@
+import pytest
+
+from support.receiver import Receiver
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as listening:
+        yield listening
