@@ -42,18 +42,39 @@ class SqlDelivery(Store):
         }
 
     def listing(self, window: Window, under: str, type: str | None, skip: int, take: int) -> Listing[Release]:
-        matching = sa.select(releases.c.path).where(
-            _inside(Reach(SITE, window.roots).under(under).roots, releases.c.path), _shown(window.roots)
-        )
-        if type:
-            matching = matching.where(releases.c.folded_type == sa.func.lower(type))
-        counting = matching.with_only_columns(sa.func.count(), maintain_column_froms=True)
-        total = self._connection.execute(counting, {"moment": window.moment}).scalar_one()
+        counting, ordering = _in_span(window.roots, has_type=bool(type))
+        total, paths = 0, list[str]()
         # Paths first, so that the pages which are skipped are never read.
-        part = matching.order_by(releases.c.path).offset(skip).limit(take)
-        paths = [row.path for row in self._rows(part, moment=window.moment)]
+        for first, beyond in _spans(Reach(SITE, window.roots).under(under).roots):
+            given = {"first": first, "beyond": beyond, "type": type, "moment": window.moment}
+            count = self._connection.execute(counting, given).scalar_one()
+            if len(paths) < take and skip < total + count:
+                rows = self._rows(ordering, **given, skip=max(skip - total, 0), take=take - len(paths))
+                paths += [row.path for row in rows]
+            total += count
         found = self.at_paths(window, paths)
         return Listing(total, [found[path] for path in paths])
+
+
+def _spans(roots: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The subtrees as ranges of paths, in order. Asked for all at once, SQLite would sort every page."""
+    if "/" in roots:
+        return [("/", "0")]
+    outer = {root for root in roots if not any(root.startswith(f"{other}/") for other in roots)}
+    # No character of a path comes before " ", and "0" comes after "/".
+    return sorted(span for root in outer for span in [(root, f"{root} "), (f"{root}/", f"{root}0")])
+
+
+@functools.lru_cache(16)
+def _in_span(roots: tuple[str, ...], *, has_type: bool) -> tuple[Select, Select]:
+    path = releases.c.path
+    found = sa.select(path).where(path >= sa.bindparam("first"), path < sa.bindparam("beyond"), _shown(roots))
+    if has_type:
+        found = found.where(releases.c.folded_type == sa.func.lower(sa.bindparam("type", type_=sa.Text)))
+    return (
+        found.with_only_columns(sa.func.count(), maintain_column_froms=True),
+        found.order_by(path).offset(sa.bindparam("skip")).limit(sa.bindparam("take")),
+    )
 
 
 @functools.lru_cache(16)
@@ -63,7 +84,6 @@ def _at_paths(roots: tuple[str, ...]) -> Select:
     return _RELEASES.where(wanted, _inside(roots, releases.c.path + ""), _shown(roots))
 
 
-@functools.lru_cache(16)
 def _shown(roots: tuple[str, ...]) -> sa.ColumnElement[bool]:
     """A page keeps its published path until a move is published, unless another takes that path."""
     own, rival = releases, releases.alias("rival")

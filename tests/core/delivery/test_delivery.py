@@ -166,6 +166,16 @@ def test_lists_go_by_subtree_type_and_page(any_site, public):
     assert public.paths(type="page") == ["/news", "/other"]
 
 
+def test_paging_runs_across_subtrees_that_nest_and_interleave(any_site):
+    public = Public(any_site, paths=["/a/b", "/é", "/a-b", "/a"])
+    shown = ["/a", "/a-b", "/a-b/c", "/a/b", "/a/b/c", "/a/z", "/é"]
+    for path in *shown, "/a b", "/a0":
+        public.add(path)
+    for skip, take in (0, 0), (0, 9), (1, 3), (4, 3), (7, 1):
+        part = public.delivery.listing(reader(), skip=skip, take=take)
+        assert (part.total, [page.path for page in part.items]) == (7, shown[skip : skip + take])
+
+
 def test_languages_fall_back_and_hidden_fields_stay_hidden_in_all(site):
     public = Public(site, hiddenFields=["Notes "])
     fields = {
