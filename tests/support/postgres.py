@@ -20,18 +20,36 @@ class Server:
     def url(self, database):
         return f"postgresql://copydesk@127.0.0.1:{self.port}/{database}"
 
+    def execute(self, statement, database="postgres"):
+        with psycopg.connect(self.url(database), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.description and cursor.fetchall()
+
     def new_database(self, name):
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def has_pgvector(self):
+        return bool(self.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"))
+
+    def require_pgvector(self):
+        if not self.has_pgvector():
+            missing("pgvector (see scripts/postgres)")
+
+
+def _programs():
+    """COPYDESK_TEST_POSTGRES_BIN names the folder of a PostgreSQL to prefer to the system's."""
+    if chosen := os.environ.get("COPYDESK_TEST_POSTGRES_BIN"):
+        return Path(chosen).resolve()
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not found:
+        missing("PostgreSQL")
+    return Path(found).resolve().parent
 
 
 @contextlib.contextmanager
 def running():
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not found:
-        missing("PostgreSQL")
-    programs, port = Path(found).resolve().parent, free_port()
+    programs, port = _programs(), free_port()
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     with tempfile.TemporaryDirectory() as folder:
         if user:
