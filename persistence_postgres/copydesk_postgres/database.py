@@ -1,5 +1,4 @@
 import contextlib
-import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,9 +6,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
 from copydesk.config import Config
-from copydesk.errors import CopydeskError
 from copydesk.search.vectors import VectorStore
 from copydesk_persistence.database import Release, SqlDatabase, parse_url
+from copydesk_postgres.locks import lock_number, take_turn
 from copydesk_postgres.search import DDL, TextSearchIndex
 
 
@@ -34,15 +33,17 @@ class PostgresDatabase(SqlDatabase):
         return TextSearchIndex(connection)
 
     def vectors(self) -> VectorStore:
-        raise CopydeskError("This database keeps no vectors.")
+        from copydesk_postgres.vectors import PgVectorStore  # numpy is slow to import.
+
+        return PgVectorStore(self)
 
     def lock_schema(self, connection: sa.Connection) -> None:
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_lock_number("schema"))))
+        take_turn(connection, "schema")
 
     def try_lock(self, name: str) -> Release | None:
         with self.explaining_errors(), contextlib.ExitStack() as unless_locked:
             connection = unless_locked.enter_context(self.sql.connect())
-            if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_lock_number(name)))):
+            if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(lock_number(name)))):
                 return None
             connection.commit()
             connection.detach()  # The lock lasts as long as the session, so closing must really end it.
@@ -54,8 +55,3 @@ class PostgresDatabase(SqlDatabase):
             "dbos_system_schema": "dbos",
             "sys_db_pool_size": 8,
         }
-
-
-def _lock_number(name: str) -> int:
-    """Advisory locks are named by numbers."""
-    return int.from_bytes(hashlib.sha256(f"copydesk {name}".encode()).digest()[:8], signed=True)
