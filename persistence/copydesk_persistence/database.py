@@ -158,6 +158,8 @@ def parse_url(text: str) -> sa.URL:
 
 
 def _to_json(value: Any) -> str:
+    with contextlib.suppress(TypeError):  # Such as a whole number beyond 64 bits.
+        return orjson.dumps(value).decode()
     # Content is checked before it gets here, but a model's reply may hold half a surrogate pair.
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
 

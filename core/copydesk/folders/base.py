@@ -20,6 +20,11 @@ def choose_base(states: Iterator[Fields], file: Fields | None) -> Fields:
     return base
 
 
+def resembles(base: Fields, file: Fields) -> bool:
+    """Whether the file is an edit of the base, rather than another text."""
+    return same(base, file) or _distance(base, file) < _distance(base, {}) / 2
+
+
 def _came_through(base: Fields, state: Fields, file: Fields) -> bool:
     """Whether the file differs from the base wherever the state does, and further only elsewhere."""
     on_the_way = _distance(base, state) + _distance(state, file) == _distance(base, file)

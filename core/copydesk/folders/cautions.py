@@ -1,17 +1,13 @@
 """What a person should know about an import or export that went through."""
 
-import re
 from collections.abc import Sequence
 
-from copydesk.folders.pairing import Pairing
 from copydesk.wording import count
 
 _MOST_NAMED = 10
-_GIT_CONFLICT = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
 
-def lost_exports(pairing: Pairing, prefer: str | None) -> list[str]:
-    names = [pair.file.name for pair in pairing.pairs if pair.file and pair.lost_an_export and not prefer]
+def lost_exports(names: Sequence[str]) -> list[str]:
     return _about(
         names,
         "file",
@@ -20,16 +16,16 @@ def lost_exports(pairing: Pairing, prefer: str | None) -> list[str]:
     )
 
 
-def unmerged_files(pairing: Pairing) -> list[str]:
-    names = [name for name, file in pairing.scan.files.items() if _GIT_CONFLICT.search(file.data)]
+def unmerged_files(names: Sequence[str]) -> list[str]:
     return _about(names, "file", "may hold an unfinished git merge. If so, finish it and import again")
 
 
-def pages_without_files(pairing: Pairing) -> list[str]:
-    """In a folder that is new to us, a missing file is no proof that it was deleted."""
-    imported = (pair for pair in pairing.pairs if pair.source and not pair.page.deleted)
-    paths = [pair.page.path for pair in imported if not pair.file and not pair.exchange]
+def pages_from_elsewhere(paths: Sequence[str]) -> list[str]:
     return _about(paths, "page", "came from another folder and stayed, so an export will add to this one")
+
+
+def spared_pages(paths: Sequence[str]) -> list[str]:
+    return _about(paths, "page", "came from another source, and so stayed without a file here")
 
 
 def _about(names: Sequence[str], noun: str, remark: str) -> list[str]:

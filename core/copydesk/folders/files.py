@@ -13,10 +13,13 @@ from copydesk.content.formats import FileFormat
 from copydesk.content.items import check_fields
 from copydesk.content.paths import page_path
 from copydesk.errors import CopydeskError, InvalidInput
+from copydesk.folders.progress import Progress, counted, unwatched
+from copydesk.folders.spool import Kept, Spool
 from copydesk.values import Fields
 
 MAX_FILE_BYTES = 5_000_000
 _UNFINISHED = re.compile(r"\.copydesk-[0-9a-f]{32}")
+_GIT_CONFLICT = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 _NEVER_CONTENT = ("node_modules", "__MACOSX")
 
 
@@ -29,13 +32,28 @@ class PageFile:
     fields: Fields
 
 
+@dataclass(frozen=True, slots=True)
+class ScannedFile:
+    """A page file that has been read, and waits on disk."""
+
+    name: str
+    path: str
+    data: Kept[bytes]
+    fields: Kept[Fields]
+
+    def load(self) -> PageFile:
+        return PageFile(self.name, self.path, self.data.get(), self.fields.get())
+
+
 @dataclass
 class Scan:
-    files: dict[str, PageFile] = field(default_factory=dict)
+    files: dict[str, ScannedFile] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     """Why each page file or folder could not be read. A folder's name ends in a slash."""
     ignored: list[str] = field(default_factory=list)
     """What is not a page: other kinds of file, and hidden ones."""
+    unmerged: list[str] = field(default_factory=list)
+    """The files that hold git's conflict markers."""
 
     @property
     def litter(self) -> list[str]:
@@ -43,6 +61,8 @@ class Scan:
         return [name for name in self.ignored if _UNFINISHED.fullmatch(PurePosixPath(name).name)]
 
     def why_skipped(self, name: str) -> str | None:
+        if unread := set(name.split("/")).intersection(_NEVER_CONTENT):
+            return f"Nothing in {min(unread)} is read. Move the page."
         places = [name, *(f"{parent}/" for parent in PurePosixPath(name).parents)]
         return next((self.skipped[place] for place in places if place in self.skipped), None)
 
@@ -56,7 +76,7 @@ class Formats:
         return list(self._by_suffix)
 
     def find(self, name: str) -> FileFormat | None:
-        return self._by_suffix.get(PurePosixPath(name).suffix.lower())
+        return self._by_suffix.get(name[name.rfind(".") :].lower())
 
     def of(self, name: str) -> FileFormat:
         if found := self.find(name):
@@ -68,16 +88,18 @@ def path_of(name: str) -> str:
     return page_path(name.rpartition(".")[0])
 
 
-def scan_folder(folder: Path, formats: Formats) -> Scan:
+def scan_folder(folder: Path, formats: Formats, spool: Spool, progress: Progress) -> Scan:
     scan, holders = Scan(), dict[str, str]()
-    for name in _page_names(folder, "", formats, scan):
+    for name in counted(list(_page_names(folder, "", formats, scan)), "Reading", progress):
         try:
             file = _read(folder, name, formats.of(name))
             if holders.setdefault(file.path, name) != name:
                 raise InvalidInput(
                     f"{holders[file.path]} is already the page {file.path}. Rename one of them."
                 )
-            scan.files[name] = file
+            scan.files[name] = ScannedFile(name, file.path, spool.keep(file.data), spool.keep(file.fields))
+            if _is_unmerged(file.data):
+                scan.unmerged.append(name)
         except InvalidInput as error:
             scan.skipped[name] = error.message
         except OSError as error:
@@ -123,23 +145,37 @@ def _read(folder: Path, name: str, file_format: FileFormat) -> PageFile:
     return PageFile(name, path, data, fields)
 
 
-def write_files(folder: Path, writes: Mapping[str, bytes], removals: Collection[str]) -> None:
+def _is_unmerged(data: bytes) -> bool:
+    """The pattern is slow, and few files come as far."""
+    return (b"<<<<<<< " in data or b">>>>>>> " in data) and bool(_GIT_CONFLICT.search(data))
+
+
+def write_files(
+    folder: Path,
+    writes: Mapping[str, bytes | Kept[bytes]],
+    removals: Collection[str],
+    progress: Progress = unwatched,
+) -> None:
     """Write every file beside its place first, so that a full disk or a locked folder changes nothing."""
     made: list[Path] = []
-    unfinished: dict[Path, Path] = {}
+    unfinished: dict[str, str] = {}
+
+    def beside(name: str) -> Path:
+        return (folder / name).with_name(unfinished[name])
+
     target = folder
     try:
         _make_folders(folder, made)
-        for name, data in writes.items():
+        for name, data in counted(writes.items(), "Writing", progress):
             target = folder / name
             _make_folders(target.parent, made)
-            unfinished[target] = target.with_name(f".copydesk-{uuid4().hex}")
-            unfinished[target].write_bytes(data)
+            unfinished[name] = f".copydesk-{uuid4().hex}"
+            beside(name).write_bytes(data.get() if isinstance(data, Kept) else data)
             if target.exists():
-                shutil.copymode(target, unfinished[target])
+                shutil.copymode(target, beside(name))
     except BaseException as error:
-        for temporary in unfinished.values():
-            temporary.unlink(missing_ok=True)
+        for name in unfinished:
+            beside(name).unlink(missing_ok=True)
         for directory in reversed(made):
             directory.rmdir()
         if isinstance(error, OSError):
@@ -147,8 +183,8 @@ def write_files(folder: Path, writes: Mapping[str, bytes], removals: Collection[
                 f"{target} cannot be written: {error.strerror}. Nothing was exported."
             ) from error
         raise
-    for target, temporary in unfinished.items():
-        temporary.replace(target)
+    for name in unfinished:
+        beside(name).replace(folder / name)
     for name in removals:
         (folder / name).unlink(missing_ok=True)
         with contextlib.suppress(OSError):  # Stops at the first folder that is not empty.
@@ -157,7 +193,7 @@ def write_files(folder: Path, writes: Mapping[str, bytes], removals: Collection[
 
 
 def _make_folders(directory: Path, made: list[Path]) -> None:
-    for each in reversed([directory, *directory.parents]):
-        if not each.is_dir():
-            each.mkdir()
-            made.append(each)
+    if not directory.is_dir():
+        _make_folders(directory.parent, made)
+        directory.mkdir()
+        made.append(directory)

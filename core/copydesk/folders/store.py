@@ -28,14 +28,40 @@ class Exchange:
     exchanged_at: datetime
 
 
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """An item, its source and its exchange with one folder, without the weight of their texts."""
+
+    id: UUID
+    path: str
+    version: int
+    deleted: bool
+    is_page: bool
+    """False for media and data."""
+    is_foreign: bool
+    """Whether it came from no folder, and belongs to something else, such as WordPress or a spreadsheet."""
+    imported_as: str | None
+    imported_at: datetime | None
+    size: int
+    """Of its source, or 0."""
+    exchanged_as: str | None
+    was_imported_here: bool
+
+
 class FolderStore(Protocol):
-    def sources(self) -> dict[UUID, Source]: ...
+    def traces(self, folder: str) -> list[Trace]:
+        """The site's items by path, then the deleted ones that were imported or are in the folder."""
+
+    def versions(self, item_ids: Collection[UUID]) -> dict[UUID, int]: ...
+    def sources(self, item_ids: Collection[UUID]) -> dict[UUID, Source]: ...
     def save_sources(self, sources: Sequence[Source]) -> None: ...
+    def renew_sources(self, item_ids: Collection[UUID], moment: datetime) -> None:
+        """Note that they were imported again, if that puts them after an exchange."""
 
     def known(self) -> dict[str, bool]:
         """Whether each folder has been imported from."""
 
-    def exchanges(self, folder: str) -> dict[UUID, Exchange]: ...
+    def exchanges(self, folder: str, item_ids: Collection[UUID]) -> dict[UUID, Exchange]: ...
     def exchanges_of(self, item_id: UUID) -> list[Exchange]: ...
     def save_exchanges(self, exchanges: Sequence[Exchange]) -> None: ...
     def remove_exchanges(self, folder: str, item_ids: Collection[UUID]) -> None: ...

@@ -4,29 +4,17 @@ import shutil
 import pytest
 
 from copydesk import Conflict, CopydeskError, Forbidden, InvalidInput
-from support.site import read_tree, write_tree
+from core.folders.folder import Folder as AnyFolder
+from support.site import write_tree
 
 HOURS = "---\r\n# Keep me\r\ntitle:   'Hours'\r\n---\r\n\r\nOpen on Monday.\r\n\r\nTea is {{ price }}.\r\n"
 FILES = {"visit/Opening Hours.markdown": HOURS, "index.md": "No front matter, no last line end"}
 PAGE, FILE = "/visit/Opening Hours", "visit/Opening Hours.markdown"
 
 
-class Folder:
-    def __init__(self, site, path):
-        self.site, self.path = site, path
-
-    def load(self, prefer=None):
-        return self.site.core.folders.import_from(self.site.admin, self.path, prefer)
-
-    def save(self, prefer=None):
-        return self.site.core.folders.export_to(self.site.admin, self.path, prefer)
-
+class Folder(AnyFolder):
     def edit(self, old, new):
         write_tree(self.path, {FILE: self.files[FILE].replace(old, new)})
-
-    @property
-    def files(self):
-        return read_tree(self.path)
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 """Importing and exporting a folder of Markdown."""
 
+import contextlib
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,6 +10,7 @@ from copydesk_web.cli.output import print_json, show, tell
 
 if TYPE_CHECKING:
     from copydesk.accounts.actor import Actor
+    from copydesk.folders.progress import Progress
     from copydesk.folders.service import Preference
     from copydesk.site import Site
 
@@ -19,7 +23,8 @@ def import_folder(
     from copydesk import schemas
     from copydesk.wording import count
 
-    report = site.folders.import_from(admin, path, prefer)
+    with _progress_bar() as progress:
+        report = site.folders.import_from(admin, path, prefer, progress)
     for name, reason in report.skipped.items():
         tell(f"Skipped {name}: {reason}")
     for warning in report.warnings:
@@ -47,7 +52,8 @@ def export_folder(
     from copydesk import schemas
     from copydesk.wording import count
 
-    report = site.folders.export_to(admin, folder, prefer)
+    with _progress_bar() as progress:
+        report = site.folders.export_to(admin, folder, prefer, progress)
     for warning in report.warnings:
         tell(f"Warning: {warning}")
     if as_json:
@@ -57,3 +63,26 @@ def export_folder(
             f"Wrote {count(len(report.written), 'file')}: {report.unchanged:,} unchanged,"
             f" {len(report.removed):,} removed."
         )
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    """Only on a terminal, and gone when the work is."""
+    from copydesk.folders.progress import unwatched
+
+    if not sys.stderr.isatty():
+        yield unwatched
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = "{task.description:13}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("Listing", total=None)
+
+        def advance(stage: str, done: int, total: int) -> None:
+            if done == 0:
+                bar.reset(task, description=stage, total=total)
+            bar.update(task, completed=done)
+
+        yield advance
