@@ -1,0 +1,1 @@
+"""The files that Tools > Export writes, in the format WXR."""

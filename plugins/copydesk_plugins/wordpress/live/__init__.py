@@ -1,0 +1,1 @@
+"""A live site, through its REST API."""
