@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from copydesk.changesets.changes import Change, ChangeKind
 from copydesk.content.items import texts_in
 from copydesk.content.paths import is_within
+from copydesk.links.link import REDIRECT_FIELDS
 from copydesk.values import ABSENT
 
 
@@ -40,7 +41,7 @@ def _closure(chosen: Sequence[Change], neighbours: Callable[[Change], list[Chang
 
 def _depends(change: Change, arrival: Change) -> bool:
     if change.item_id == arrival.item_id:
-        return arrival.kind is ChangeKind.CREATE
+        return arrival.kind is ChangeKind.CREATE or change.field in REDIRECT_FIELDS
     if change.destination:
         return is_within(change.destination, arrival.after)
     link = re.compile(rf"(?<![\w/.-]){re.escape(arrival.after)}(?![\w-]|/\w)")

@@ -1,8 +1,10 @@
 """Content as one step of a run sees it."""
 
+import contextlib
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
 
 from copydesk import schemas
@@ -13,9 +15,13 @@ from copydesk.content.paths import clean_path, is_within, page_path
 from copydesk.content.reach import Reach
 from copydesk.content.schema import Schema, all_schemas, known_schema, schema_of
 from copydesk.errors import Conflict, Forbidden, InvalidInput, NotFound
+from copydesk.links.link import Link
 from copydesk.search.hits import Hit
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import ABSENT
+
+if TYPE_CHECKING:
+    from copydesk.links.survey import Survey
 
 Revision = tuple[Item | None, Item]
 """A page as a step first read it, if it existed, and as the step left it."""
@@ -113,14 +119,12 @@ class Draft:
         self._pages[page.id] = page
         return page
 
-    def move(self, path: str, new_path: str) -> list[str]:
-        """Move a page and all below it, and return their new paths."""
-        path, new_path = page_path(path), page_path(new_path)
-        if is_within(new_path, path):
-            raise InvalidInput(f"{path} cannot move into itself. Choose a path outside it.")
-        self._require_unredacted(new_path, "the new path", path)
-        pages = [self._editable(each) for each in self.titles(path) or [path]]
-        moved = [dataclasses.replace(p, path=self._free(new_path + p.path.removeprefix(path))) for p in pages]
+    def move(self, path: str, new_path: str, redirect: bool = False) -> list[str]:
+        """Move a page and all below it, and return their new paths.
+
+        With `redirect`, each keeps its old address in a field. That can also be asked for a move just made.
+        """
+        moved = self._plan_move(path, new_path, redirect)
         self._pages |= {page.id: page for page in moved}
         return [page.path for page in moved]
 
@@ -129,10 +133,78 @@ class Draft:
         page = self._editable(path)
         self._pages[page.id] = dataclasses.replace(page, deleted=True)
 
+    def links(self, path: str) -> list[Link]:
+        """The links in a page, checked. These three methods raise `Conflict` while the index is far behind."""
+        page = self.get(path)
+        with self._surveying() as survey_with:
+            survey = survey_with([])
+            return [survey.link(each) for each in survey.outgoing(page)]
+
+    def links_to(self, path: str) -> list[Link]:
+        """The links in other pages that lead to this one."""
+        page = self.get(path)
+        with self._surveying() as survey_with:
+            survey = survey_with([])
+            return [survey.link(each) for each in survey.incoming([page])]
+
+    def links_broken_by(self, path: str, new_path: str | None = None, redirect: bool = False) -> list[Link]:
+        """Those that a move would break, or without a new path a delete. Nothing is changed."""
+        if new_path is None:
+            after = [dataclasses.replace(self._editable(path), deleted=True)]
+        else:
+            after = self._plan_move(path, new_path, redirect)
+        with self._surveying() as survey_with:
+            return survey_with([]).broken_in(survey_with(after), [self._pages[page.id] for page in after])
+
     @property
     def _reach(self) -> Reach:
         """Asked afresh, since an admin may narrow it while a step is under way."""
         return self._actor().reach(self._space)
+
+    def _plan_move(self, path: str, new_path: str, redirect: bool) -> list[Item]:
+        path, new_path = page_path(path), page_path(new_path)
+        if is_within(new_path, path):
+            raise InvalidInput(f"{path} cannot move into itself. Choose a path outside it.")
+        self._require_unredacted(new_path, "the new path", path)
+        paths = self.titles(path)
+        if not (moved := self._moved_already(path, new_path) if redirect and not paths else []):
+            pages = [self._editable(each) for each in paths or [path]]
+            moved = [dataclasses.replace(p, path=self._free(new_path + p.path.removeprefix(path))) for p in pages]
+        return self._with_redirects(moved) if redirect else moved
+
+    def _moved_already(self, path: str, new_path: str) -> list[Item]:
+        pages = [self._editable(each) for each in self.titles(new_path)]
+        with self._database.read() as uow:
+            saved = _saved_paths(uow, pages)
+        return [page for page in pages if saved.get(page.id) == path + page.path.removeprefix(new_path)]
+
+    def _with_redirects(self, pages: list[Item]) -> list[Item]:
+        """From the path that is saved, the only one that readers know. No type or guardrail has a say."""
+        from copydesk.links.indexing import caught_up
+        from copydesk.links.redirects import with_redirects
+
+        with caught_up(self._database) as (uow, _):
+            return with_redirects(uow, pages, _saved_paths(uow, pages))
+
+    @contextlib.contextmanager
+    def _surveying(self) -> Iterator[Callable[[list[Item]], "Survey"]]:
+        """Gives what makes a survey of the site as staged, with some more pages on top."""
+        from copydesk.links.indexing import caught_up
+        from copydesk.links.staged import staged_survey
+
+        reach, edited = self._reach, {page.id: page for _, page in revisions(self)}
+        with caught_up(self._database) as (uow, is_current):
+            if not is_current:
+                raise Conflict("The link index is still reading the site's pages. Ask again in a minute.")
+            pending = uow.change_sets.pending_of(self._conversation_id)
+
+            @functools.cache
+            def staged(item_id: UUID) -> Item | None:
+                changes = uow.change_sets.changes_of(pending.id, item_id) if pending else []
+                return _as_staged(uow, pending.id, changes[0]) if pending and changes else None
+
+            set_id = pending.id if pending else None
+            yield lambda more: staged_survey(uow, reach, set_id, edited | {p.id: p for p in more}, staged)
 
     def _schema(self, alias: str) -> Schema:
         if alias not in self._schemas:
@@ -207,6 +279,10 @@ def take_up(draft: Draft, stored: Sequence[Mapping[str, Any]]) -> None:
             draft._pages[page.id] = page
             if name == "read":
                 draft._read[page.id] = page
+
+
+def _saved_paths(uow: UnitOfWork, pages: Sequence[Item]) -> dict[UUID, str]:
+    return {page.id: page.path for page in uow.content.by_ids([page.id for page in pages]).values()}
 
 
 def _as_staged(uow: UnitOfWork, set_id: UUID, change: Change) -> Item:

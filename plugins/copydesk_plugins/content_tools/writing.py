@@ -1,6 +1,7 @@
 from typing import Any
 
 from copydesk import InvalidInput, ToolContext, tool
+from copydesk_plugins.content_tools.breakage import breakage, warn
 
 
 @tool(scope="content-write", aliases=["set_value"], scope_aliases=["entity-write"])
@@ -66,17 +67,21 @@ def create_content(
 
 
 @tool(scope="content-write")
-def move_content(context: ToolContext, path: str, new_path: str) -> str:
-    """Move a page, and all the pages below it, to a new path."""
-    first, *others = context.content.move(path, new_path)
-    return f"Moved to {first}, with {len(others)} more." if others else f"Moved to {first}."
+def move_content(context: ToolContext, path: str, new_path: str, redirect: bool = False) -> str:
+    """Move a page, and all the pages below it, to a new path. With redirect, old addresses go on working."""
+    broken = breakage(context, path, new_path, redirect)
+    first, *others = context.content.move(path, new_path, redirect)
+    told = f"Moved to {first}, with {len(others)} more." if others else f"Moved to {first}."
+    offer = "" if redirect else " To keep the old address working, repeat this call with redirect true."
+    return told + warn(context, f"Moving {path}", broken) + offer
 
 
 @tool(scope="content-write")
 def delete_content(context: ToolContext, path: str) -> str:
     """Delete one page. The pages below it stay."""
+    broken = breakage(context, path)
     context.content.delete(path)
-    return f"Deleted {path}."
+    return f"Deleted {path}." + warn(context, f"Deleting {path}", broken)
 
 
 TOOLS = (set_field, replace_text, create_content, move_content, delete_content)
