@@ -83,7 +83,7 @@ class SqlLinks(Store):
     def post_ids(self, ids: Collection[UUID]) -> dict[UUID, str]:
         query = sa.select(ties.c.item_id, ties.c.key).where(ties.c.origin.startswith("wordpress:"))
         rows = self._among(query, ties.c.item_id, ids)
-        return {row.item_id: number for row in rows if (number := row.key.rpartition("/")[2]).isdigit()}
+        return {row.item_id: number for row in rows if (number := row.key.rpartition(":")[2]).isdigit()}
 
     def staged_with_fields(self, set_id: UUID, fields: Collection[str]) -> set[UUID]:
         return self._staged(set_id, _change.destination.is_not(None) | _change.field.in_(fields))

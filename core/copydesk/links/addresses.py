@@ -15,6 +15,7 @@ from copydesk.links.link import REDIRECT_FIELDS
 
 ADDRESS_FIELDS = (*REDIRECT_FIELDS, "redirect_to", "permalink", "url", "slug", "id", "date")
 MAX_REDIRECTS = 1000
+MAX_BASES = 12
 
 Claim = tuple[str, Rank]
 
@@ -46,7 +47,7 @@ def served_at(page: Item, root: str) -> list[str]:
     """The folders that its relative links may start from, the likeliest first."""
     named = [(keys.host_key(url._replace(post_id="")) if url.host else _below(root, url)) for url in permalinks(page)]
     own = _by_path(page, page.path, root)
-    return list(dict.fromkeys([*named, own[0], *map(parent, named), parent(page.path), *own[1:]]))
+    return list(dict.fromkeys([*named, own[0], *map(parent, named), parent(page.path), *own[1:MAX_BASES]]))
 
 
 def claims(page: Item, root: str, former_paths: Sequence[str] = (), post_id: str = "") -> dict[str, Rank]:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
 from copydesk.links.scanning import Anchors
 
@@ -17,12 +18,13 @@ _MARKUP = re.compile(r"\]\([^()]*+\)|\]\[[^\[\]]*+\]|</?[A-Za-z][^<>]*+>|\{[:.][
 _TEMPLATE = re.compile(r"\{[{%]")
 
 
-def is_complete(anchors: Anchors) -> bool:
-    return not anchors.is_open and not any(map(_TEMPLATE.search, anchors.headings))
-
-
-def ids_of(anchors: Anchors) -> dict[str, None]:
+class Ids(NamedTuple):
+    known: dict[str, None]
     """The likeliest spellings come first."""
+    is_complete: bool
+
+
+def ids_of(anchors: Anchors) -> Ids:
     ids, titles = list(anchors.ids), []
     for heading in anchors.headings:
         if own := _OWN_ID.search(heading):
@@ -37,7 +39,8 @@ def ids_of(anchors: Anchors) -> dict[str, None]:
     for number, label in enumerate(anchors.footnotes, 1):
         for prefix in "fn", "fnref", "user-content-fn", "user-content-fnref":
             ids += [f"{prefix}{joiner}{name}" for joiner in (":", "-", "") for name in (label, number)]
-    return dict.fromkeys(unicodedata.normalize("NFC", each) for each in ids)
+    is_complete = not anchors.is_open and not any(map(_TEMPLATE.search, anchors.headings))
+    return Ids(dict.fromkeys(unicodedata.normalize("NFC", each) for each in ids), is_complete)
 
 
 def _plain(heading: str) -> str:

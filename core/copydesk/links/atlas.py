@@ -9,7 +9,7 @@ from uuid import UUID
 from copydesk.content.items import Item
 from copydesk.links import keys
 from copydesk.links.addresses import claims
-from copydesk.links.anchors import ids_of
+from copydesk.links.anchors import Ids, ids_of
 from copydesk.links.indexing import loaded
 from copydesk.links.keys import Rank
 from copydesk.links.layout import read_layout
@@ -42,7 +42,7 @@ class Atlas:
         self._staged = functools.cache(lambda item_id: self._unsaved.get(item_id) or staged(item_id))
         self._holders: dict[str, list[Holder]] = {}
         self._sheets: dict[UUID, Sheet | None] = {}
-        self._anchors: dict[UUID, dict[str, None]] = {}
+        self._anchors: dict[UUID, Ids] = {}
         self._folders: dict[str, bool] = {}
         self._new: dict[str, list[Holder]] = defaultdict(list)
         for page in self._unsaved.values():
@@ -93,7 +93,7 @@ class Atlas:
     def sheet_of(self, page: Item) -> Sheet:
         return Sheet(page.id, page.path, outline_of(page, self.layout))
 
-    def anchors(self, sheet: Sheet) -> dict[str, None]:
+    def anchors(self, sheet: Sheet) -> Ids:
         if sheet.item_id not in self._anchors:
             self._anchors[sheet.item_id] = ids_of(sheet.outline.anchors)
         return self._anchors[sheet.item_id]

@@ -55,11 +55,11 @@ _IN_MARKDOWN = re.compile(rf"(?=[<{{\[`\\])(?:(?P<escape>\\[\\`<\[\]])|(?P<backt
 
 def masked(text: str, *, is_markdown: bool) -> str:
     if is_markdown:
-        text = filled(text, _code_blocks(text))
-    return filled(text, _inline(text, _IN_MARKDOWN if is_markdown else _IN_HTML))
+        text = _filled(text, _code_blocks(text))
+    return _filled(text, _inline(text, _IN_MARKDOWN if is_markdown else _IN_HTML))
 
 
-def filled(text: str, spans: Iterable[Span]) -> str:
+def _filled(text: str, spans: Iterable[Span]) -> str:
     pieces, copied = [], 0
     for start, end, filler in spans:
         pieces += [text[copied:start], "\n".join(filler * len(line) for line in text[start:end].split("\n"))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from copydesk.content.items import DATA, Item, texts_in
 from copydesk.content.languages import split_variant
 from copydesk.content.types import POINTING_KINDS
-from copydesk.links.addresses import listed, served_at
+from copydesk.links.addresses import listed, permalinks, served_at
 from copydesk.links.keys import parse
 from copydesk.links.layout import Layout
 from copydesk.links.scanning import MAX_HEADING_LENGTH, Anchors, scan
@@ -30,7 +30,7 @@ class Outline:
 
 def outline_of(page: Item, layout: Layout) -> Outline:
     root, kinds = layout.root_of(page.path), layout.kinds.get(page.type.casefold(), {})
-    anchors = Anchors()
+    anchors, is_from_wordpress = Anchors(), any(url.host for url in permalinks(page))
     targets = [
         Target(REDIRECT_TO, 1, each, "computed" if "{" in each else "url", each)
         for each in listed(page.fields.get(REDIRECT_TO))[:1]
@@ -46,7 +46,8 @@ def outline_of(page: Item, layout: Layout) -> Outline:
             is_prose = own == "body" or kind in ("markdown", "html")
             for text in texts_in(value):
                 if is_prose or (kind is None and any(sign in text for sign in _SIGNS)):
-                    targets += scan(name, text, anchors, is_markdown=kind != "html")
+                    is_html = kind == "html" or (kind is None and is_from_wordpress and "](" not in text)
+                    targets += scan(name, text, anchors, is_markdown=not is_html)
     # A layout makes a heading of the title, and often a section of a list.
     anchors.ids += [name for name, value in page.fields.items() if isinstance(value, list | dict)]
     anchors.headings += [page.title[:MAX_HEADING_LENGTH]] if page.title else []

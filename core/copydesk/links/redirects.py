@@ -27,18 +27,18 @@ def with_redirects(uow: UnitOfWork, pages: Sequence[Item], old_paths: Mapping[UU
             site = sites[root] = sites.get(root) or _Habits(uow, page.space, root)
             kinds = layout.kinds.get(page.type.casefold(), {})
             taken = [name for name, kind in kinds.items() if kind != "tags"]
-            page = _redirected(page, site, site.address(page, old_path), site.field_for(page, taken))
+            page = _redirected(page, site, old_path, site.field_for(page, taken))
         result.append(page)
     return result
 
 
-def _redirected(page: Item, site: "_Habits", old: str, field: str) -> Item:
-    new, value = site.address(page, page.path), page.fields.get(field)
+def _redirected(page: Item, site: "_Habits", old_path: str, field: str) -> Item:
+    old, new, value = site.address(page, old_path), site.address(page, page.path), page.fields.get(field)
     entries = [] if is_blank(value) else value if isinstance(value, list) else [value]
     # A redirect from the page's own address would be built over the page.
     kept = [each for each in entries if _key(each) != new]
     if old != new and old not in map(_key, kept):
-        kept.append(site.spelled(old, page))
+        kept.append(site.spelled(old, old_path))
     if kept == entries:
         return page
     fields = with_field(page.fields, field, kept or ABSENT)
@@ -71,8 +71,8 @@ class _Habits:
             f"{page.path} uses both redirect_from and aliases for something else. Move it without a redirect."
         )
 
-    def spelled(self, address: str, page: Item) -> str:
-        usual = ".html" if "/_posts/" in page.path else "/"
+    def spelled(self, address: str, path: str) -> str:
+        usual = ".html" if "/_posts/" in path else "/"
         ending = self._habits[0][-1] if self._habits else usual
         return (address + ending).replace("%", "%25").replace("#", "%23").replace("?", "%3F") if address else "/"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from copydesk.content.paths import is_within
 from copydesk.content.reach import SITE, Reach
 from copydesk.links import keys
-from copydesk.links.anchors import ALWAYS_THERE, is_complete
+from copydesk.links.anchors import ALWAYS_THERE
 from copydesk.links.atlas import Atlas, Sheet
 from copydesk.links.candidates import candidates, is_to_itself
 from copydesk.links.keys import CONTENT_FOLDERS, MARKDOWN, Rank, Url, parse
@@ -59,7 +59,13 @@ class Resolver:
         if is_to_itself(target, url) and url.is_web:
             return self._arrive(sheet, url.anchor, passed)
         wanted = self.keys_of(sheet, target, url)
-        found = [holder for key in wanted if (holder := self._nearest(key, sheet))]
+        is_within_reach = self._is_within_reach(target, url, wanted)
+        found = [
+            holder
+            for key in wanted
+            if (holder := self._nearest(key, sheet))
+            if self.reach.covers(holder.path) or (is_within_reach and key == wanted[0])
+        ]
         # The site may make `../` mean either of two pages. If one of them will do, the link works.
         verdicts = []
         for holder in found:
@@ -73,7 +79,7 @@ class Resolver:
             return EXTERNAL
         if found and self.reach.covers(found[0].path):
             return _gone(found[0], url)
-        if "/" not in self.reach.roots and not any(map(self._is_reached, wanted[:2] if url.host else wanted[:1])):
+        if not is_within_reach:
             return _BEYOND_REACH
         excuse = self._excuse(sheet, target, url, wanted)
         return Verdict("unknown", excuse) if excuse else MISSING
@@ -108,9 +114,9 @@ class Resolver:
         return Verdict("unknown", "The index has yet to read that page.")
 
     def _arrive(self, sheet: Sheet, anchor: str, passed: tuple[Holder, ...]) -> Verdict:
-        if ALWAYS_THERE.match(anchor) or anchor in self.atlas.anchors(sheet):
+        if ALWAYS_THERE.match(anchor) or anchor in self.atlas.anchors(sheet).known:
             return Verdict("ok", None, sheet, passed)
-        if is_complete(sheet.outline.anchors):
+        if self.atlas.anchors(sheet).is_complete:
             return Verdict("broken", NO_ANCHOR, sheet, passed)
         return Verdict("unknown", "A template adds to that page, and may add the anchor.", sheet, passed)
 
@@ -141,6 +147,14 @@ class Resolver:
     def _is_on_site(self, url: Url) -> bool:
         folder = self.atlas.hosts.get(url.host)
         return folder is not None and is_within(keys.joined("", url.path.lower()) or "/", folder or "/")
+
+    def _is_within_reach(self, target: Target, url: Url, wanted: list[str]) -> bool:
+        """Judged by the address alone. A relative one must be so whichever way it is read."""
+        if "/" in self.reach.roots:
+            return True
+        paths = [key for key in wanted if not key.startswith(("//", keys.POST, keys.NAME))]
+        is_relative = target.form == "url" and not url.path.startswith("/") and not MARKDOWN.search(url.path)
+        return bool(paths) and all(map(self._is_reached, paths if is_relative else paths[:1]))
 
     def _is_reached(self, key: str) -> bool:
         return "/" in self._reached or any(is_within(key.removeprefix(keys.FILE), r) for r in self._reached)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from copydesk.links.masking import BLANK, masked
+from copydesk.links.masking import masked
 from copydesk.links.targets import MAX_TARGET_LENGTH, Target
 from copydesk.links.templates import Tags
 
@@ -39,7 +39,7 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 _HEADING = re.compile(
-    r"^[ \t>]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t]++)?(?P<mark>[#\x01]{1,6}+)[ \t]"
+    r"^[ \t>]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t]++)?(?P<mark>#{1,6}+[ \t]|\x01)"
     r"|^(?=[ \t>]*+(?P<underlined>\S).*+\n[ \t>]*+(?:=++|-++)[ \t]*+$)",
     re.MULTILINE,
 )
@@ -106,9 +106,11 @@ def _candidates(text: str, start: int, end: int) -> Iterator[_Span]:
 
 
 def _in_markdown(text: str, covered: list[_Span]) -> Iterator[_Span]:
-    after = 0
+    after = depth = 0
     for link in _INLINE.finditer(text):
-        if text.find("[", after, link.start()) >= 0 or text.startswith(")", link.start() - 1):
+        opened, closed = (text.count(bracket, after, link.start()) for bracket in "[]")
+        if depth := max(depth + opened - closed, min(opened, 1)):
+            depth -= 1
             yield _destination(link)
         covered.append(link.span())
         after = link.end()
@@ -138,7 +140,7 @@ def _add_anchors(anchors: Anchors, text: str, visible: str, *, is_markdown: bool
     headings = [(each.start(), text[slice(*each.span(1))]) for each in _HTML_HEADING.finditer(visible)]
     for each in _HEADING.finditer(visible) if is_markdown else ():
         start = each.start(each.lastgroup or 0)
-        if each["underlined"] or (text[start] == "#" and visible[start] != BLANK):
+        if each["underlined"] or text[start] == "#":
             line = text[start : start + MAX_HEADING_LENGTH].partition("\n")[0]
             headings.append((start, line.lstrip("#").strip()))
     anchors.headings += [heading[:MAX_HEADING_LENGTH] for _, heading in sorted(headings)]

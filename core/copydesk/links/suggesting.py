@@ -1,6 +1,7 @@
 """What a broken link may have meant."""
 
 import functools
+import itertools
 from collections import defaultdict
 
 from rapidfuzz import fuzz, process
@@ -11,6 +12,7 @@ from copydesk.links.resolving import MISSING, NO_ANCHOR, Resolver, Verdict
 from copydesk.links.targets import Target
 
 _LEAST_LIKENESS = 80
+_MOST_ANCHORS = 1000
 
 
 class Suggester:
@@ -21,7 +23,8 @@ class Suggester:
     def suggest(self, sheet: Sheet, target: Target, verdict: Verdict) -> str | None:
         url = keys.parse(target.address)
         if verdict.reason == NO_ANCHOR and verdict.end:
-            anchor = _nearest(url.anchor.lower(), list(self._resolver.atlas.anchors(verdict.end)))
+            known = self._resolver.atlas.anchors(verdict.end).known
+            anchor = _nearest(url.anchor.lower(), list(itertools.islice(known, _MOST_ANCHORS)))
             return anchor and f"{verdict.end.path}#{anchor}"
         if verdict is not MISSING:
             return verdict.suggestion

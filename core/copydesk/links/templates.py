@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from copydesk.links.masking import between, filled
+from copydesk.links.masking import between
 from copydesk.links.targets import MAX_TARGET_LENGTH, Form
 
 FILLER = "\x00"
@@ -45,9 +45,7 @@ class Tags:
         self._starts = [tag.start for tag in self._tags]
         self._used: set[_Tag] = set()
         self._source = text
-        self.text = filled(text.replace("\n", "\r"), [(t.start, t.end, FILLER) for t in self._tags]).replace(
-            "\r", "\n"
-        )
+        self.text = _TAG.sub(lambda found: FILLER * len(found[0]), text)
 
     def read(self, start: int, end: int) -> tuple[Form, str]:
         """What a link's destination comes to."""
