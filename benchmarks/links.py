@@ -37,7 +37,9 @@ def cpu_seconds(action: Callable[[], object]) -> float:
 
 
 def check(site: Site) -> None:
-    found = json.loads(subprocess.run([COPYDESK, "links", "check", "--json"], env=site.env, capture_output=True).stdout)
+    found = json.loads(
+        subprocess.run([COPYDESK, "links", "check", "--json"], env=site.env, capture_output=True).stdout
+    )
     print({name: value for name, value in found.items() if name != "items"})
 
 

@@ -28,7 +28,9 @@ class SqlLinks(Store):
         pages = [page for page in pages if page.item_id in ids]
         for table in link_outlines, link_addresses, link_names:
             self._delete(table.c.item_id, ids)
-        self._add(link_outlines, [{"item_id": p.item_id, "document": p.document} for p in pages if p.document])
+        self._add(
+            link_outlines, [{"item_id": p.item_id, "document": p.document} for p in pages if p.document]
+        )
         self._add(link_names, [{"item_id": p.item_id, "name": name} for p in pages for name in p.names])
         self._add(
             link_addresses,
@@ -46,7 +48,9 @@ class SqlLinks(Store):
         return found
 
     def keys_from(self, space: str, prefix: str) -> dict[str, int]:
-        query = sa.select(_address.key, sa.func.count()).where(_starting(space, prefix)).group_by(_address.key)
+        query = (
+            sa.select(_address.key, sa.func.count()).where(_starting(space, prefix)).group_by(_address.key)
+        )
         return {row[0]: row[1] for row in self._rows(query.order_by(_address.key))}
 
     def has_key_from(self, space: str, prefix: str, highest_rank: int) -> bool:

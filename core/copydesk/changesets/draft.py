@@ -134,7 +134,7 @@ class Draft:
         self._pages[page.id] = dataclasses.replace(page, deleted=True)
 
     def links(self, path: str) -> list[Link]:
-        """The links in a page, checked. These three methods raise `Conflict` while the index is far behind."""
+        """The links in a page, checked. This and the next two raise `Conflict` while the index lags."""
         page = self.get(path)
         with self._surveying() as survey_with:
             survey = survey_with([])
@@ -169,7 +169,9 @@ class Draft:
         paths = self.titles(path)
         if not (moved := self._moved_already(path, new_path) if redirect and not paths else []):
             pages = [self._editable(each) for each in paths or [path]]
-            moved = [dataclasses.replace(p, path=self._free(new_path + p.path.removeprefix(path))) for p in pages]
+            moved = [
+                dataclasses.replace(p, path=self._free(new_path + p.path.removeprefix(path))) for p in pages
+            ]
         return self._with_redirects(moved) if redirect else moved
 
     def _moved_already(self, path: str, new_path: str) -> list[Item]:

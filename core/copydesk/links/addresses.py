@@ -45,7 +45,10 @@ def permalinks(page: Item) -> list[Url]:
 
 def served_at(page: Item, root: str) -> list[str]:
     """The folders that its relative links may start from, the likeliest first."""
-    named = [(keys.host_key(url._replace(post_id="")) if url.host else _below(root, url)) for url in permalinks(page)]
+    named = [
+        (keys.host_key(url._replace(post_id="")) if url.host else _below(root, url))
+        for url in permalinks(page)
+    ]
     own = _by_path(page, page.path, root)
     return list(dict.fromkeys([*named, own[0], *map(parent, named), parent(page.path), *own[1:MAX_BASES]]))
 

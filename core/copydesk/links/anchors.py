@@ -14,7 +14,9 @@ ALWAYS_THERE = re.compile(
     r"$|(?i:top)$|[!/]|:~:|.*=|(?:main|content|main-content|footnotes|comments|respond|(?:comment|more)-\d+)$"
 )
 _OWN_ID = re.compile(r"\{(?::|/\*)?\s*+#([^\s{}]++)[^{}]*+\}$")
-_MARKUP = re.compile(r"\]\([^()]*+\)|\]\[[^\[\]]*+\]|</?[A-Za-z][^<>]*+>|\{[:.][^{}]*+\}|(?<!\w)_++|_++(?!\w)")
+_MARKUP = re.compile(
+    r"\]\([^()]*+\)|\]\[[^\[\]]*+\]|</?[A-Za-z][^<>]*+>|\{[:.][^{}]*+\}|(?<!\w)_++|_++(?!\w)"
+)
 _TEMPLATE = re.compile(r"\{[{%]")
 
 

@@ -26,7 +26,9 @@ INDEX_NAMES = ("index", "_index", "README", "readme")
 CONTENT_FOLDERS = ("content", "docs", "pages", "_pages", "src", "site", "source", "website")
 MARKDOWN = re.compile(r"\.(?:md|markdown|mdx|mdown|mkd)$", re.IGNORECASE)
 
-_URL = re.compile(r"(?:(?P<scheme>[a-zA-Z][\w+.-]*+):)?(?://(?P<host>[^/?#]*+))?([^?#]*+)\??([^#]*+)#?(.*+)", re.S)
+_URL = re.compile(
+    r"(?:(?P<scheme>[a-zA-Z][\w+.-]*+):)?(?://(?P<host>[^/?#]*+))?([^?#]*+)\??([^#]*+)#?(.*+)", re.DOTALL
+)
 _WEB_PAGE = re.compile(r"(?:/index)?\.html?$|/index\.php$")
 _POST_ID = re.compile(r"(?:^|&)(?:p|page_id|attachment_id)=(\d++)")
 _UNPRINTABLE = re.compile("[\x00-\x1f]")
@@ -84,7 +86,9 @@ def address_key(base: str, path: str) -> str:
 
 def host_key(url: Url) -> str:
     """WordPress ignores case."""
-    return f"//{url.host}?{url.post_id}" if url.post_id else f"//{url.host}{address_key('', url.path.lower())}"
+    return (
+        f"//{url.host}?{url.post_id}" if url.post_id else f"//{url.host}{address_key('', url.path.lower())}"
+    )
 
 
 def parent(path: str) -> str:

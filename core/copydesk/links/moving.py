@@ -21,7 +21,13 @@ Ends = tuple[str, str, str]
 """A space, and the old and new path in it."""
 
 
-def move(database: Database, actor: Actor, ends_in: Callable[[UnitOfWork], Ends], redirect: bool, seconds: float | None = None) -> Move:
+def move(
+    database: Database,
+    actor: Actor,
+    ends_in: Callable[[UnitOfWork], Ends],
+    redirect: bool,
+    seconds: float | None = None,
+) -> Move:
     """`ends_in` is asked again inside the transaction, and raises if the move may not be made."""
     with caught_up(database, seconds) as (uow, is_current):
         space, path, new_path = ends_in(uow)

@@ -74,7 +74,9 @@ class _Habits:
     def spelled(self, address: str, path: str) -> str:
         usual = ".html" if "/_posts/" in path else "/"
         ending = self._habits[0][-1] if self._habits else usual
-        return (address + ending).replace("%", "%25").replace("#", "%23").replace("?", "%3F") if address else "/"
+        return (
+            (address + ending).replace("%", "%25").replace("#", "%23").replace("?", "%3F") if address else "/"
+        )
 
     def address(self, page: Item, path: str) -> str:
         """The one that readers most likely get."""

@@ -1,6 +1,6 @@
 """Following a link to a page, as one reader may see that."""
 
-import os
+import posixpath
 import re
 from typing import NamedTuple
 
@@ -17,7 +17,9 @@ from copydesk.links.targets import Target
 
 MAX_HOPS = 20
 
-_OTHER_FILE = re.compile(r"\.(?!html?$|md$|mdx$|markdown$)(?:[a-z]\w{0,9}|7z)$|(?-i:/[A-Z_]{6,}|[a-z]file)$", re.I)
+_OTHER_FILE = re.compile(
+    r"\.(?!html?$|md$|mdx$|markdown$)(?:[a-z]\w{0,9}|7z)$|(?-i:/[A-Z_]{6,}|[a-z]file)$", re.IGNORECASE
+)
 _GENERATED = re.compile(
     r"/(?:tags?|categor(?:y|ies)|authors?|archives?|feed|search|wp-[\w-]++|page/\d++)(?:/|$)"
     r"|/\d{4}(?:/\d\d){0,2}$"
@@ -90,7 +92,7 @@ class Resolver:
         if len(holders) < 2:
             return holders[0] if holders else None
         equal = (each for each in holders if each.rank == holders[0].rank)
-        return max(equal, key=lambda each: len(os.path.commonprefix([each.path, sheet.path])))
+        return max(equal, key=lambda each: len(posixpath.commonpath([each.path, sheet.path])))
 
     def _enter(self, holder: Holder, target: Target, url: Url, passed: tuple[Holder, ...]) -> Verdict:
         if not self.reach.covers(holder.path):
@@ -138,7 +140,11 @@ class Resolver:
         if folders and (not url.path.strip("/") or _GENERATED.search(url.path) or any(is_list)):
             return "It is a list or a folder, which the site may generate."
         first, _, rest = url.path.lstrip("/").partition("/")
-        if url.path.startswith("/") and rest.strip("/") and not self.atlas.has_pages_below(f"{root}/{first}/"):
+        if (
+            url.path.startswith("/")
+            and rest.strip("/")
+            and not self.atlas.has_pages_below(f"{root}/{first}/")
+        ):
             holders = self.atlas.holders(root + keys.address_key("", rest))
             if holders and holders[0].rank <= Rank.LIKELY and self.reach.covers(holders[0].path):
                 return f"It works if the site is served at /{first}."

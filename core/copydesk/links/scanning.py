@@ -50,7 +50,8 @@ _ID = re.compile(
 )
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]++)\]:")
 _INCLUDE = re.compile(
-    r"\{%-?\s*+(?:include|render|for\s)|\{\{[<%]\s*+(?:include|readfile|import)|--8<--|\n::: ++\w++\.|\.mdx?['\"];?\n"
+    r"\{%-?\s*+(?:include|render|for\s)|\{\{[<%]\s*+(?:include|readfile|import)"
+    r"|--8<--|\n::: ++\w++\.|\.mdx?['\"];?\n"
 )
 
 

@@ -81,7 +81,9 @@ class Links:
                 pending=0 if is_current else pending(uow, reach),
             )
 
-    def move(self, actor: Actor, path: str, new_path: str, *, redirect: bool = False, seconds: float | None = None) -> Move:
+    def move(
+        self, actor: Actor, path: str, new_path: str, *, redirect: bool = False, seconds: float | None = None
+    ) -> Move:
         """Move the pages at and below a path. If that has been done, `redirect` still adds theirs."""
         from copydesk.links.moving import move
 

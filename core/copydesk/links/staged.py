@@ -28,7 +28,9 @@ def staged_survey(
     def mentioning(names: Collection[str]) -> Sequence[UUID]:
         # A link may escape any other character, but hardly these.
         words = {max(re.findall("[a-z0-9]*", name), key=len) for name in names}
-        edited = uow.links.staged_with_words(set_id, words if len(words) <= _MAX_WORDS else [""]) if set_id else ()
+        edited = (
+            uow.links.staged_with_words(set_id, words if len(words) <= _MAX_WORDS else [""]) if set_id else ()
+        )
         return [*in_memory, *placed, *edited]
 
     return Survey(Atlas(uow, reach.space, [*unsaved, *in_memory.values()], staged), reach, mentioning)

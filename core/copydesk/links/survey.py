@@ -37,7 +37,9 @@ class Survey:
         self._resolver = Resolver(atlas, reach)
         self._suggester = Suggester(self._resolver)
 
-    def broken(self, under: str, ignore: Sequence[str], skip: int, take: int) -> tuple[list[Link], Counter[Status]]:
+    def broken(
+        self, under: str, ignore: Sequence[str], skip: int, take: int
+    ) -> tuple[list[Link], Counter[Status]]:
         """Some of the broken links, and how many links have each status."""
         links: list[Link] = []
         counts: Counter[Status] = Counter()
@@ -69,7 +71,9 @@ class Survey:
                 if any(h.item_id in ids and h.item_id != each.sheet.item_id for h in each.verdict.passed)
             ]
             found += arriving
-            redirecting = [each.sheet.item_id for each in arriving if each.target == each.sheet.outline.redirect]
+            redirecting = [
+                each.sheet.item_id for each in arriving if each.target == each.sheet.outline.redirect
+            ]
             if not (pages := list(self._atlas.uow.content.by_ids(redirecting).values())):
                 break
         return sorted(found, key=lambda each: each.sheet.path)
@@ -105,7 +109,9 @@ class Survey:
         atlas.look_up(wanted)
         atlas.read({holder.item_id for key in wanted for holder in atlas.holders(key)[:1]})
         for sheet, target, url, found in links:
-            yield Checked(sheet, target, EXTERNAL if url.host and not found else resolver.follow(sheet, target))
+            yield Checked(
+                sheet, target, EXTERNAL if url.host and not found else resolver.follow(sheet, target)
+            )
 
     def link(self, checked: Checked) -> Link:
         is_broken = checked.verdict.status == "broken"

@@ -8,7 +8,9 @@ Broken = dict[str, list[str]]
 """The targets of broken links, by the path of their page."""
 
 
-def breakage(context: ToolContext, path: str, new_path: str | None = None, redirect: bool = False) -> Broken | None:
+def breakage(
+    context: ToolContext, path: str, new_path: str | None = None, redirect: bool = False
+) -> Broken | None:
     """None if the index cannot say yet. A move that cannot be made then says so itself."""
     broken: Broken = {}
     try:

@@ -23,7 +23,9 @@ def find_broken_links(context: ToolContext, path: str, skip: int = 0) -> dict[st
 def find_links_to(context: ToolContext, path: str, skip: int = 0) -> dict[str, Any]:
     """List the links in other pages that lead to a page."""
     links = context.content.links_to(path)
-    return _some([{"path": k.path, "field": k.field, "line": k.line, "target": k.target} for k in links], skip)
+    return _some(
+        [{"path": k.path, "field": k.field, "line": k.line, "target": k.target} for k in links], skip
+    )
 
 
 def _some(links: list[dict[str, Any]], skip: int) -> dict[str, Any]:

@@ -77,7 +77,13 @@ def test_a_page_that_changes_while_it_is_read_is_read_again(any_site, monkeypatc
 
 def test_odd_values_stop_neither_the_index_nor_a_report(any_site):
     long = "".join(chr(0x20000 + n * 37) for n in range(1500))
-    fields = {"permalink": long, "slug": "..", "url": 5, "aliases": [{}, long, "%00"], "redirect_to": ["", "#"]}
+    fields = {
+        "permalink": long,
+        "slug": "..",
+        "url": 5,
+        "aliases": [{}, long, "%00"],
+        "redirect_to": ["", "#"],
+    }
     page = any_site.add_page("/index", body=f"[a](/{long}) [b](/{'x' * 3000}) [c](/{long[:590]})", **fields)
     assert any_site.core.links.broken(any_site.admin).pending == 0
     assert any_site.core.links.of_page(any_site.admin, page.id, "outgoing").total == 3

@@ -88,13 +88,17 @@ def test_a_move_is_refused_whole(site):
 def test_a_staged_redirect_goes_with_its_move_and_is_undone(site, tmp_path):
     files = {"a.md": "---\ntitle: A # kept\n---\nText.\n", "a/b.md": "---\ntitle: B\n---\nMore.\n"}
     site.core.folders.import_from(site.admin, write_tree(tmp_path / "in", files))
-    set_id = site.stage(lambda c: c.move("/a", "/via", redirect=True), lambda c: c.move("/via", "/z", redirect=True))
+    set_id = site.stage(
+        lambda c: c.move("/a", "/via", redirect=True), lambda c: c.move("/via", "/z", redirect=True)
+    )
     move = next(change for change in site.changes(set_id) if change.after == "/z/b")
     assert [c.after for c in site.sets.leave_out(site.admin, set_id, move.id)] == ["/z/b", ["/a/b/"]]
     assert len(site.sets.leave_out(site.admin, set_id, move.id, False)) >= 2
     site.sets.apply(site.admin, set_id)
     site.core.folders.export_to(site.admin, tmp_path / "moved")
-    assert read_tree(tmp_path / "moved")["z.md"] == "---\ntitle: A # kept\nredirect_from:\n  - /a/\n---\nText.\n"
+    assert (
+        read_tree(tmp_path / "moved")["z.md"] == "---\ntitle: A # kept\nredirect_from:\n  - /a/\n---\nText.\n"
+    )
     site.sets.undo(site.admin, set_id)
     site.core.folders.export_to(site.admin, tmp_path / "undone")
     assert read_tree(tmp_path / "undone") == files
@@ -103,7 +107,9 @@ def test_a_staged_redirect_goes_with_its_move_and_is_undone(site, tmp_path):
 def test_a_type_without_the_field_gets_its_redirect_and_a_new_page_none(site):
     site.define("content-type", "event", fields=[{"name": "title"}])
     site.core.content.create(site.admin, "/a/fair", {}, type="event")
-    site.sets.apply(site.admin, site.stage(lambda c: (c.create("/a/new", {}), c.move("/a", "/b", redirect=True))))
+    site.sets.apply(
+        site.admin, site.stage(lambda c: (c.create("/a/new", {}), c.move("/a", "/b", redirect=True)))
+    )
     assert site.pages() == {"/b/fair": {"body": "", "redirect_from": ["/a/fair/"]}, "/b/new": {"body": ""}}
 
 
@@ -123,7 +129,10 @@ def test_a_run_sees_links_as_it_has_staged_them(any_site):
         look(content, "in its step")
 
     def look(content, when="later"):
-        seen[when] = [link.status for link in content.links("/a")], [link.path for link in content.links_to("/a")]
+        seen[when] = (
+            [link.status for link in content.links("/a")],
+            [link.path for link in content.links_to("/a")],
+        )
 
     site.stage(edit, look)
     wanted = ["ok", "ok", "broken", "broken", "ok"], ["/f", "/made"]

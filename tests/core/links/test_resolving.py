@@ -102,7 +102,13 @@ def test_redirects_chains_and_loops(site, leads):
     site.add_page("/ping", redirect_to="/pong")
     site.add_page("/pong", redirect_to="/ping")
     site.add_page("/usurper", redirect_from=["/end/"])
-    wanted = {"/first#here": "/end", "/end": "/end", "/away#x": "ok", "/first#there": "broken", "older.md": "broken"}
+    wanted = {
+        "/first#here": "/end",
+        "/end": "/end",
+        "/away#x": "ok",
+        "/first#there": "broken",
+        "older.md": "broken",
+    }
     check(leads, "/from", wanted)
     site.edit("/from", body="[a](/lost) [b](/ping) [c](/first/)")
     assert [(link.path, link.reason) for link in site.core.links.broken(site.admin).items] == [
@@ -164,7 +170,15 @@ def test_nothing_outside_the_reach_shows_whether_it_exists(site, leads):
     site.add_page("/hr/layoffs", body="[a](/news/a) [b](/gone)", redirect_from=["/cuts"])
     site.add_page("/news/a")
     reader = site.add_user("reader", content_roots=["/news"])
-    targets = "/hr/layoffs#x", "/hr/layoff", "/cuts", "/hr/", "../hr/layoffs.md", "../hr/nothing.md", "../../hr/no/"
+    targets = (
+        "/hr/layoffs#x",
+        "/hr/layoff",
+        "/cuts",
+        "/hr/",
+        "../hr/layoffs.md",
+        "../hr/nothing.md",
+        "../../hr/no/",
+    )
     targets += "../hr/layoffs", "../hr/nothing"
     page = site.add_page("/news/from", body=" ".join(f"[a]({each})" for each in (*targets, "/news/layoffs")))
     *outside, inside = site.core.links.of_page(reader, page.id, "outgoing").items

@@ -22,7 +22,10 @@ def found(text, is_markdown=True):
         ("a[^1]\n\n[^1]: Word\n\n[//]: # (a remark)", []),
         ("<https://a.test/x> (https://b.test/y_(z)).", ["https://a.test/x", "https://b.test/y_(z)"]),
         ("[https://a.test](https://b.test)", ["https://b.test"]),
-        ("<A HREF='/a'>x</A><a title=\"a > b href=/no\"\n href=/b><img data-src=c src=\"d\">", ["/a", "/b", "d"]),
+        (
+            '<A HREF=\'/a\'>x</A><a title="a > b href=/no"\n href=/b><img data-src=c src="d">',
+            ["/a", "/b", "d"],
+        ),
         ('<img srcset="a.png 1x, b,c.png 2x,d.png">', ["a.png", "b,c.png", "d.png"]),
         ('<Link to="/a">x</Link> <a href={"/b"}> <img src={useBaseUrl(\'/c\')} />', ["/a", "/b", "/c"]),
         ("- a\n\n    [b](/b)\n\n        [code](/no)\n\n1. c\n   - d\n\n     [e](/e)", ["/b", "/e"]),
@@ -94,7 +97,11 @@ def test_lines_are_counted_through_code_and_wrapped_tags(end):
         ("## Set up {#own}\n\nText\n{: .note #other }", ["own", "other"], ["set-up"]),
         ('<a name="a b"></a><div id=c><pre id="d">id="no"</pre>', ["a b", "c", "d"], ["no"]),
         ("a[^x]\n\n[^x]: Note", ["fn:x", "fn1", "fnref:1", "user-content-fn-x"], ["fn2"]),
-        ("```\n# Code\n```\n<!--\n# Hidden\n-->\n{% raw %}\n# Raw\n{% endraw %}", ["raw"], ["code", "hidden"]),
+        (
+            "```\n# Code\n```\n<!--\n# Hidden\n-->\n{% raw %}\n# Raw\n{% endraw %}",
+            ["raw"],
+            ["code", "hidden"],
+        ),
     ],
 )
 def test_anchors_are_those_of_every_common_generator(text, has, lacks):
@@ -107,7 +114,9 @@ def test_openers_that_never_close_hide_no_earlier_link():
         assert found("[a](/a)\n\n" + opener * (10_000 // len(opener)))[0].address == "/a", opener
 
 
-@given(st.lists(st.sampled_from([*LINK_OPENERS, ")", "]", ">", "%}", "}}", "-->"]), max_size=30), st.booleans())
+@given(
+    st.lists(st.sampled_from([*LINK_OPENERS, ")", "]", ">", "%}", "}}", "-->"]), max_size=30), st.booleans()
+)
 def test_any_text_can_be_scanned(parts, is_markdown):
     text = "".join(parts)
     targets = scan("body", text, anchors := Anchors(), is_markdown=is_markdown)

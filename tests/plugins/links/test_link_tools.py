@@ -45,7 +45,10 @@ def test_the_offer_is_taken_by_repeating_the_call(site):
 
 
 def test_a_move_with_a_redirect_needs_no_warning(site):
-    assert use(site, call("move_content", path="/menu", new_path="/food", redirect=True)) == (["Moved to /food."], [])
+    assert use(site, call("move_content", path="/menu", new_path="/food", redirect=True)) == (
+        ["Moved to /food."],
+        [],
+    )
 
 
 def test_a_delete_says_what_links_there(site):

@@ -9,7 +9,10 @@ def test_reports_and_a_move_with_its_offer(site, api):
     assert api("GET", "links/broken") == counts | {"items": moved["broken"]}
 
     api("POST", f"content/{menu.id}/move", {"version": 1, "path": "/food", "redirect": True}, 409)
-    assert api("POST", f"content/{menu.id}/move", {"version": 2, "path": "/food", "redirect": True})["redirects"] == 1
+    assert (
+        api("POST", f"content/{menu.id}/move", {"version": 2, "path": "/food", "redirect": True})["redirects"]
+        == 1
+    )
     assert api("GET", "links/broken")["total"] == 0
 
 
@@ -18,5 +21,8 @@ def test_a_page_outside_the_reach_has_no_links(site, client_for):
     site.add_user("elsewhere", content_roots=["/news"])
     site.add_user("member", "member")
     for client in map(client_for, ["elsewhere", "member"]):
-        assert [client.get(f"/api/v1/links/{way}/{page.id}").status_code for way in ("from", "to")] == [404, 404]
+        assert [client.get(f"/api/v1/links/{way}/{page.id}").status_code for way in ("from", "to")] == [
+            404,
+            404,
+        ]
         assert client.get("/api/v1/links/broken?under=/hr").json["total"] == 0

@@ -97,6 +97,8 @@ def _print(document: Any, found: Sequence["Link"], as_json: bool) -> None:
         return print_json(schemas.dump(document))
     for link in found:
         outcome = link.reason or (link.leads_to and f"Leads to {link.leads_to}.") or "Leads off the site."
-        hint = f" Did you mean {link.suggestion}?" if link.suggestion and link.suggestion not in outcome else ""
+        hint = (
+            f" Did you mean {link.suggestion}?" if link.suggestion and link.suggestion not in outcome else ""
+        )
         show(f"{link.path} ({link.field}, line {link.line}): {link.target}\n  {link.status}: {outcome}{hint}")
     return None
