@@ -45,7 +45,7 @@ def check_json(value: Any, *, field: str, depth: int = 0) -> None:
             check_json([*value, *value.values()], field=field, depth=depth)
         case _:
             raise InvalidInput(
-                f"The field {field!r} holds a value that front matter cannot."
+                f"The field {field!r} holds a value that a file cannot."
                 " Use Unicode text, a finite 64-bit number, true, false, null, or a list or map of those."
             )
 

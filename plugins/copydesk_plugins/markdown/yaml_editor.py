@@ -21,6 +21,21 @@ def edit_yaml(source: str, values: dict[str, Any], *, as_json: bool = False) -> 
     return source + "".join(f"{line}\n" for line in lines)
 
 
+def edit_value(source: str, root: Node | None, value: Any) -> str:
+    """Return `source`, which was parsed as `root`, changed to hold a value of any kind."""
+    if root is not None and _same_kind(root, value) and (root.style or value):
+        return _Editor(source, quote="").document(root, value)
+    is_block = is_filled_collection(value)
+    quote = root.style if root and root.style in ("'", '"') else ""
+    lines = "\n".join(block_lines(value) if is_block else [spell(value, quote)])
+    if root is None:
+        return f"{source}{lines}\n"
+    above = source[: root.start]
+    if is_block and above.rpartition("\n")[2]:  # A block cannot share the line of a ---.
+        above = above.rstrip(" ").removesuffix("\n") + "\n"
+    return above + lines + source[root.end :]
+
+
 @dataclass(frozen=True)
 class _Wanted:
     """One entry of an edited list or map. `index` is the old entry that it comes from, if any."""
@@ -39,13 +54,13 @@ class _Editor:
         # Aliases of a value that changed or went must be written out, or they would follow it.
         self._disturbed: set[Node] = set()
 
-    def document(self, root: Node, values: dict[str, Any]) -> str:
+    def document(self, root: Node, values: Any) -> str:
         if root.style:
             return self._source[: root.content] + self._flow(root, values) + self._source[root.end :]
-        # New keys go below any closing comments, at the very end.
+        # New keys go below any closing comments, at the very end. A list's new items have their places.
         wanted = self._plan(root, values)
-        kept = self._block(root, [entry for entry in wanted if entry.index is not None])
-        added = self._block(root, [entry for entry in wanted if entry.index is None], keep_comments=False)
+        kept = self._block(root, [entry for entry in wanted if entry.key is None])
+        added = self._block(root, [entry for entry in wanted if entry.key is not None], keep_comments=False)
         before = self._source[: self._line_start(root.entries[0].start)]
         return before + kept + self._source[self._line_end(root.end) + 1 :] + added
 

@@ -62,8 +62,17 @@ class Entry:
 
 def parse_yaml(source: str) -> Node | None:
     """Return the map that the source holds, or None if it holds only comments."""
+    root = parse_value(source, "Put --- on a line of its own.")
+    if root and root.kind != "map":
+        line = source.count("\n", 0, root.start) + 1
+        raise Fault(line, "is not a map of keys and values", "Write each line as `key: value`.")
+    return root
+
+
+def parse_value(source: str, cure_for_second_document: str) -> Node | None:
+    """Return whatever the source holds: a map, a list or a scalar."""
     try:
-        root = _TreeBuilder(source).document()
+        return _TreeBuilder(source).document(cure_for_second_document)
     except yaml.MarkedYAMLError as error:
         # A quote or bracket that is never closed is noticed at the end, far from the mistake.
         mark = error.problem_mark
@@ -79,10 +88,6 @@ def parse_yaml(source: str) -> Node | None:
     except yaml.reader.ReaderError as error:
         line = source.count("\n", 0, source.find(chr(error.character))) + 1
         raise Fault(line, f"holds the control character U+{error.character:04X}", "Remove it.") from error
-    if root and root.kind != "map":
-        line = source.count("\n", 0, root.start) + 1
-        raise Fault(line, "is not a map of keys and values", "Write each line as `key: value`.")
-    return root
 
 
 def plain_value(text: str) -> Any:
@@ -115,12 +120,12 @@ class _TreeBuilder:
         self._anchors: dict[str, Node] = {}
         self._aliased_size = 0
 
-    def document(self) -> Node | None:
+    def document(self, cure_for_second: str) -> Node | None:
         root = None
         for event in self._events:
             if isinstance(event, yaml.DocumentStartEvent):
                 if root:
-                    raise _fault(event, "holds a second YAML document", "Put --- on a line of its own.")
+                    raise _fault(event, "holds a second YAML document", cure_for_second)
                 root = self._node(next(self._events), depth=0)
         return root
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from copydesk import InvalidInput
 from copydesk_plugins.markdown import register_formats
 
-(markdown,) = register_formats()
+markdown, _ = register_formats()
 quick = settings(max_examples=100, derandomize=True, database=None, deadline=None)
 
 YAML = """\

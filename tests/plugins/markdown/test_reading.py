@@ -7,7 +7,7 @@ from copydesk import InvalidInput
 from copydesk_plugins.markdown import register_formats
 from support.awkward_text import BOMBS
 
-(markdown,) = register_formats()
+markdown, _ = register_formats()
 
 
 def read(text):

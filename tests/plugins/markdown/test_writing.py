@@ -5,7 +5,7 @@ import pytest
 from copydesk import InvalidInput
 from copydesk_plugins.markdown import register_formats
 
-(markdown,) = register_formats()
+markdown, _ = register_formats()
 
 
 def edited(data, *, without=(), **changes):
