@@ -1,5 +1,6 @@
 import functools
 from collections.abc import Collection
+from uuid import UUID
 
 import sqlalchemy as sa
 
@@ -38,8 +39,16 @@ class SqlDelivery(Store):
         return {
             row.path: _release(row)
             for batch in batches(paths)
-            for row in self._rows(_at_paths(window.roots), paths=batch, moment=window.moment)
+            for row in self._rows(_by("path", window.roots), wanted=batch, moment=window.moment)
         }
+
+    def by_ids(self, window: Window, ids: Collection[UUID]) -> list[Release]:
+        rows = (
+            row
+            for batch in batches(ids)
+            for row in self._rows(_by("item_id", window.roots), wanted=batch, moment=window.moment)
+        )
+        return sorted(map(_release, rows), key=lambda release: release.path)
 
     def listing(self, window: Window, under: str, type: str | None, skip: int, take: int) -> Listing[Release]:
         counting, ordering = _in_span(window.roots, has_type=bool(type))
@@ -78,9 +87,9 @@ def _in_span(roots: tuple[str, ...], *, has_type: bool) -> tuple[Select, Select]
 
 
 @functools.lru_cache(16)
-def _at_paths(roots: tuple[str, ...]) -> Select:
-    wanted = releases.c.path.in_(sa.bindparam("paths", expanding=True))
-    # As an expression, or SQLite might walk the allowed subtrees instead of looking each path up.
+def _by(column: str, roots: tuple[str, ...]) -> Select:
+    wanted = releases.c[column].in_(sa.bindparam("wanted", expanding=True))
+    # As an expression, or SQLite might walk the allowed subtrees instead of looking each one up.
     return _RELEASES.where(wanted, _inside(roots, releases.c.path + ""), _shown(roots))
 
 

@@ -47,7 +47,7 @@ class Presenter:
         self._uow = uow
         self._window = window
         self._reader = reader
-        self._hidden = {name.casefold() for name in ("password", *rules.hidden_fields)}
+        self._rules = rules
 
     def pages(self, releases: Sequence[Release]) -> list[DeliveredPage]:
         pointing = {alias: self._pointing_fields(alias) for alias in {each.type for each in releases}}
@@ -67,7 +67,7 @@ class Presenter:
         return {each.name for each in schema_of(self._uow, alias).type.fields if each.type in POINTING_KINDS}
 
     def _page(self, release: Release) -> DeliveredPage:
-        fields = {name: value for name, value in release.fields.items() if not self._is_hidden(name)}
+        fields = self._rules.shown(release.fields)
         return DeliveredPage(
             id=release.id,
             path=release.path,
@@ -81,11 +81,6 @@ class Presenter:
 
     def _file(self, path: str, file: StoredFile) -> DeliveredFile:
         return DeliveredFile(url=self._reader.file_url(path), media_type=file.media_type, size=file.size)
-
-    def _is_hidden(self, name: str) -> bool:
-        """Also what only looks like a variant, as `notes@DE` in an imported file."""
-        folded = name.casefold()
-        return folded in self._hidden or folded.rpartition("@")[0] in self._hidden
 
 
 def _paths_in(value: Any) -> Iterator[str]:

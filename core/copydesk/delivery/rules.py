@@ -1,6 +1,7 @@
 """The part of the policy that says what anyone may read."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from copydesk import schemas
 from copydesk.content.items import MAX_FIELD_NAME_LENGTH
 from copydesk.content.paths import subtree_path
 from copydesk.errors import InvalidInput
+from copydesk.values import Fields
 
 ANY_ORIGIN = "*"
 _ORIGIN = re.compile(r"(https?)://([a-z0-9_.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?/?")
@@ -32,6 +34,18 @@ class DeliveryRules:
         schemas.Restricts,
         "The fields that are never delivered, in any case or language.",
     ] = field(default_factory=list)
+
+    def shown(self, fields: Fields) -> Fields:
+        """It also leaves out what only looks like a variant, as `notes@DE` in an imported file."""
+        return {
+            name: value
+            for name, value in fields.items()
+            if self._hidden.isdisjoint((name.casefold(), name.casefold().rpartition("@")[0]))
+        }
+
+    @functools.cached_property
+    def _hidden(self) -> set[str]:
+        return {name.casefold() for name in ("password", *self.hidden_fields)}
 
 
 def refined(rules: DeliveryRules) -> DeliveryRules:

@@ -38,5 +38,8 @@ class DeliveryStore(Protocol):
 
     def at_paths(self, window: Window, paths: Collection[str]) -> dict[str, Release]: ...
 
+    def by_ids(self, window: Window, ids: Collection[UUID]) -> list[Release]:
+        """By path."""
+
     def listing(self, window: Window, under: str, type: str | None, skip: int, take: int) -> Listing[Release]:
         """By path."""

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from copydesk import InvalidInput, NotFound
+from copydesk.cancellation import Cancellation
 from copydesk.content import publishing
 from copydesk.delivery import service
 from copydesk.delivery.presenting import Reader
@@ -30,8 +31,15 @@ class Public:
     def publish(self, path, at=None):
         return self.site.core.publishing.publish(self.site.admin, [self.site.page(path).id], at)[0]
 
-    def move(self, path, new_path):
-        self.site.sets.apply(self.site.admin, self.site.stage(lambda content: content.move(path, new_path)))
+    def move(self, *how):
+        self.site.sets.apply(self.site.admin, self.site.stage(lambda content: content.move(*how)))
+
+    def leads_to(self, path):
+        self.site.core.links.catch_up(Cancellation())
+        try:
+            return self.page(path).path
+        except NotFound as error:
+            return error.path if isinstance(error, service.Moved) else None
 
     def page(self, path, language=None):
         return self.delivery.page(path, reader(language))
@@ -140,6 +148,35 @@ def test_a_move_shows_once_it_is_published_but_leaving_the_subtrees_hides_at_onc
     for path in "/news/codename", "/news/c":
         public.publish(path)
     assert public.paths() == ["/news/c", "/news/codename"]
+
+
+@pytest.mark.parametrize("folder", ["/news", "/content/news"])
+def test_an_old_path_leads_on_once_its_redirect_is_published(any_site, folder):
+    public = Public(any_site, paths=[folder])
+    old, new = f"{folder}/old", f"{folder}/new"
+    public.add(old)
+    public.move(old, new, True)
+    assert (public.leads_to(old), public.leads_to(new)) == (old, None)
+    page = public.publish(new)
+    assert public.leads_to(old) == new
+    any_site.add_page(old)
+    assert public.leads_to(old) == new
+    any_site.core.publishing.unpublish(any_site.admin, [page.id])
+    assert public.leads_to(old) is None
+
+
+def test_no_redirect_tells_of_a_draft_or_a_hidden_page(site):
+    public = Public(site)
+    site.add_page("/news/codename")
+    public.move("/news/codename", "/news/a")
+    site.edit("/news/a", redirect_from=["/news/older.html"])
+    public.publish("/news/a")
+    site.edit("/news/a", redirect_from=["/news/older.html", "/news/planned"])
+    public.add("/internal/b", redirect_from=["/news/b"])
+    public.add("/news/locked", aliases=["/news/c"], password="x")
+    assert {public.leads_to(f"/news/{name}") for name in ("codename", "planned", "b", "c")} == {None}
+    assert public.leads_to("/news/older") == public.leads_to("/news/older.html") == "/news/a"
+    assert Public(site, hiddenFields=["redirect_from"]).leads_to("/news/older") is None
 
 
 def test_one_path_has_one_page(any_site, public):

@@ -2,6 +2,7 @@ import io
 
 import pytest
 
+from copydesk.cancellation import Cancellation
 from copydesk.media.service import Upload
 
 CONTENT, FILES = "/api/v1/delivery/content", "/api/v1/delivery/files"
@@ -54,6 +55,14 @@ def test_a_page_a_list_and_a_file(site, stranger):
     )
     with stranger.get(FILE) as file:
         assert (file.data, file.headers["Content-Security-Policy"][:8]) == (SVG, "sandbox;")
+
+
+def test_an_old_address_is_redirected_in_its_language(site, stranger):
+    site.core.publishing.publish(site.admin, [site.edit("/news/été 100%?", aliases=["/summer/"]).id])
+    site.core.links.catch_up(Cancellation())
+    answer = stranger.get(f"{CONTENT}/summer?language=de")
+    assert (answer.status_code, answer.location) == (301, f"{PAGE}?language=de")
+    assert answer.headers["Cache-Control"] == "public, no-cache"
 
 
 def test_hidden_and_missing_answer_alike(site, stranger):

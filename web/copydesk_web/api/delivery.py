@@ -10,6 +10,7 @@ from copydesk import schemas
 from copydesk.content.languages import language_tag
 from copydesk.delivery.presenting import DeliveredPage, Reader
 from copydesk.delivery.rules import ANY_ORIGIN
+from copydesk.delivery.service import Moved
 from copydesk_web import documents, security
 from copydesk_web.api.media import send_sandboxed
 from copydesk_web.api.routing import Decorator, Routes, listing_schema
@@ -19,9 +20,12 @@ routes = Routes("delivery", __name__, description="Published content, for anyone
 _needs_no_token: Decorator[Any] = routes.doc(
     security=[], responses={304: {"description": "It still has the ETag given as `If-None-Match`."}}
 )
+_may_redirect: Decorator[Any] = routes.doc(responses={301: {"description": "It has moved to `Location`."}})
 _PAGE = schemas.schema_for(DeliveredPage)
 
 FILE_SECONDS = 60
+# A cache asks each time, so that a build which a webhook has started never gets the old page.
+_ASK_EACH_TIME = "public, no-cache"
 _PREFLIGHT = {"Access-Control-Allow-Headers": "*, Authorization", "Access-Control-Max-Age": "3600"}
 
 
@@ -51,6 +55,7 @@ def listing(asked: _Selection) -> Response:
 
 @routes.on("GET", "/delivery/content/<path:path>")
 @_needs_no_token
+@_may_redirect
 @routes.query(_InLanguage)
 @routes.documents(200, _PAGE)
 @security.anonymous
@@ -61,6 +66,7 @@ def page(asked: _InLanguage, path: str) -> Response:
 
 @routes.on("GET", "/delivery/files/<path:path>")
 @_needs_no_token
+@_may_redirect
 @routes.gives_file()
 @security.anonymous
 def file(path: str) -> Response:
@@ -79,12 +85,17 @@ def _reader(asked: _InLanguage) -> Reader:
 
 
 def _revalidated(document: documents.Json) -> Response:
-    """A cache asks each time, so that a build which a webhook has started never gets the old page."""
     response = jsonify(document)
-    response.headers["Cache-Control"] = "public, no-cache"
+    response.headers["Cache-Control"] = _ASK_EACH_TIME
     response.add_etag()
     response.make_conditional(request)
     return response
+
+
+def _redirect(moved: Moved) -> Response:
+    language = request.args.get("language") or None
+    address = url_for(str(request.endpoint), path=moved.path.lstrip("/"), language=language)
+    return Response(status=301, headers={"Location": address, "Cache-Control": _ASK_EACH_TIME})
 
 
 def _require_delivery() -> None:
@@ -103,3 +114,4 @@ def _admit_origin(response: Response) -> Response:
 
 routes.before_request(_require_delivery)
 routes.after_request(_admit_origin)
+routes.register_error_handler(Moved, _redirect)
