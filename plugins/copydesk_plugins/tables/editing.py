@@ -16,6 +16,7 @@ from .table import Table
 
 PART_LENGTH = 30_000
 """Below the limit of a cell, so that there is room to edit."""
+_USUAL_PLACES = {"title": -2, "description": -1, "body": 1}
 
 
 class Editor:
@@ -31,6 +32,8 @@ class Editor:
         table = self._table
         row = [] if index is None else table.rows[index]
         note = Note.of(type, fields, has_types=self._has_types) if table.is_export else NO_NOTE
+        if table.is_export and table.chosen:
+            note = note.keeping(table.note(row), table.places.keys() - table.columns.keys())
         cells: dict[str, Cell] = {}
         for name in {**fields, **table.columns}:
             if not self._holds(row, name, fields.get(name), note):
@@ -68,7 +71,7 @@ class Editor:
 
     def _with_the_note_last(self) -> dict[int, dict[int, Cell]]:
         table = self._table
-        asked = {name: place for place, name in enumerate(table.chosen)}
+        asked = {name: place for place, name in enumerate(table.chosen)} or _USUAL_PLACES
         order = sorted(table.places, key=lambda n: (n != PATH, n == NOTE, not is_field(n), asked.get(n, 0)))
         moved = {table.places[name]: place for place, name in enumerate(order)}
         rows = self._edits.changed | {table.header: dict[int, Cell](enumerate(table.headers))}

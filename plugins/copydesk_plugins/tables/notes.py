@@ -38,6 +38,12 @@ class Note:
         digits = {name: value for name, value in fields.items() if not has_types and _is_at_risk(value)}
         return cls(type, {name: form_of(value) for name, value in fields.items()}, digits)
 
+    def keeping(self, old: "Note", names: set[str]) -> "Note":
+        """With what the old note says about these fields."""
+        forms = {name: form for name, form in old.forms.items() if name in names}
+        digits = {name: text for name, text in old.digits.items() if name in names}
+        return Note(self.type, {**forms, **self.forms}, {**digits, **self.digits})
+
     def text(self) -> str:
         groups: dict[str, list[str]] = {
             form: [name for name, own in self.forms.items() if own == form] for form in FORMS

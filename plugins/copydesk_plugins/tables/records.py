@@ -9,6 +9,7 @@ from .editing import Editor, same
 from .grid import as_text
 from .headers import PATH
 from .keys import choose_key, entry_key, label, path_for
+from .stamps import stamp_of
 from .table import Table
 
 
@@ -51,11 +52,12 @@ class Records:
             )
         table, row = self.table, self.table.rows[first]
         try:
-            fields, type = table.fields(row), table.note(row).type or table.settings.type
+            fields, type = table.fields(row), table.note(row).type or table.settings.type or "page"
         except InvalidInput as error:
             raise InvalidInput(f"Row {first + 1:,} cannot be read. {error.message}") from None
         path = table.key(row, PATH) or path_for(key)
-        return Entry(key=entry_key(self.label, key), path=path, type=type, fields=fields)
+        stamp = stamp_of([path, type, fields], table.settings.type, is_whole=not table.grid.ends_in_a_line)
+        return Entry(key=entry_key(self.label, key), path=path, type=type, fields=fields, stamp=stamp)
 
     @property
     def key_words(self) -> str:

@@ -15,10 +15,10 @@ class Settings:
     file: Annotated[str, Length(1), "A .csv, .tsv or .xlsx file."]
     key: Annotated[str | None, "The column that tells the rows apart."] = None
     type: Annotated[
-        str,
+        str | None,
         Regexp(r"[A-Za-z0-9_-]{1,100}\Z", error="Use up to 100 letters, digits, _ and -"),
         "The content type of its items.",
-    ] = "page"
+    ] = None
     columns: Annotated[list[str], "The only fields to read and write."] = field(default_factory=list)
     sheet: str | None = None
     header_row: Annotated[int | None, Range(1), "The row that names the columns."] = None

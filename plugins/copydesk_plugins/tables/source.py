@@ -1,8 +1,6 @@
 """A CSV or XLSX file as a source."""
 
 import dataclasses
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -18,12 +16,11 @@ from .headers import header_for
 from .keys import entry_key, split_key
 from .records import Records
 from .settings import SUFFIXES, Settings
+from .stamps import type_in, was_whole
 from .table import Table
 
 MOST_TYPED_FIELDS = 500
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_WHOLE, _OPEN_ENDED = "w", "o"
-"""A stamp starts with one, to remember whether the file's last line had its end."""
 
 
 class TableSource(Source):
@@ -46,7 +43,8 @@ class TableSource(Source):
 
     def content_types(self) -> Iterator[Mapping[str, Any]]:
         """Only for a type that was asked for. It takes other fields too, as a later edition may have more."""
-        if self._opened and self._settings.type.casefold() not in ("page", "data", "media"):
+        alias = self._setup.settings.type
+        if self._opened and alias and alias.casefold() not in ("page", "data", "media"):
             table = self._opened[0]
             # A column that may hold lists, or whose kind is yet to be seen, is better left open.
             fields = [
@@ -55,18 +53,20 @@ class TableSource(Source):
                 if column.kind and "@" not in name and column.model[:1] not in ("[", "{")
             ]
             yield {
-                "alias": self._settings.type,
-                "name": self._settings.type,
+                "alias": alias,
+                "name": alias,
                 "fields": [] if table.is_export else fields[:MOST_TYPED_FIELDS],
                 "allowsOtherFields": True,
             }
 
     def pull(self, stamps: Mapping[str, str]) -> Iterator[Entry | Unread]:
         self.close()
+        if self._setup.settings.type is None:
+            self._settings = dataclasses.replace(self._settings, type=type_in(stamps.values()))
         labels = Counter(split_key(key)[0] for key in stamps)
         records = self._open(max(labels, key=labels.__getitem__, default=None))
         table, keyless = records.table, records.rows.get("", [])
-        missing = sum(split_key(key)[1] not in records.rows for key in stamps)
+        missing = {split_key(key)[1] for key in stamps} - records.rows.keys()
         self._check_edition(records, stamps, missing)
         # One of them may be a known row whose key was cleared.
         self.is_complete = not (missing and any(len(filled(table.rows[index])) > 1 for index in keyless))
@@ -75,39 +75,34 @@ class TableSource(Source):
         for index in keyless:
             reason = f"Its {records.key_words} is blank. Fill it in, or set key to another column."
             yield Unread(f"row {index + 1}", reason)
-        ending = _OPEN_ENDED if table.grid.ends_in_a_line else _WHOLE
         for key in filter(None, records.rows):
             try:
                 entry = records.entry(key)
             except InvalidInput as error:
                 yield Unread(entry_key(records.label, key), error.message)
                 continue
-            held = json.dumps([entry.path, entry.type, entry.fields]).encode()
-            stamp = ending + hashlib.blake2b(held, digest_size=12).hexdigest()
-            yield (
-                Unread(entry.key)
-                if stamps.get(entry.key) == stamp
-                else dataclasses.replace(entry, stamp=stamp)
-            )
+            yield Unread(entry.key) if stamps.get(entry.key) == entry.stamp else entry
 
-    def _check_edition(self, records: Records, stamps: Mapping[str, str], missing: int) -> None:
+    def _check_edition(self, records: Records, stamps: Mapping[str, str], missing: set[str]) -> None:
         """Refuse a file whose damage would pass for deletions."""
         table, name = records.table, self._path.name
-        if missing and table.grid.ends_in_a_line and any(s.startswith(_WHOLE) for s in stamps.values()):
+        if missing and table.grid.ends_in_a_line and any(map(was_whole, stamps.values())):
             raise InvalidInput(
                 f"{name} has lost rows and its last line break, so it seems to be cut off."
                 " Get it again or, if it is whole, end its last row with a line break."
             )
-        if stamps and (lost := table.lost_columns()):
+        if (index := table.row_holding(missing)) is not None:
             raise InvalidInput(
-                f"{name} has lost the column {lost[0]}, so its pages would lose that field. To keep it,"
-                " import the file under another name. To drop it, set columns to the fields that stay."
+                f"Row {index + 1:,} of {name} opens a quote that is not closed until a later row."
+                ' Close it, and write a quote inside a cell as "".'
             )
+        if stamps:
+            self._check_columns(table)
         for unknown in (each for each in table.chosen if each not in table.places):
             self._warn(f"The setting columns names {unknown!r}, which is no column of {name}.")
         if self._known_by is None or self._known_by == records.label:
             return
-        if missing * 2 < len(stamps):  # The column has only been renamed.
+        if len(missing) * 2 < len(stamps):  # The column has only been renamed.
             records.label = self._known_by
         elif not self._settings.key:
             raise InvalidInput(
@@ -115,9 +110,18 @@ class TableSource(Source):
                 " column is gone. Put it back, or set key to another."
             )
 
+    def _check_columns(self, table: Table) -> None:
+        if table.lost_columns:
+            raise CopydeskError(
+                f"{self._path.name} has lost the column {table.lost_columns[0]}, so its pages would lose that"
+                " field. To keep it, import the file under another name. To drop it, set columns to the"
+                " fields that stay."
+            )
+
     def read(self, key: str) -> Entry | None:
         column, own = split_key(key)
         records = self._open(column)
+        self._check_columns(records.table)
         return dataclasses.replace(records.entry(own), key=key) if own in records.rows else None
 
     def write(self, wanted: Entry, current: Entry | None) -> Entry:

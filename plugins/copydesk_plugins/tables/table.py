@@ -19,6 +19,7 @@ from .numbers import read_number
 from .settings import Settings
 
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|(?:sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
+_RULE = re.compile(r"[-=_*`~]{3,}")
 
 
 class Table:
@@ -39,6 +40,9 @@ class Table:
             self._tell_paths_from_fields()
         self.chosen = [self._named_or_new(given) for given in settings.columns]
         self._usual_forms = self._count_forms()
+        self.lost_columns = [
+            each for each in self._usual_forms if each not in self.places and self.takes(each)
+        ]
         texts = {self.named(given, "text") for given in settings.text}
         texts |= {self._named_or_new(settings.key)} if settings.key else set()
         self.columns = {
@@ -120,9 +124,16 @@ class Table:
                 return read_structure(name, cell, usual)
         return column.read(cell, "text" if usual == "text" else None)
 
-    def lost_columns(self) -> list[str]:
-        """Those that an export had."""
-        return [name for name in self._usual_forms if name not in self.places and self.takes(name)]
+    def row_holding(self, keys: set[str]) -> int | None:
+        """One that has swallowed the row of any of these keys, between two stray quotes."""
+        delimiter = self.grid.delimiter or ""
+        for index in self.items if delimiter and keys else ():
+            cells = (cell for cell in self.rows[index] if isinstance(cell, str) and "\n" in cell)
+            for line in (line for cell in cells for line in cell.split("\n")[1:]):
+                parts = line.split(delimiter)
+                if len(parts) >= max(len(self.headers) // 2, 2) and keys & {part.strip() for part in parts}:
+                    return index
+        return None
 
     def _note_or_none(self, row: Row) -> Note | None:
         return read_note(as_text(self.cell(row, NOTE))) if self.is_export else NO_NOTE
@@ -157,7 +168,7 @@ class Table:
             stands_apart = index - 1 != (kept[-1] if kept else self.header)
             if _TOTAL.fullmatch(first) and all(map(read_number, rest)):
                 warn(f"Row {index + 1:,} holds totals, so it is no item.")
-            elif not rest and stands_apart and first.count(" ") > 1 and len(self.headers) > 1:
+            elif not rest and len(self.headers) > 1 and _is_a_remark(first, stands_apart=stands_apart):
                 warn(f"Row {index + 1:,} holds only a remark, so it is no item.")
             else:
                 kept.append(index)
@@ -170,6 +181,11 @@ class Table:
         cells = (as_text(self.cell(self.rows[index], PATH)).strip() for index in self.items)
         if has_key and "path" not in self.places and any(cell and cell[0] != "/" for cell in cells):
             self.places = {"path" if name == PATH else name: place for name, place in self.places.items()}
+
+
+def _is_a_remark(text: str, *, stands_apart: bool) -> bool:
+    """A sentence below an empty row, or a mere line such as `-----`."""
+    return (stands_apart and (text.count(" ") > 1 or ": " in text)) or bool(_RULE.fullmatch(text))
 
 
 def _find_header(rows: list[Row], settings: Settings, warn: Callable[[str], None]) -> int:

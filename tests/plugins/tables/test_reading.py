@@ -39,6 +39,7 @@ SAVED = {
     "ragged": CLEAN.replace("EAN", "EAN,Remark").replace("931", "931,,,"),
     "padded": CLEAN.replace(",", " , ").replace("mug ,  big", "mug, big"),
     "totals and a remark": CLEAN + "Total,,1231.5,,,\n\nPrices include all taxes\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
     "American": CLEAN.replace("1234.5", '"$1,234.50"')
     .replace("-3,", "($3.00),")
     .replace("2026-01-25", "1/25/26")
@@ -148,6 +149,14 @@ def test_a_named_type_is_created_from_the_columns(site, csv_file):
     assert site.edit("/A-1", price="2", colour="red").fields["price"] == 2
 
 
+def test_a_later_import_keeps_the_type(site, csv_file):
+    csv_file.save(CLEAN).pages(type="product")
+    site.edit("/A-1", price=2)
+    csv_file.exported()
+    assert csv_file.imported().unchanged == 2
+    assert site.page("/A-1").type == "product"
+
+
 def test_a_later_edition_changes_only_what_differs(site, csv_file):
     csv_file.save(CLEAN).imported()
     assert csv_file.save(GERMAN).imported().unchanged == 2
@@ -220,6 +229,7 @@ def test_distinct_keys_have_distinct_paths(csv_file):
     [
         ('sku,name,x\na,"Mug,1\nb,Pot,2\nc,Pan,3\n', "Line 2 opens a quote"),
         ('sku,name,x\na,"Mug,1\nb,"Pot",2\nc,Pan,3\n', "Line 2 opens a quote"),
+        ('sku,name,x\na,"Mug,1\nb,Pot 12",2\nc,Pan,3\n', "Row 2 of products.csv opens a quote"),
         ("sku,name,x\na,Mug,1\nb,P", "middle of row 3"),
         ("sku,name,x\na,Mug,1\nb,Pot,", "cut off"),
         ("", "It is empty"),
@@ -227,7 +237,7 @@ def test_distinct_keys_have_distinct_paths(csv_file):
         ("sku" + ",x" * 100_000, "2,000 columns"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old Excel file"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_damaged_file_changes_nothing(site, csv_file, damaged, cause):
     before = csv_file.save("sku,name,x\na,Mug,1\nb,Pot,2\nc,Pan,3\n").pages()

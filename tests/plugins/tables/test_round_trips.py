@@ -94,9 +94,9 @@ def test_a_csv_export_survives_being_saved_by_a_german_spreadsheet(site, csv_fil
     site.add_page("/a", **fields)
     csv_file.exported()
     header, row = csv_file.rows()
-    assert row[:-1] == ["/a", "", "1.5", "TRUE", "2026-03-04", "007", "4006381333931"]
+    assert row[:-1] == ["/a", "1.5", "TRUE", "2026-03-04", "007", "4006381333931", ""]
     text = io.StringIO()
-    row[2:-1] = ["1,5", "WAHR", "04.03.2026", "7", "4,00638E+12"]
+    row[1:-2] = ["1,5", "WAHR", "04.03.2026", "7", "4,00638E+12"]
     csv.writer(text, delimiter=";").writerows([header, row])
     assert csv_file.save(text.getvalue()).pages() == {"/a": fields}
 
@@ -135,6 +135,17 @@ def test_columns_chooses_fields_and_their_order(site, any_file, file):
     assert any_file.save(rows).pages() == {"/a": {"title": "A", "description": "Edited", "body": "Long."}}
 
 
+def test_writing_some_columns_leaves_the_others_as_they_were(site, csv_file):
+    site.add_page("/a", title="A", body="Long.\n", n="12")
+    csv_file.exported()
+    header, row = csv_file.rows()
+    site.edit("/a", title="B")
+    csv_file.exported(columns=["title"])
+    assert csv_file.rows()[0] == header
+    assert csv_file.rows()[1][:-1] == ["/a", "B", *row[2:-1]]
+    assert csv_file.pages() == {"/a": {"title": "B", "body": "Long.\n", "n": "12"}}
+
+
 def test_pages_keep_their_types(site, any_file):
     site.core.content.create(site.admin, "/a", {}, type="data")
     any_file.exported()
@@ -146,9 +157,9 @@ def test_damage_to_an_export_is_named(site, csv_file):
     site.add_page("/a", body="Text.", map={"k": 1})
     csv_file.exported()
     header, row = csv_file.rows()
-    assert "exported as JSON" in csv_file.save([header, [*row[:2], "{k", row[3]]]).imported().skipped["/a"]
+    assert "exported as JSON" in csv_file.save([header, [row[0], "{k", *row[2:]]]).imported().skipped["/a"]
     assert "copydesk column is damaged" in csv_file.save([header, [*row[:3], "x"]]).imported().skipped["/a"]
-    assert "lost the column body" in csv_file.save([r[:1] + r[2:] for r in (header, row)]).imported().error
+    assert "lost the column body" in csv_file.save([r[:2] + r[3:] for r in (header, row)]).imported().error
     assert site.page("/a").version == 1
 
 

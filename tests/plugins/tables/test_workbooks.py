@@ -147,6 +147,7 @@ DAMAGE = {
     "a million columns": (lambda file: file.patch('r="C4"', 'r="BDWGN4"'), "2,000 columns"),
     "a billion rows": (lambda file: file.patch('row r="4"', 'row r="1000000000"'), "1,048,576 rows"),
     "a vast formula": (lambda file: file.patch("<v>3", '<f t="array" ref="C4:XFD99999">1</f><v>3'), "cells"),
+    "deep XML": (lambda file: file.repack({SHEET: "<a>" * 100_000}), "deeper or longer"),
     "cut off": (lambda file: file.save(file.path.read_bytes()[:-200]), "damaged, cut off"),
     "half a sheet": (lambda file: file.patch("</sheetData>", ""), "damaged, cut off"),
     "text": (lambda file: file.save("sku,name\n"), "no XLSX file"),

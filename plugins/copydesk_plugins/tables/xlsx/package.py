@@ -15,7 +15,7 @@ from defusedxml import ElementTree
 from copydesk import InvalidInput
 
 MAX_UNPACKED_BYTES = 300_000_000
-MAX_TREE_BYTES = 20_000_000
+MAX_TREE_BYTES = 10_000_000
 MAX_PACKING_RATIO = 200
 MAX_PARTS = 10_000
 _FAULTS = (

@@ -12,6 +12,8 @@ from .markup import unescaped
 from .package import MAX_UNPACKED_BYTES, Package, new_parser
 from .styles import Styles
 
+MAX_DEPTH = 50
+MAX_ELEMENTS = 4 * MAX_CELLS
 Area = tuple[range, range]
 """Rows, then columns."""
 _AREA = re.compile(r"([A-Z]+)([0-9]+)(?::([A-Z]+)([0-9]+))?")
@@ -42,10 +44,14 @@ class _Texts:
     def __init__(self) -> None:
         self.parser = new_parser()
         self.pieces: list[str] = []
-        self._is_guide = False
+        self._is_guide, self._depth, self._elements = False, 0, 0
         self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        self._elements += 1
+        if self._depth > MAX_DEPTH or self._elements > MAX_ELEMENTS:
+            raise InvalidInput("Its XML is deeper or longer than any table needs. Save the sheet as CSV.")
         name = name.rpartition(":")[2]
         if name == "v" or name == "t":
             self.parser.CharacterDataHandler = None if self._is_guide else self.pieces.append
@@ -55,6 +61,7 @@ class _Texts:
             self.enter(name, attributes)
 
     def _end(self, name: str) -> None:
+        self._depth -= 1
         name = name.rpartition(":")[2]
         if name == "v" or name == "t":
             self.parser.CharacterDataHandler = None
