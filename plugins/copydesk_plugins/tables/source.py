@@ -15,6 +15,7 @@ from .grid import Grid, filled
 from .headers import header_for
 from .keys import entry_key, split_key
 from .records import Records
+from .remarks import remarks
 from .settings import SUFFIXES, Settings
 from .stamps import type_in, was_whole
 from .table import Table
@@ -72,6 +73,8 @@ class TableSource(Source):
         self.is_complete = not (missing and any(len(filled(table.rows[index])) > 1 for index in keyless))
         if not self.is_complete:
             self._warn(f"No page is deleted while a row lacks its {records.key_words}.")
+        for remark in remarks(table):
+            self._warn(remark)
         for index in keyless:
             reason = f"Its {records.key_words} is blank. Fill it in, or set key to another column."
             yield Unread(f"row {index + 1}", reason)

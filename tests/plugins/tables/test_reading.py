@@ -114,6 +114,14 @@ def test_an_ambiguous_cell_needs_a_setting(site, csv_file, cell, setting, choice
     assert csv_file.pages(text=["X"])["/2"]["x"] == cell
 
 
+def test_suspect_cells_are_named(csv_file):
+    rows = "id,price,released,ean,stock\na,1,46085,1,46085\nb,n/a,46086,4.00638E+12,2\nc,2,46087,3,3\n"
+    price, released, ean = csv_file.save(rows).imported().warnings
+    assert price == "Row 3 has 'n/a' as its price, which is no number, so it stays text."
+    assert released.startswith("Row 2 has '46085' as its released, which may be a date")
+    assert ean.startswith("Row 3 has '4.00638E+12' as its ean, which may be a code")
+
+
 def test_headers_become_field_names():
     headers = [
         " Unit Price (€) ",

@@ -19,6 +19,7 @@ from .sheet import read_sheet, read_strings
 from .styles import Styles
 
 COLUMN_WIDTH = 28
+_FORMULA = tag_named("(?:f|formula[12]?)")
 _POINTS_AT_CELLS = re.compile(rb"""ref=|Ref=|:id=|[<:](?:brk|extLst)\b""")
 _BEFORE_CALCULATION = re.compile(rb"</([\w.-]+:)?(?:sheets|functionGroups|externalReferences|definedNames)>")
 
@@ -86,7 +87,7 @@ class Workbook(Grid):
     def check_removal(self, row: int) -> None:
         if row in self._sheet.anchors:
             raise InvalidInput(
-                f"Row {row + 1:,} shares a formula or a merged cell with others. Delete it in the spreadsheet."
+                f"Row {row + 1:,} shares a formula or a merged cell. Delete it in the spreadsheet."
             )
 
     def edited(self, edits: Edits) -> bytes:
@@ -98,7 +99,7 @@ class Workbook(Grid):
                     "The sheet's XML is not UTF-8. Open the file in a spreadsheet and save it."
                 )
             others = (package.read(part) for part in self._parts.values() if part != self._part)
-            has_formulas = bool(self._sheet.formulas) or any(map(tag_named("f").search, others))
+            has_formulas = bool(self._sheet.formulas) or any(map(_FORMULA.search, others))
             closes_gaps = not (has_formulas or self._is_pointed_at(xml, book))
             if edits.removed and not closes_gaps:
                 self._warn("Deleted rows are left empty, since the workbook refers to cells by their places.")
