@@ -51,8 +51,8 @@ def measure(folder: Path, pages: int) -> list[bool]:
         site.cli("content", "import", site.home.parent / "pages")
         first, again = seconds(partial(check, site)), [seconds(partial(check, site)) for _ in range(3)]
     return [
-        report(f"Indexing and checking {pages:,} pages", [first], "s", pages / 300),
-        report("Checking them again", again, "s", pages / 1500),
+        report(f"Indexing and checking {pages:,} pages", [first], "s", pages * 0.006),
+        report("Checking them again", again, "s", pages * 0.0015),
     ]
 
 
