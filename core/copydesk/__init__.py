@@ -25,6 +25,7 @@ from copydesk.providers.chat import (
     Usage,
     estimate_tokens,
 )
+from copydesk.providers.embedding import EmbeddingModel, EmbeddingReply, RankingModel
 from copydesk.providers.model import Model
 from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
 from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
@@ -53,6 +54,8 @@ __all__ = [
     "DefinitionReader",
     "Draft",
     "Edit",
+    "EmbeddingModel",
+    "EmbeddingReply",
     "Entry",
     "Evaluator",
     "FileFormat",
@@ -78,6 +81,7 @@ __all__ = [
     "Passage",
     "Provider",
     "Push",
+    "RankingModel",
     "SearchBackend",
     "SearchSetup",
     "Secret",

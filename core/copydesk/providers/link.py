@@ -73,6 +73,8 @@ class Models:
                 f"The profile {profile.alias!r} is for {profile.body.capability}. Choose a Chat one."
             )
         provider, settings = open_connection(record, policy, self._registry, self._vault)
+        if provider.connect is None:
+            raise _unavailable(f"The provider {provider.id!r} has no chat models. Choose another connection.")
         setup = ModelSetup(
             settings=settings,
             connection=record.alias,

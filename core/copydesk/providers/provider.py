@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from copydesk.providers.chat import ChatReply, ChatRequest, ModelCall, estimate_tokens
+from copydesk.providers.embedding import EmbeddingModel, LangChainEmbeddings, RankingModel
 
 Settings = TypeVar("Settings")
 
@@ -54,6 +55,8 @@ class ModelSetup(ConnectionSetup[Settings]):
     model_id: str
     window: int | None = None
     """The profile's `contextWindow`, if it sets one."""
+    dimensions: int | None = None
+    """An Embedding profile's `dimensions`, if it sets them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +66,11 @@ class Provider(Generic[Settings]):
     id: str
     name: str
     settings: type[Settings]
-    connect: Callable[[ModelSetup[Settings]], ChatModel]
+    connect: Callable[[ModelSetup[Settings]], ChatModel] | None = None
+    """Makes the model of a Chat profile."""
     list_models: Callable[[ConnectionSetup[Settings]], Iterable[str]] | None = None
     """The ids that a profile can name. It also tests the connection: answer soon, or raise `ModelError`."""
+    embed: Callable[[ModelSetup[Settings]], EmbeddingModel | LangChainEmbeddings] | None = None
+    """Makes the model of an Embedding profile."""
+    rank: Callable[[ModelSetup[Settings]], RankingModel] | None = None
+    """Makes the model that the setting `reranker` names."""

@@ -1,8 +1,8 @@
-"""Models that run on this machine through llama.cpp, with no key and no other program."""
+"""Models that run on this machine through llama.cpp or ONNX Runtime, with no key and no other program."""
 
 from pathlib import Path
 
-from copydesk import Provider, hookimpl
+from copydesk import EmbeddingModel, ModelSetup, Provider, RankingModel, hookimpl
 from copydesk_plugins.embedded.model import EmbeddedModel, Settings
 
 
@@ -15,8 +15,22 @@ def register_providers() -> list[Provider[Settings]]:
             settings=Settings,
             connect=EmbeddedModel,
             list_models=lambda setup: _list_models(setup.cache),
+            embed=_embed,
+            rank=_rank,
         )
     ]
+
+
+def _embed(setup: ModelSetup[Settings]) -> EmbeddingModel:
+    from copydesk_plugins.embedded.encoder import EmbeddedEmbeddings
+
+    return EmbeddedEmbeddings(setup)
+
+
+def _rank(setup: ModelSetup[Settings]) -> RankingModel:
+    from copydesk_plugins.embedded.encoder import EmbeddedRanking
+
+    return EmbeddedRanking(setup)
 
 
 def _list_models(cache: Path) -> list[str]:

@@ -16,6 +16,7 @@ from huggingface_hub.utils.tqdm import tqdm
 from copydesk import ModelCall, ModelError
 from copydesk_plugins.embedded.checkpoint import REQUIRED_FILES, TEMPLATE_FILE
 from copydesk_plugins.embedded.conversion import check_convertible, convert
+from copydesk_plugins.embedded.encoder_files import DESCRIPTIONS, WEIGHTS
 
 _USUAL_QUANT = "Q4_K_M"
 _SPLIT_FILE = re.compile(r"-\d{5}-of-\d{5}\.gguf$")
@@ -33,9 +34,7 @@ class HubError(ModelError):
 def fetch_model(name: str, folder: Path, call: ModelCall) -> Path:
     """Download `owner/name[:QUANT]` into `folder`, and return it as a GGUF file."""
     repository, _, quant = name.partition(":")
-    with _explaining_faults(repository):
-        listing = huggingface_hub.HfApi().model_info(repository, timeout=_LISTING_SECONDS)
-    files = [file.rfilename for file in listing.siblings or ()]
+    files = _files_of(repository)
     # A projector (mmproj) adds sight to a model, and is no model itself.
     ready_made = [file for file in files if file.endswith(".gguf") and "mmproj" not in file.lower()]
     if ready_made or quant:
@@ -49,6 +48,25 @@ def fetch_model(name: str, folder: Path, call: ModelCall) -> Path:
     for file in weights:
         _download(repository, file, folder, call)
     return convert(folder, folder, repository, call)
+
+
+def fetch_encoder(repository: str, folder: Path, call: ModelCall) -> Path:
+    """Download a sentence model or a cross-encoder into `folder`."""
+    files = _files_of(repository)
+    weights = next((file for file in WEIGHTS if file in files), None)
+    if weights is None or "tokenizer.json" not in files:
+        cause = f"it needs tokenizer.json and one of {', '.join(WEIGHTS)}"
+        raise HubError(repository, cause, "Name another repository.")
+    for file in files:
+        if file in DESCRIPTIONS or file.startswith(weights):  # A large one goes on in model.onnx_data.
+            _download(repository, file, folder, call)
+    return folder
+
+
+def _files_of(repository: str) -> list[str]:
+    with _explaining_faults(repository):
+        listing = huggingface_hub.HfApi().model_info(repository, timeout=_LISTING_SECONDS)
+    return [file.rfilename for file in listing.siblings or ()]
 
 
 def _choose(repository: str, files: Sequence[str], quant: str) -> str:
@@ -120,5 +138,5 @@ def _explaining_faults(repository: str) -> Iterator[None]:
         raise HubError(
             repository,
             "the hub could not be reached",
-            "Check the network, or name a GGUF file on this machine.",
+            "Check the network, or name a model on this machine.",
         ) from error

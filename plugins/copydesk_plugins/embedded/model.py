@@ -44,7 +44,7 @@ class EmbeddedModel(ChatModel):
         from copydesk_plugins.embedded.weights import find_weights  # Only now is it worth its import time.
 
         weights = find_weights(self._setup.model_id, self._setup.cache / "models", call)
-        self._load = Load(weights, self.window, self._setup.settings.threads or _default_threads())
+        self._load = Load(weights, self.window, self._setup.settings.threads or default_threads())
         engine = self._engine(call)
         self.calls_tools = engine.calls_tools
         if engine.window < self.window:
@@ -88,6 +88,6 @@ class EmbeddedModel(ChatModel):
         return ModelError(message, code=error.code, retryable=error.code == "interrupted")
 
 
-def _default_threads() -> int:
+def default_threads() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MOST_THREADS)

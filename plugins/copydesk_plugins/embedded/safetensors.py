@@ -37,13 +37,14 @@ class Tensor:
                 yield values.astype(np.float32, copy=False).reshape(count, width)
 
 
-def tensors_in(path: Path) -> list[Tensor]:
+def tensors_in(path: Path, ignoring: str | None = None) -> list[Tensor]:
     with path.open("rb") as file:
         header_size = int.from_bytes(file.read(8), "little")
         if not 0 < header_size < min(path.stat().st_size, 100_000_000):
             raise ValueError(f"{path.name} is not a safetensors file")
         header = orjson.loads(file.read(header_size))
     header.pop("__metadata__", None)
+    header = {name: entry for name, entry in header.items() if name.rpartition(".")[2] != ignoring}
     if unknown := {entry["dtype"] for entry in header.values()} - _STORED_AS.keys():
         raise ValueError(f"{path.name} holds weights of type {min(unknown)}")
     return [

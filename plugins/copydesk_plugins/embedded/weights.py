@@ -80,7 +80,7 @@ def _from_hub(name: str, cache: Path, call: ModelCall) -> Path:
 
         return fetch_model(name, scratch, call)
 
-    return _made_once(_hub_file(name, cache), fetch, call)
+    return made_once(_hub_file(name, cache), fetch, call)
 
 
 def _from_folder(folder: Path, cache: Path, call: ModelCall) -> Path:
@@ -96,10 +96,10 @@ def _from_folder(folder: Path, cache: Path, call: ModelCall) -> Path:
         )
     files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]
     version = hashlib.sha256(ascii(files).encode()).hexdigest()[:12]
-    return _made_once(cache / f"{folder.name}-{version}.gguf", make, call)
+    return made_once(cache / f"{folder.name}-{version}.gguf", make, call)
 
 
-def _made_once(target: Path, make: Callable[[Path], Path], call: ModelCall) -> Path:
+def made_once(target: Path, make: Callable[[Path], Path], call: ModelCall) -> Path:
     """Have `make` build the file in a scratch folder, unless it exists. It appears whole or not at all."""
     if target.exists():
         return target

@@ -1,6 +1,6 @@
 """Models behind any server that speaks OpenAI's chat completions: Ollama, vLLM, a hosted service."""
 
-from copydesk import ChatModel, ModelSetup, Provider, hookimpl
+from copydesk import ChatModel, EmbeddingModel, ModelSetup, Provider, hookimpl
 from copydesk_plugins.openai_compatible.settings import Settings
 
 
@@ -13,6 +13,7 @@ def register_providers() -> list[Provider[Settings]]:
             settings=Settings,
             connect=_connect,
             list_models=lambda setup: _list_models(setup.settings, setup.connection),
+            embed=_embed,
         )
     ]
 
@@ -21,6 +22,12 @@ def _connect(setup: ModelSetup[Settings]) -> ChatModel:
     from copydesk_plugins.openai_compatible.model import RemoteModel  # Most commands never need urllib3.
 
     return RemoteModel(setup)
+
+
+def _embed(setup: ModelSetup[Settings]) -> EmbeddingModel:
+    from copydesk_plugins.openai_compatible.embeddings import RemoteEmbeddings
+
+    return RemoteEmbeddings(setup)
 
 
 def _list_models(settings: Settings, connection: str) -> list[str]:

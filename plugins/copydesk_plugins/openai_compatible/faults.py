@@ -73,6 +73,14 @@ def refusal(response: Response, pieces: Iterable[bytes], model_id: str) -> Model
     return ModelError(f"{said} {_cure_for_bad_request(words)}")
 
 
+def embedding_refusal(response: Response, body: bytes, model_id: str) -> ModelError:
+    if response.status != 200:
+        return refusal(response, [body], model_id)
+    return _reported(body) or ModelError(
+        f"The server answered with {_kind(body.strip())}, not one embedding for each text. {_CHECK_ENDPOINT}"
+    )
+
+
 def no_list(response: Response, body: bytes) -> ModelError:
     """Explain an answer that is not a list of models."""
     if turned_away := _turned_away(response):

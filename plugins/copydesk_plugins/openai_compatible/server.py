@@ -1,7 +1,7 @@
 """What every request to a connection's server has in common."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
 from copydesk import Cancellation, ModelError
@@ -46,14 +46,14 @@ class Server:
     def without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) > 3 else text
 
-    def explained(self, error: ModelError) -> ModelError:
+    def explained(self, error: ModelError, cures: Mapping[str, str] = _CURES) -> ModelError:
         """The error with the connection's name, and without the key, which a server may say back."""
         words = self.without_key(error.message)
         if len(words) > _LONGEST_MESSAGE:  # The middle goes, since the cure comes last.
             words = f"{words[: _LONGEST_MESSAGE // 2]} … {words[-_LONGEST_MESSAGE // 2 :]}"
         address = self.endpoint._replace(query="", fragment="").geturl()
         return ModelError(
-            f"The connection {self._connection} ({address}) failed. {words}{_CURES.get(error.code, '')}",
+            f"The connection {self._connection} ({address}) failed. {words}{cures.get(error.code, '')}",
             code=error.code,
             retryable=error.retryable,
             retry_after=error.retry_after,
