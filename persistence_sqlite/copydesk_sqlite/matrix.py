@@ -27,7 +27,7 @@ class Matrix:
 
     @property
     def is_mostly_dead(self) -> bool:
-        return len(self._keys) > 1000 + 2 * np.count_nonzero(self._is_live[: len(self._keys)])
+        return len(self._keys) > 1000 + 2 * int(np.count_nonzero(self._is_live[: len(self._keys)]))
 
     def reserve(self, more: int) -> None:
         used = len(self._keys)

@@ -174,5 +174,5 @@ def _catch_up(connection: sa.Connection, matrix: Matrix, dimensions: int) -> Non
 def _require_size(vector: NDArray[np.float32], dimensions: int) -> None:
     if len(vector) != dimensions:
         raise CopydeskError(
-            f"The index holds vectors of {dimensions} dimensions, not {len(vector)}. Run `copydesk index rebuild`."
+            f"The index has {dimensions} dimensions, not {len(vector)}. Run `copydesk index rebuild`."
         )

@@ -5,6 +5,8 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from support.embeddings import DIMENSIONS, vector_of
+
 
 def obey(request):
     """A prompt such as `{"tool": ..., "arguments": ...}` is a call to make. Anything else is said back."""
@@ -16,12 +18,25 @@ def obey(request):
     return {"content": last["content"]}
 
 
+def embeddings(request):
+    """Last first, as a server may send them."""
+    vectors = [vector_of(text, request.get("dimensions", DIMENSIONS)) for text in request["input"]]
+    data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+    return {
+        "data": data[::-1],
+        "usage": {"prompt_tokens": sum(len(text.split()) for text in request["input"])},
+    }
+
+
 def order(tool, **arguments):
     return json.dumps({"tool": tool, "arguments": arguments})
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`respond` turns a request into one delta, or into an HTTP status to fail with. It lists `models`."""
+    """`respond` turns a request into one delta, or into an HTTP status to fail with. It lists `models`.
+
+    `embed` turns a request for embeddings into the whole answer, or into a status.
+    """
 
     request_queue_size = 128
 
@@ -31,6 +46,7 @@ class ModelServer(ThreadingHTTPServer):
         self.requests, self.keys = [], []
         self.respond = obey
         self.models = ["m"]
+        self.embed = embeddings
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -49,6 +65,9 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.keys.append(self.headers["Authorization"])
+        if self.path.endswith("/embeddings"):
+            self._send_embeddings(self.server.embed(request))
+            return
         reply = self.server.respond(request)
         with contextlib.suppress(ConnectionError):
             self.send_response(reply if isinstance(reply, int) else 200)
@@ -57,6 +76,12 @@ class _Handler(BaseHTTPRequestHandler):
             if not isinstance(reply, int):
                 chunk = {"choices": [{"index": 0, "delta": reply, "finish_reason": "stop"}]}
                 self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
+
+    def _send_embeddings(self, answer):
+        with contextlib.suppress(ConnectionError):
+            self.send_response(answer if isinstance(answer, int) else 200)
+            self.end_headers()
+            self.wfile.write(b"" if isinstance(answer, int) else json.dumps(answer).encode())
 
     def log_message(self, *_):
         pass

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Annotated
 from uuid import UUID
 
 
@@ -8,4 +9,6 @@ class Hit:
     path: str
     title: str
     score: float
-    excerpt: str
+    excerpt: Annotated[str, "The part of the passage that holds the query's words."]
+    heading: Annotated[str, "The headings above the passage, outermost first."] = ""
+    passage: Annotated[str, "The part of the item that answers best, as plain text."] = ""

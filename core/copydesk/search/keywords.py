@@ -2,21 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from uuid import UUID
 
 from copydesk.content.items import Item, texts_in
-from copydesk.content.reach import Reach
-from copydesk.search.hits import Hit
+from copydesk.content.languages import split_variant
+from copydesk.search.markup import plain
 from copydesk.search.store import IndexEntry
 from copydesk.storage import UnitOfWork
 
-MAX_INDEXED_CHARACTERS = 250_000  # Keeps a page under PostgreSQL's limit for one tsvector.
+VOCABULARY_BYTES = 900_000
 MAX_QUERY_WORDS = 64
-EXCERPT_LENGTH = 200
 
+_BYTES_A_WORD = 5
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED_RUN = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W_]{1,200}")  # A longer run is cut up, since PostgreSQL would pass over it.
 _FILLER = re.compile(
     "an?|and|are|as|at|be|by|can|do|does|for|from|how|i|in|is|of|on|or|that|the|to|was|what|which|with"
 )
@@ -41,40 +42,43 @@ def query_words(query: str) -> list[str]:
 
 
 def index_keywords(uow: UnitOfWork, saved: Sequence[Item]) -> None:
+    live = [item for item in saved if not item.deleted]
+    texts = file_texts_of(uow, live)
     uow.search.remove([item.id for item in saved if item.deleted])
-    uow.search.put([_index_entry(item) for item in saved if not item.deleted])
+    uow.search.put([_index_entry(item, texts.get(item.id, "")) for item in live])
 
 
-def _index_entry(item: Item) -> IndexEntry:
-    return IndexEntry(item.id, " ".join(words_in(item.title)), " ".join(words_in(_text_of(item))))
+def file_texts_of(uow: UnitOfWork, items: Iterable[Item]) -> dict[UUID, str]:
+    """Of those whose present file the indexer has read."""
+    digests = {item.id: item.file.digest for item in items if item.file}
+    stored = uow.indexing.file_texts(digests)
+    return {item_id: each.text for item_id, each in stored.items() if each.digest == digests[item_id]}
 
 
-def search(uow: UnitOfWork, reach: Reach, query: str, take: int) -> list[Hit]:
-    words = query_words(query)
-    scores = uow.search.find(reach, words, take) if words else {}
-    items = uow.content.by_ids(scores)
-    return [
-        Hit(item_id, items[item_id].path, items[item_id].title, score, _excerpt(items[item_id], words))
-        for item_id, score in scores.items()
-    ]
+def _index_entry(item: Item, file_text: str) -> IndexEntry:
+    titles: list[str] = []
+    texts = [file_text] if file_text else []
+    for name, value in item.fields.items():
+        (titles if split_variant(name)[0] == "title" else texts).extend(texts_in(value))
+    vocabulary = _Vocabulary()
+    return IndexEntry(item.id, vocabulary.admit(titles), vocabulary.admit(texts))
 
 
-def _text_of(item: Item) -> str:
-    others = [value for name, value in item.fields.items() if name not in ("title", "body")]
-    return "\n\n".join(texts_in([item.fields.get("body"), others]))[:MAX_INDEXED_CHARACTERS]
+class _Vocabulary:
+    """Keeps an item's different words within what PostgreSQL holds in one tsvector."""
 
+    def __init__(self) -> None:
+        self._room = VOCABULARY_BYTES
 
-def _excerpt(item: Item, words: Sequence[str]) -> str:
-    """The part of the paragraph that holds most of the words."""
-    # The index knows inflections. Here, a shared beginning is close enough.
-    stems = [word[: max(4, len(word) - 3)] for word in words]
-
-    def matches(text: str) -> int:
-        folded = " " + " ".join(words_in(text))
-        return sum(f" {stem}" in folded for stem in stems)
-
-    pieces = max(_text_of(item).strip().split("\n\n"), key=matches).split()
-    first = next((number for number, piece in enumerate(pieces) if matches(piece)), 0)
-    start = max(0, first - 8)
-    text = ("… " if start else "") + " ".join(pieces[start:])
-    return text if len(text) <= EXCERPT_LENGTH else text[:EXCERPT_LENGTH].rstrip() + "…"
+    def admit(self, texts: Sequence[str]) -> str:
+        words = words_in("\n".join(map(plain, texts)))
+        text = " ".join(words)
+        if (most := 4 * len(text) + _BYTES_A_WORD * len(words)) <= self._room:
+            self._room -= most
+            return text
+        admitted = set()
+        for word in dict.fromkeys(words):
+            if (size := len(word.encode()) + _BYTES_A_WORD) <= self._room:
+                self._room -= size
+                admitted.add(word)
+        return " ".join(word for word in words if word in admitted)

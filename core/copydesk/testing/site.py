@@ -6,6 +6,7 @@ from uuid import UUID
 
 from copydesk import schemas
 from copydesk.agents.agent import AGENT
+from copydesk.cancellation import Cancellation
 from copydesk.config import Config
 from copydesk.content.items import Item
 from copydesk.errors import NotFound
@@ -14,6 +15,7 @@ from copydesk.providers.connections import CONNECTION
 from copydesk.providers.profiles import PROFILE
 from copydesk.providers.provider import Provider
 from copydesk.runs.run import Run, RunRequest, RunView
+from copydesk.search.hits import Hit
 from copydesk.site import Site
 from copydesk.testing.model import ScriptedModel
 
@@ -44,9 +46,13 @@ class TestSite:
 
     __test__ = False
 
-    def __init__(self, home: Path, *, plugins: Sequence[object] = (), database_url: str = "") -> None:
+    def __init__(
+        self, home: Path, *, plugins: Sequence[object] = (), database_url: str = "", **settings: Any
+    ) -> None:
+        """Takes the other settings by their names, such as `search_url`. `embeddings` is off unless given."""
         self.model = ScriptedModel()
-        config = Config(home=home, database_url=database_url, embeddings="off")
+        settings.setdefault("embeddings", "off")
+        config = Config(home=home, database_url=database_url, **settings)
         self._site = Site(config, create=True, plugins=[_ScriptedProvider(self.model), *plugins])
         if problems := self._site.registry.problems:
             self._site.close()
@@ -78,6 +84,11 @@ class TestSite:
         if page := self._site.content.find(self._admin, path):
             return page
         raise NotFound(f"There is no page at {path}.")
+
+    def search(self, query: str) -> list[Hit]:
+        """Indexes what waits first."""
+        self._site.search.catch_up(Cancellation())
+        return self._site.search.find(self._admin, query)
 
     def add_agent(self, alias: str, /, **config: Any) -> None:
         """Takes the keys of `config` as the API spells them. A `workflowId` makes it orchestrated."""

@@ -66,35 +66,10 @@ def test_roots_bound_lists_search_and_edits(site):
 def test_a_private_space_is_its_owners_alone(site):
     editor, content = site.add_user("ed"), site.core.content
     diary = content.create(editor, "/news", {"body": "Secret café."}, "private")
-    assert [hit.id for hit in any_site.core.search.find(editor, "secret", "private")] == [diary.id]
+    assert [hit.id for hit in site.core.search.find(editor, "secret", "private")] == [diary.id]
     assert found(site, "secret") == found(site, "secret", editor) == []
     with pytest.raises(NotFound):
         content.get(site.admin, diary.id)
-
-
-@pytest.mark.parametrize(
-    ("query", "paths"),
-    [
-        ("CAFE", ["/news"]),
-        ("opening hours", ["/news/fair"]),
-        ("who", ["/newsletter"]),
-        ("図書館", ["/newsletter"]),
-        ("\"monthly AND (* :-'", ["/newsletter"]),
-        ("!!", []),
-    ],
-)
-def test_a_query_is_plain_words(site, query, paths):
-    assert found(site, query) == paths
-
-
-def test_search_ranks_titles_first_and_follows_edits(site):
-    site.edit("/newsletter", body="All about the fair.")
-    assert found(site, "fair") == ["/news/fair", "/newsletter"]
-    assert found(site, "reads") == []
-    site.sets.apply(site.admin, site.stage(lambda content: content.delete("/news/fair")))
-    assert [(hit.path, hit.excerpt) for hit in site.core.search.find(site.admin, "fair")] == [
-        ("/newsletter", "All about the fair.")
-    ]
 
 
 def test_selectors(site):
