@@ -2,15 +2,16 @@
 
 import dataclasses
 import functools
+import threading
 import time
 
 from copydesk import schemas
-from copydesk.accounts.actor import Actor, Decision, Right
+from copydesk.accounts.actor import Actor, Decision, ReadableSpace, Right
 from copydesk.agents.access import decide_tool, decide_user
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
-from copydesk.content.reach import SITE, Reach
+from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.content.selectors import matching
 from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import Forbidden
@@ -18,17 +19,20 @@ from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.providers.link import Models
 from copydesk.runs.backstage import Backstage
+from copydesk.runs.citations import MAX_SOURCES, Retrieved
 from copydesk.runs.equipment import equip
 from copydesk.runs.journal import Journal
 from copydesk.runs.plan import make_plan
-from copydesk.runs.run import Run, Turn
+from copydesk.runs.run import SOURCES, Run, StepRecord, Turn
 from copydesk.runs.step import Step
+from copydesk.search.hits import Hit
 from copydesk.search.service import Search
 from copydesk.storage import Database, UnitOfWork
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 
 RECHECK_SECONDS = 0.25
+_SHARED_SPACES: dict[str, ReadableSpace] = {SITE: "site", KNOWLEDGE: "knowledge"}
 
 
 class RunContext:
@@ -49,6 +53,7 @@ class RunContext:
         self.turn = run.turn or Turn()
         self._database = database
         self._search = search
+        self._listing_sources = threading.Lock()
         self._space = run.request.space or "site"
         self._known = Reach(SITE, run.roots)
         self._agent = schemas.load(Agent, run.definition, "The run's agent")
@@ -88,7 +93,7 @@ class RunContext:
             space=self._space,
             writable=workflow is None or "content-write" in workflow.scopes,
             screen=functools.partial(backstage.guard.screen, "PostGenerate"),
-            search=self._search.within,
+            search=functools.partial(self._find, is_listed=item is None),
         )
         return Step(draft, backstage)
 
@@ -117,11 +122,29 @@ class RunContext:
         )
 
     def _act_as(self, actor: Actor) -> None:
-        reach = actor.reach(self._space)
-        if reach.space == SITE and not all(map(self._known.covers, reach.roots)):
+        self._note_reach(actor.reach(self._space))
+        self.actor = actor
+
+    def _find(self, reach: Reach, query: str, take: int, *, is_listed: bool) -> list[Hit]:
+        self._note_reach(reach)
+        hits = self._search.within(reach, query, take)
+        if hits and is_listed:
+            space = _SHARED_SPACES.get(reach.space, "private")
+            found = [vars(Retrieved(space=space, path=hit.path, title=hit.title)) for hit in hits]
+            with self._listing_sources:
+                known = self.recorded[SOURCES].output if SOURCES in self.recorded else []
+                sources = {(each["space"], each["path"]): each for each in (*known, *found)}
+                self.recorded[SOURCES] = StepRecord(
+                    name=SOURCES, output=list(sources.values())[-MAX_SOURCES:]
+                )
+                self.journal.commit(self.recorded[SOURCES])
+        return hits
+
+    def _note_reach(self, reach: Reach) -> None:
+        """A run in a private space may search the shared ones too."""
+        if reach.space in _SHARED_SPACES and not all(map(self._known.covers, reach.roots)):
             self.journal.widen(reach.roots)
             self._known = Reach(SITE, (*self._known.roots, *reach.roots))
-        self.actor = actor
 
     def _agent_now(self, uow: UnitOfWork) -> Agent | None:
         if self.run.feature.type == AGENT.name:

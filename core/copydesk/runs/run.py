@@ -11,12 +11,15 @@ from marshmallow.validate import Length, Range
 from copydesk.accounts.actor import SpaceName
 from copydesk.budgets.budget import Limit
 from copydesk.providers.chat import Message, Usage
+from copydesk.runs.citations import Retrieved
 from copydesk.tools.client import ClientTool
 
 ANSWER, RETRY = "question:", "retry:"
 """How the names begin of the steps that hold a user's answer, and the names of what a retry found failed."""
 PAUSED = "paused:"
 """Before a step's name, it names the record of how far that step has come."""
+SOURCES = "sources:"
+"""The name of the record of what the run's searches found."""
 APPROVE, DENY = "approve", "deny"
 
 
@@ -130,6 +133,10 @@ class RunView:
     request: RunRequest
     status: RunStatus = RunStatus.QUEUED
     output: Any = None
+    sources: Annotated[
+        list[Retrieved] | None,
+        "What it found. Null in lists, for a sweep, and until it has completed.",
+    ] = None
     error: Failure | None = None
     waiting: Question | None = None
     change_set_id: Annotated[UUID | None, "The latest, if it staged anything."] = None
@@ -147,7 +154,7 @@ class Run(RunView):
     conversation_id: UUID
     """Runs that have the same one share a pending change set."""
     roots: tuple[str, ...] = ()
-    """The subtrees of the site that it could read. Whoever no longer reaches them cannot see it."""
+    """The subtrees of the site and its knowledge that it could read. Whoever no longer reaches them cannot see it."""
     turn: Turn | None = None
     attended_until: datetime | None = None
     """Set while its caller's process carries it out, and renewed for as long as that lives."""

@@ -13,9 +13,10 @@ from copydesk.errors import Conflict
 from copydesk.plugins.registry import Registry
 from copydesk.runs.admission import admit, requested_agent
 from copydesk.runs.answers import oversees, record_answer, visible_run
+from copydesk.runs.citations import Retrieved, with_citations
 from copydesk.runs.estimate import Estimate, estimate
 from copydesk.runs.plan import make_plan
-from copydesk.runs.run import RETRY, Event, Run, RunRequest, RunStatus, StepRecord, StepStatus
+from copydesk.runs.run import RETRY, SOURCES, Event, Run, RunRequest, RunStatus, StepRecord, StepStatus
 from copydesk.runs.transitions import transition
 from copydesk.runs.worker import Worker
 from copydesk.storage import Database
@@ -51,7 +52,12 @@ class Runs:
 
     def get(self, actor: Actor, run_id: UUID) -> Run:
         with self._database.read() as uow:
-            return visible_run(uow, actor, run_id)
+            run = visible_run(uow, actor, run_id)
+            if run.status is not RunStatus.COMPLETED or run.items.total:
+                return run
+            record = uow.runs.steps(run_id).get(SOURCES)
+        found = [Retrieved(**each) for each in record.output] if record else []
+        return dataclasses.replace(run, sources=with_citations(found, run.output))
 
     def listing(
         self, actor: Actor, skip: int = 0, take: int = 100, status: RunStatus | None = None

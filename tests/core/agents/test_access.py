@@ -109,7 +109,7 @@ def test_umbracos_tool_ids_grant_and_deny_ours(site):
     site.add_agent("imported", allowedToolIds=granted, userGroupPermissions=denial)
     site.model.script(call("get_umbraco_content", path="/a"), "Read.")
     site.run("imported", "Go")
-    assert [spec.name for spec in site.model.requests[0].tools] == [
+    assert sorted(spec.name for spec in site.model.requests[0].tools) == [
         "get_content",
         "search_content",
         "set_field",

@@ -33,6 +33,9 @@ def report(site: Site, admin: Actor, run: Run, as_json: bool, streamed: str = ""
     elif run.output not in (None, streamed):
         is_text = isinstance(run.output, str)
         show(run.output if is_text else json.dumps(run.output, indent=2, ensure_ascii=False))
+    for source in run.sources or ():
+        if source.cited and not as_json:
+            tell(f"Source: {source.reference} {source.title}".rstrip())
     for line in _next_steps(site, admin, run):
         tell(line)
 
