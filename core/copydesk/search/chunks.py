@@ -65,6 +65,8 @@ def halves(text: str) -> list[str]:
 
 
 def _parts(chunk: Chunk) -> list[Chunk]:
+    if len(chunk.text) <= 1:
+        return [chunk]
     return [Chunk(chunk.section, chunk.lead, half) for half in halves(chunk.text)]
 
 

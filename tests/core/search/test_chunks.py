@@ -101,6 +101,10 @@ def test_other_fields_and_languages_are_embedded_but_not_their_labels():
     ]
     assert [each.embedded for each in chunks(title="Kettle", colour="red", body="")] == ["Kettle\nred"]
     assert [each.embedded for each in chunks(title="Only")] == ["Only"]
+    assert [each.embedded for each in chunks(body="# One\n\nSome text.\n\n# Two")] == [
+        "One\nSome text.",
+        "Two",
+    ]
 
 
 @given(
