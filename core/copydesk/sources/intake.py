@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from uuid import uuid4
 
 from copydesk.accounts.actor import Actor
-from copydesk.content.history import add_versions
+from copydesk.content.history import add_versions, announce
+from copydesk.content.events import Event
 from copydesk.content.items import Item
 from copydesk.content.paths import MAX_NAME_BYTES, MAX_PATH_LENGTH
 from copydesk.content.publishing import published, scheduled, withdrawn
@@ -98,6 +99,9 @@ class Intake:
         add_versions(self._uow, actor, self._pages, action)
         self._uow.content.save_publication(self._publications)
         self._uow.ties.save(self._ties)
+        announced = {page.id for page in self._pages}
+        rest = [page for page in self._publications if page.id not in announced]
+        announce(self._uow, Event(action=action, actor=actor, pages=rest))
 
     def _merge(self, entry: Entry, tie: Tie, page: Item, *, follows_status: bool) -> None:
         fields, overlapping = merge_fields(tie.base.fields, page.fields, entry.fields, self._prefer)
@@ -128,11 +132,11 @@ class Intake:
         if entry.status or entry.protected:  # A spreadsheet knows nothing of passwords.
             new = dataclasses.replace(new, protected=entry.protected)
         is_edit = dataclasses.replace(new, fields=old.fields) != old or not same(old.fields, new.fields)
-        if is_edit:
-            self._pages.append(new)
-            self._holders[new.path] = new
         new = dataclasses.replace(new, version=new.version + is_edit)
         followed = _with_status(new, entry, in_step) if follows_status else new
+        if is_edit:
+            self._pages.append(dataclasses.replace(followed, version=old.version))
+            self._holders[new.path] = new
         if followed != new:
             self._publications.append(followed)
         origin = self._place.origin
