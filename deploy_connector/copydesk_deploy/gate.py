@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, cast
 from uuid import UUID, uuid4
 
@@ -167,6 +167,9 @@ class _PlannedDatabase:
 
     def write(self) -> contextlib.AbstractContextManager[UnitOfWork]:
         return self._planned_view(self._database.write())
+
+    def try_lock(self, name: str) -> Callable[[], None] | None:
+        return self._database.try_lock(name)
 
     @contextlib.contextmanager
     def _planned_view(self, opening: contextlib.AbstractContextManager[UnitOfWork]) -> Iterator[UnitOfWork]:

@@ -173,3 +173,13 @@ def test_a_wrong_definition_names_its_fault(site):
             site.define("webhook", "hook", **fields)
         assert list(refusal.value.errors) == [key], fields
     assert site.core.definitions.listing(site.admin, WEBHOOK).total == 0
+
+
+def test_what_a_pull_publishes_and_withdraws_is_announced_as_such(site, receiver):
+    hook(site, receiver)
+    far = Elsewhere(site)
+    for status in "published", "draft":
+        far.put("a", status=status)
+        far.pulled()
+    send(site)
+    assert [call.json["data"]["items"][0]["status"] for call in receiver.calls] == ["published", "draft"]

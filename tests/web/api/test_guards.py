@@ -1,33 +1,37 @@
 """Walks every route, so that a new one cannot be left open."""
 
+import io
 import re
 from uuid import uuid4
 
 import pytest
 
 from copydesk.accounts.token import NewToken
+from copydesk.media.service import Upload
 
 OPEN = {"static", "health", "account.sign_in", "account.follow_link"}
 OPEN |= {"account.register", "account.reset", "sessions.register", "sessions.sign_in"}
+OPEN |= {"delivery.listing", "delivery.page", "delivery.file"}
 
-KINDS = "(agents|connections|contexts|guardrails|profiles|prompts|tests)"
+KINDS = "(agents|connections|content-types|contexts|guardrails|profiles|prompts|tests)"
 RUNNING = "POST /(runs|runs/estimate|agents/<key>/(run|stream|stream-agui)|prompts/<key>/execute)"
 # Each route, without its base, and who is just short of the right to it. The first line that fits counts.
 SHORT_OF = {
     RUNNING: "viewer no-run",
     r"\w+ /runs/<uuid:run_id>.*": "editor",
-    r"(POST|PATCH) /content.*": "viewer elsewhere",
+    r"POST /content/<uuid:item_id>/(un)?publish": "viewer elsewhere no-publish",
+    r"(POST|PATCH|DELETE) /(content|bin|media)(/.*)?": "viewer elsewhere",
     r"(POST|PATCH) /change-sets/.*": "viewer no-apply elsewhere",
-    r"GET /(content|change-sets)/.*": "elsewhere member",
+    r"GET /(content|change-sets|links/from|links/to)/.*": "elsewhere member",
     rf"(POST|PUT|DELETE) /({KINDS}|settings|policy|versions|tokens/).*": "editor",
-    r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test).*": "editor",
+    r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test|source|webhooks).*": "editor",
     r"GET /connections/<key>(/models)?": "editor",
     r"GET /connections.*": "viewer",
-    r"GET /((agents|profiles)/<key>(?!/exists)|contexts|prompts|settings|versions/).*": "member",
+    r"GET /((agents|profiles)/<key>(?!/exists)|content-types|contexts|prompts|settings|versions/).*": "member",
 }
 # These show everyone their own share, or nothing that is private.
 FOR_ANY_USER = (
-    r"GET /(|runs|content|search|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
+    r"GET /(|runs|content|bin|search|links/broken|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
     r"GET /(agents/(surfaces|workflows|profile/.*)|tools|tools/scopes|guardrail-evaluators)",
     r"GET /(openapi.json|api-reference)",
     r"\w+ /(me|me/password|tokens|account|account/author-name|sign-out)",
@@ -48,7 +52,8 @@ def routes(app):
 
 def filled(rule, key="assistant", **ids):
     url = re.sub(r"<uuid:(\w+)>", lambda slot: str(ids.get(slot[1], uuid4())), rule)
-    return re.sub(r"<\w+>", key, re.sub(r"<int:\w+>", "1", url.replace("<kind>", "agent")))
+    url = url.replace("<kind>", "agent").replace("/media", "/media?name=a.png&under=/hr")
+    return re.sub(r"<\w+>", key, re.sub(r"<int:\w+>", "1", url))
 
 
 def requests(app, key="assistant"):
@@ -69,14 +74,14 @@ def test_every_route_refuses_a_stranger(app):
 @pytest.fixture
 def things(site):
     """One of everything, made by the admin and called `it`, so that no refusal is for want of a target."""
-    page = site.add_page("/hr/pay", title="Pay")
+    page = site.core.media.upload(site.admin, Upload(name="pay", under="/hr"), io.BytesIO(b"Pay"))
     staged = site.stage(lambda content: content.set_field("/hr/pay", "title", "Wages"))
     connection = site.define("connection", "it", providerId="scripted")
     site.define(
         "profile", "it", capability="Chat", connectionId=connection, model={"providerId": "s", "modelId": "m"}
     )
     site.define("prompt", "it", instructions="Go.", scope={"allowRules": [{}]})
-    for kind in "agent", "context", "guardrail":
+    for kind in "agent", "context", "guardrail", "content-type":
         site.define(kind, "it")
     site.add_user("it", content_roots=["/"])
     return {
@@ -93,6 +98,7 @@ def test_every_route_refuses_a_user_without_the_right(site, app, client_for, thi
         site.add_user(role, role)
     site.add_user("no-run", denied_rights=["run"])
     site.add_user("no-apply", denied_rights=["apply"])
+    site.add_user("no-publish", denied_rights=["publish"])
     site.add_user("elsewhere", content_roots=["/news"])
     clients = {name: client_for(name) for name in {"admin", *" ".join(SHORT_OF.values()).split()}}
     changes_before = len(site.audited("change"))
@@ -124,7 +130,7 @@ def test_no_list_shows_a_member_anything_of_the_site(site, app, client_for, thin
     ("scope", "reaches"),
     [
         ("chat", rf"GET /({KINDS}|settings|tools|guardrail-ev|analytics).*|\w+ /runs/?.*|{RUNNING}"),
-        ("content", r"\w+ /(content|search).*"),
+        ("content", r"\w+ /(content(?!-)|search|bin|media|links).*"),
         ("review", r"\w+ /change-sets.*|GET /runs.*|POST /runs/<uuid:run_id>/(cancel|answer)"),
         ("deploy", rf"GET /({KINDS}|settings|tools|guardrail-ev|versions).*|\w+ /deploy/.*"),
     ],

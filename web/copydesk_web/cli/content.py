@@ -8,6 +8,7 @@ import click
 from copydesk_web.cli import pages
 from copydesk_web.cli.base import Group, json_option, open_site
 from copydesk_web.cli.folders import export_folder, import_folder
+from copydesk_web.cli.links import move
 from copydesk_web.cli.search import search
 from copydesk_web.cli.syncing import conclude, read_settings, set_option
 
@@ -85,5 +86,5 @@ def _refuse_for_a_folder(options: object) -> None:
         )
 
 
-for command in (search, *pages.COMMANDS):
+for command in (search, move, *pages.COMMANDS):
     content.add_command(command)
