@@ -40,7 +40,7 @@ def refusal_time(text: str) -> float:
             markdown.read(text.encode())
             raise AssertionError("the file was accepted")
 
-    [markdown] = register_formats()
+    markdown, _ = register_formats()
     return seconds(refuse)
 
 

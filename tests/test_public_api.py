@@ -30,6 +30,7 @@ MADE_BY_COPYDESK = {
     "Intervention",
     "Item",
     "Job",
+    "Link",
     "Model",
     "ModelSetup",
     "Push",

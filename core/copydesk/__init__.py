@@ -13,6 +13,7 @@ from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, Mo
 from copydesk.evals.grader import Grade, Grader, Submission
 from copydesk.evals.transcript import Edit, Intervention, ToolUse
 from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
+from copydesk.links.link import Link
 from copydesk.media.converters import Converter
 from copydesk.plugins.hooks import hookimpl
 from copydesk.providers.chat import (
@@ -70,6 +71,7 @@ __all__ = [
     "InvalidInput",
     "Item",
     "Job",
+    "Link",
     "Message",
     "Model",
     "ModelCall",

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from uuid import uuid4
 
 from copydesk.accounts.actor import Actor
-from copydesk.content.history import add_versions, announce
 from copydesk.content.events import Event
-from copydesk.content.items import Item
+from copydesk.content.history import add_versions, announce
+from copydesk.content.items import PAGE, Item
 from copydesk.content.paths import MAX_NAME_BYTES, MAX_PATH_LENGTH
 from copydesk.content.publishing import published, scheduled, withdrawn
 from copydesk.content.reach import Reach
@@ -48,7 +48,8 @@ class Intake:
         """`former` is its deleted page, which comes back with its history."""
         page = former or Item(id=uuid4(), space=self._place.space, path="", fields={})
         path = self._free_path(self._place.path_of(entry))
-        new = dataclasses.replace(page, path=path, type=entry.type, fields=entry.fields, deleted=False)
+        kind = page.type if entry.type == PAGE else entry.type
+        new = dataclasses.replace(page, path=path, type=kind, fields=entry.fields, deleted=False)
         self._keep(page, new, entry, path, in_step=True, follows_status=True)
         self._report.created.append(path)
 
@@ -120,15 +121,16 @@ class Intake:
         kind = entry.type if entry.type != tie.base.type else page.type
         new = dataclasses.replace(page, path=path, type=kind, fields=fields)
         in_step = not tie.has_news(page) or (path == tied_path and same(fields, entry.fields))
-        if self._keep(page, new, entry, tied_path, in_step=in_step, follows_status=follows_status):
+        kept = self._keep(page, new, entry, tied_path, in_step=in_step, follows_status=follows_status)
+        # Learning the status of a page that was here first is no update.
+        if kept.version != page.version or (tie.version and kept.status != page.status):
             self._report.updated.append(path)
         else:
             self._report.unchanged += 1
 
     def _keep(
         self, old: Item, new: Item, entry: Entry, path: str, *, in_step: bool, follows_status: bool
-    ) -> bool:
-        """Return whether the page changes."""
+    ) -> Item:
         if entry.status or entry.protected:  # A spreadsheet knows nothing of passwords.
             new = dataclasses.replace(new, protected=entry.protected)
         is_edit = dataclasses.replace(new, fields=old.fields) != old or not same(old.fields, new.fields)
@@ -143,7 +145,7 @@ class Intake:
         self._ties.append(
             Tie(origin=origin, item_id=new.id, base=entry, version=new.version, path=path, in_step=in_step)
         )
-        return is_edit or followed != new
+        return followed
 
     def _past(self, page: Item, entry: Entry) -> Iterator[Fields]:
         """The states that the entry may have come from, the likeliest first.

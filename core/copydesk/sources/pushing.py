@@ -65,14 +65,7 @@ class Pusher:
         source, deferred = self._place.source, list[Sent]()
         keys, done = dict.fromkeys(parcel.keys), set[str]()
         try:
-            for page, tie in self._pages(parcel, done):
-                self._cancellation.check()
-                try:
-                    sent = self._sender.send(page, tie, parcel)
-                except (Conflict, InvalidInput) as error:
-                    self._held[page.id] = page.path, error
-                    continue
-                self._held.pop(page.id, None)
+            for tie, sent in self._send_all(parcel, done):
                 keys |= dict.fromkeys(each.base.key for each in (tie, sent.tie) if each)
                 if source.defers_writes:
                     deferred.append(sent)
@@ -94,6 +87,25 @@ class Pusher:
             parcel.keys = list(keys)
             parcel.versions = {key: version for key, version in parcel.versions.items() if key not in done}
             self._put_back(number, parcel)
+
+    def _send_all(self, parcel: Parcel, done: set[str]) -> Iterator[tuple[Tie | None, Sent]]:
+        """A page in conflict is tried again while others go out, as one of those may be in its way."""
+        waiting = parcel.versions
+        while waiting:
+            blocked, has_sent = {}, False
+            for page, tie in self._pages(dataclasses.replace(parcel, versions=waiting), done):
+                self._cancellation.check()
+                try:
+                    sent = self._sender.send(page, tie, parcel)
+                except (Conflict, InvalidInput) as error:
+                    self._held[page.id] = page.path, error
+                    if isinstance(error, Conflict) and not error.clashes:
+                        blocked[str(page.id)] = waiting[str(page.id)]
+                    continue
+                self._held.pop(page.id, None)
+                has_sent = True
+                yield tie, sent
+            waiting = blocked if has_sent else {}
 
     def _pages(self, parcel: Parcel, done: set[str]) -> Iterator[tuple[Item, Tie | None]]:
         """Each as it was when the parcel was made, so that two change sets are two commits."""

@@ -70,7 +70,10 @@ def queue_pushes(uow: UnitOfWork, event: Event) -> None:
     for source, origin in pulled:
         tied = uow.ties.by_items(origin, [page.id for page in pages])
         own = [page for page in pages if page.id in tied or _home_of(page, [s for s, _ in pulled]) is source]
+        # A page may take the place that another leaves, and a child needs its parent.
+        own.sort(key=lambda page: (not page.deleted, page.id not in tied, page.path))
         if parcel := own and _parcel(event, own):
+            parcel.new += [] if parcel.status else _returning(uow, own)
             uow.outbox.add(parcels_topic(source.id), schemas.dump(parcel))
             if parcel.may_go_alone and source.body.push_at_once:
                 note_due(uow, source.id)
@@ -106,6 +109,12 @@ def awaited_removals(uow: UnitOfWork, ids: Collection[UUID]) -> Iterator[tuple[U
     for source in connected_sources(uow):
         ties = uow.ties.by_items(read_standing(uow, source.id).origin or "", ids)
         yield from ((item_id, source.alias) for item_id, tie in ties.items() if not tie.is_gone)
+
+
+def _returning(uow: UnitOfWork, pages: list[Item]) -> list[str]:
+    """Those that are back from the bin. Such a page has lost its tie if another took its key."""
+    pasts = uow.content.at_versions({page.id: page.version - 1 for page in pages if page.version > 1})
+    return [str(item_id) for item_id, past in pasts.items() if past.deleted]
 
 
 def _home_of(page: Item, sources: list[Definition[ConnectedSource]]) -> Definition[ConnectedSource] | None:

@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Literal
 
-from copydesk.content.items import Item
+from copydesk.content.items import PAGE, Item
 from copydesk.errors import Clash, Conflict, InvalidInput
 from copydesk.merging.merge import Side, merge_fields
 from copydesk.sources.intake import overlaps_as_clashes
@@ -103,7 +103,7 @@ class Sender:
 
     def _write(self, page: Item, wanted: Entry, current: Entry | None) -> Entry:
         answer = self._place.checked(self._source.write(wanted, current))
-        self._remark_on(page, wanted, answer)
+        self._remark_on(page, wanted, current, answer)
         return answer
 
     def _mended(self, page: Item, current: Entry, answer: Entry) -> Entry:
@@ -130,10 +130,11 @@ class Sender:
         is_altered = path != page.path or not same(fields, page.fields)
         return dataclasses.replace(page, path=path, fields=fields) if is_altered else None
 
-    def _remark_on(self, page: Item, wanted: Entry, answer: Entry) -> None:
-        differing = [
-            name for name, value in wanted.fields.items() if not same(value, answer.fields.get(name, ABSENT))
-        ]
+    def _remark_on(self, page: Item, wanted: Entry, current: Entry | None, answer: Entry) -> None:
+        """Not on what follows from a move or from publishing, such as an address or a date."""
+        had = current.fields if current else {}
+        sent = {n: v for n, v in wanted.fields.items() if n == "body" or not same(v, had.get(n, ABSENT))}
+        differing = [name for name, value in sent.items() if not same(value, answer.fields.get(name, ABSENT))]
         if altered := [name for name in differing if name in answer.fields]:
             self._report.warn(f"The source changed the {some_of(altered)} of {page.path} as it saved it.")
         if unheld := [name for name in differing if name not in answer.fields and wanted.fields[name]]:
@@ -156,7 +157,8 @@ class Sender:
             for name, value in page.fields.items()
             if name in answer.fields or name in start.fields
         }
-        base = dataclasses.replace(answer, path=start.path, type=start.type, fields=held)
+        kind = PAGE if answer.type == PAGE else start.type  # To a folder, a product is just a page.
+        base = dataclasses.replace(answer, path=start.path, type=kind, fields=held)
         base = answer if alike(base, answer) else dataclasses.replace(base, stamp="")
         tie = Tie(origin=self._place.origin, item_id=page.id, base=base, version=page.version, path=page.path)
         return Sent(page, deed, tie, answer, as_saved)

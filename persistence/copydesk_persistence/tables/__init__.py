@@ -1,6 +1,16 @@
 """Every table but those of the search index, which each back end supplies. A change needs a migration."""
 
-from copydesk_persistence.tables import accounts, content, definitions, delivery, links, records, runs, search, webhooks
+from copydesk_persistence.tables import (
+    accounts,
+    content,
+    definitions,
+    delivery,
+    links,
+    records,
+    runs,
+    search,
+    webhooks,
+)
 from copydesk_persistence.tables.columns import Moment, db
 
 __all__ = [

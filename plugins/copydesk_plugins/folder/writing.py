@@ -23,9 +23,9 @@ class Writer:
 
     def create(self, wanted: Entry) -> Entry:
         """Its status is whatever its fields say: nobody has asked for a draft key."""
-        if wanted.type not in (PAGE, DATA):
+        if wanted.type == "media":
             raise InvalidInput(
-                f"A folder has files for the types {PAGE} and {DATA}, but none for {wanted.type}."
+                "A folder has files for pages and data, but none for media."
                 " Move the item out of this source's pages, or delete it."
             )
         # A deleted page loses its key when another takes the file's name.
@@ -33,7 +33,7 @@ class Writer:
         deletion = deletion or self._ledger.recall("deleted", wanted.key)
         before = deletion.before if deletion else None
         former = [before.name] if before else [name_of(wanted.key)] if wanted.key else []
-        spot = self._placer.place(wanted.path, is_page=wanted.type == PAGE, former=former)
+        spot = self._placer.place(wanted.path, is_page=wanted.type != DATA, former=former)
         data = _written(spot, wanted.fields, before)
         if rival := self._placer.rival(spot):
             return self._adopt(spot, rival, data)

@@ -168,3 +168,37 @@ def test_data_files(site, folder):
     assert (folder.pull().updated, site.page("/_data/hours.yml").fields["open"]) == ([], 9)
     folder.undo(set_id)
     assert folder.files() == {"_data/nav.yml": nav, "_data/nav.md": "About the menu"}
+
+
+@pytest.mark.parametrize(
+    ("change", "files"),
+    [
+        (lambda c: (c.delete("/a"), c.move("/b", "/a")), {"a.md": "B"}),
+        (lambda c: (c.delete("/b"), c.move("/a", "/b")), {"b.md": "A"}),
+        (lambda c: (c.move("/b", "/c"), c.move("/a", "/b")), {"b.md": "A", "c.md": "B"}),
+        (
+            lambda c: (c.move("/a", "/c"), c.create("/a", {"body": "New"})),
+            {"a.md": "New", "b.md": "B", "c.md": "A"},
+        ),
+        (lambda c: (c.delete("/a"), c.create("/a", {"body": "New"})), {"a.md": "New", "b.md": "B"}),
+    ],
+)
+def test_a_name_passes_from_one_page_to_another(folder, change, files):
+    folder.connect({"a.md": "A".encode("utf-8-sig"), "b.md": "B"})
+    set_id = folder.apply(change)
+    folder.pushed()
+    assert {name: text.lstrip("\ufeff") for name, text in folder.files().items()} == files
+    folder.undo(set_id)
+    assert folder.files() == {"a.md": "\ufeffA", "b.md": "B"}
+
+
+def test_a_new_item_of_a_defined_type_is_a_markdown_file_and_keeps_its_type(site, folder):
+    site.define("content-type", "product", allowsOtherFields=True)
+    folder.connect({"a.md": "A"})
+    folder.apply(lambda content: content.create("/saw", {"body": "Sharp."}, "product"))
+    folder.pushed()
+    assert (folder.files()["saw.md"], folder.pull().updated, site.page("/saw").type) == (
+        "Sharp.",
+        [],
+        "product",
+    )

@@ -21,17 +21,21 @@ SHORT_OF = {
     r"\w+ /runs/<uuid:run_id>.*": "editor",
     r"POST /content/<uuid:item_id>/(un)?publish": "viewer elsewhere no-publish",
     r"(POST|PATCH|DELETE) /(content|bin|media)(/.*)?": "viewer elsewhere",
+    r"POST /search/retry": "viewer",
+    r"POST /search/rebuild": "editor",
     r"(POST|PATCH) /change-sets/.*": "viewer no-apply elsewhere",
     r"GET /(content|change-sets|links/from|links/to)/.*": "elsewhere member",
     rf"(POST|PUT|DELETE) /({KINDS}|settings|policy|versions|tokens/).*": "editor",
     r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test|source|webhooks).*": "editor",
     r"GET /connections/<key>(/models)?": "editor",
     r"GET /connections.*": "viewer",
-    r"GET /((agents|profiles)/<key>(?!/exists)|content-types|contexts|prompts|settings|versions/).*": "member",
+    r"GET /content-types.*": "member",
+    r"GET /((agents|profiles)/<key>(?!/exists)|contexts|prompts|settings|versions/).*": "member",
 }
 # These show everyone their own share, or nothing that is private.
 FOR_ANY_USER = (
-    r"GET /(|runs|content|bin|search|links/broken|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
+    r"GET /(bin|search|search/status|search/failures|links/broken)",
+    r"GET /(|runs|content|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
     r"GET /(agents/(surfaces|workflows|profile/.*)|tools|tools/scopes|guardrail-evaluators)",
     r"GET /(openapi.json|api-reference)",
     r"\w+ /(me|me/password|tokens|account|account/author-name|sign-out)",
