@@ -1,6 +1,7 @@
 """What is pgvector's alone: the extension, and the walk of the graph that large indexes take."""
 
 import dataclasses
+import re
 from uuid import uuid4
 
 import numpy as np
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 
 from copydesk import CopydeskError, Passage
 from copydesk_postgres import extension, vectors
+from support.embeddings import MeaningSite
 from support.site import Desk
 
 
@@ -103,8 +105,7 @@ def test_a_server_without_pgvector_says_what_to_install(postgres_url, tmp_path, 
     monkeypatch.setattr(
         extension, "_AVAILABLE", sa.text(extension._AVAILABLE.text.replace("vector", "absent"))
     )
-    with Desk(tmp_path, database_url=postgres_url) as site:
-        with pytest.raises(CopydeskError, match=r"postgresql-\d+-pgvector"):
-            site.core.database.vectors()
+    with MeaningSite(tmp_path, database_url=postgres_url) as site:
         site.add_page("/tea", body="Tea")
-        assert [hit.path for hit in site.core.search.find(site.admin, "tea")] == ["/tea"]
+        assert re.search(r"postgresql-\d+-pgvector", site.index().problem)
+        assert site.paths("tea") == ["/tea"]

@@ -29,11 +29,8 @@ class Server:
         self.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
-    def has_pgvector(self):
-        return bool(self.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"))
-
     def require_pgvector(self):
-        if not self.has_pgvector():
+        if not self.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"):
             missing("pgvector (see scripts/postgres)")
 
 

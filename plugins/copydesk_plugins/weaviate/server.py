@@ -10,7 +10,7 @@ import httpx
 from weaviate import WeaviateClient
 from weaviate.classes.init import AdditionalConfig, Auth, GrpcConfig, Timeout
 from weaviate.connect import ConnectionParams
-from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError
+from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError, WeaviateConnectionError
 
 from copydesk import CopydeskError
 from copydesk_plugins.weaviate.address import Address
@@ -47,6 +47,8 @@ class Server:
                     error, "Set COPYDESK_SEARCH_KEY to a key that may read and write."
                 ) from None
             raise self.failure(error) from error
+        except WeaviateConnectionError as error:  # Its message guesses at a missing collection.
+            raise self.failure(f"it cannot be reached: {error.__cause__}") from error
         except (WeaviateBaseError, httpx.HTTPError) as error:
             raise self.failure(error) from error
 
