@@ -66,6 +66,7 @@ class SqlTies(Store):
 
 def _stored(tie: Tie) -> dict[str, Any]:
     base = vars(tie.base) | {"publish_at": tie.base.publish_at and tie.base.publish_at.isoformat()}
+    del base["empty_fields"]
     return vars(tie) | {"key": base.pop("key"), "stamp": base.pop("stamp"), "base": base, "tied_at": now()}
 
 

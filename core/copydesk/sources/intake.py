@@ -118,7 +118,7 @@ class Intake:
         if was_moved_there and page.path != wanted and not (was_moved_here and self._prefer == "ours"):
             self._holders[page.path] = None
             path = tied_path = self._free_path(wanted)
-        kind = entry.type if entry.type != tie.base.type else page.type
+        kind = page.type if entry.type in (PAGE, tie.base.type) else entry.type
         new = dataclasses.replace(page, path=path, type=kind, fields=fields)
         in_step = not tie.has_news(page) or (path == tied_path and same(fields, entry.fields))
         kept = self._keep(page, new, entry, tied_path, in_step=in_step, follows_status=follows_status)
@@ -183,7 +183,7 @@ def overlaps_as_clashes(path: str, overlapping: dict[str, Overlap]) -> list[Clas
 
 
 def _part(fields: Fields, entry: Entry) -> Fields:
-    return {name: fields[name] for name in entry.fields if name in fields}
+    return {name: fields[name] for name in (*entry.fields, *entry.empty_fields) if name in fields}
 
 
 def _with_status(page: Item, entry: Entry, in_step: bool) -> Item:

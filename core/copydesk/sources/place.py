@@ -55,5 +55,5 @@ def is_knowledge(origin: str) -> bool:
 
 def alike(a: Entry, b: Entry) -> bool:
     """Whatever their stamps."""
-    rest = [dataclasses.replace(entry, fields={}, stamp="") for entry in (a, b)]
+    rest = [dataclasses.replace(entry, fields={}, empty_fields=(), stamp="") for entry in (a, b)]
     return rest[0] == rest[1] and same(a.fields, b.fields)

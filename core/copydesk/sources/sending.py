@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Literal
 
-from copydesk.content.items import PAGE, Item
+from copydesk.content.items import Item
 from copydesk.errors import Clash, Conflict, InvalidInput
 from copydesk.merging.merge import Side, merge_fields
 from copydesk.sources.intake import overlaps_as_clashes
@@ -41,6 +41,7 @@ class Sender:
         self._source = place.source
         self._prefer = prefer
         self._report = report
+        self._unheld: set[str] = set()
 
     def send(self, page: Item, tie: Tie | None, parcel: Parcel) -> Sent:
         """Raise `Conflict` or `InvalidInput` if this page must wait."""
@@ -138,7 +139,9 @@ class Sender:
         if altered := [name for name in differing if name in answer.fields]:
             self._report.warn(f"The source changed the {some_of(altered)} of {page.path} as it saved it.")
         if unheld := [name for name in differing if name not in answer.fields and wanted.fields[name]]:
-            self._report.warn(f"The source has no place for the {some_of(unheld)} of {page.path}.")
+            if not self._unheld.issuperset(unheld):  # A thousand more pages would say nothing new.
+                self._report.warn(f"The source has no place for the {some_of(unheld)} of {page.path}.")
+            self._unheld.update(unheld)
 
     def _path(self, page: Item, tie: Tie | None, current: Entry) -> str:
         """Where the entry belongs."""
@@ -157,8 +160,7 @@ class Sender:
             for name, value in page.fields.items()
             if name in answer.fields or name in start.fields
         }
-        kind = PAGE if answer.type == PAGE else start.type  # To a folder, a product is just a page.
-        base = dataclasses.replace(answer, path=start.path, type=kind, fields=held)
+        base = dataclasses.replace(answer, path=start.path, type=start.type, fields=held)
         base = answer if alike(base, answer) else dataclasses.replace(base, stamp="")
         tie = Tie(origin=self._place.origin, item_id=page.id, base=base, version=page.version, path=page.path)
         return Sent(page, deed, tie, answer, as_saved)

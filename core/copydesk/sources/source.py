@@ -26,7 +26,10 @@ class Entry:
     path: str
     """Below the source's root, as in `/about/team`. Copydesk makes it unique if it is taken."""
     fields: dict[str, Any]
+    empty_fields: Sequence[str] = ()
+    """Those that it has a place but no value for, as in a blank cell. A page that it meets loses them."""
     type: str = PAGE
+    """The default never replaces a type that the page has been given."""
     status: Status | None = None
     """None if the source has no such notion. Copydesk then publishes nothing by itself."""
     publish_at: datetime | None = None

@@ -57,7 +57,15 @@ class Records:
             raise InvalidInput(f"Row {first + 1:,} cannot be read. {error.message}") from None
         path = table.key(row, PATH) or path_for(key)
         stamp = stamp_of([path, type, fields], table.settings.type, is_whole=not table.grid.ends_in_a_line)
-        return Entry(key=entry_key(self.label, key), path=path, type=type, fields=fields, stamp=stamp)
+        empty = [name for name in table.columns if name not in fields and name != "body"]
+        return Entry(
+            key=entry_key(self.label, key),
+            path=path,
+            type=type,
+            fields=fields,
+            empty_fields=empty,
+            stamp=stamp,
+        )
 
     @property
     def key_words(self) -> str:

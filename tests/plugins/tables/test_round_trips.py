@@ -204,3 +204,16 @@ def test_any_fields_read_back(tmp_path_factory, suffix, first, second, edited):
     source.write(Entry(key="/a", path="/a", fields=edited), source.read("/a"))
     source.finish(None)
     assert same([entry.fields for entry in source.pull({})], [edited, second])
+
+
+def test_a_later_edition_under_another_name_clears_a_cell_and_keeps_the_type(site, file):
+    file("a.csv").save("sku,title,price,colour\na,Mug,1,red\nb,Jug,2,blue\n").pages(type="product")
+    later = file("b.csv").save("sku,title,price\na,Cup,\nb,Jug,2\n").pages()
+    assert (later["/a"], site.page("/a").type) == ({"sku": "a", "title": "Cup", "colour": "red"}, "product")
+
+
+def test_a_row_without_a_body_is_described_from_its_fields(site, csv_file):
+    csv_file.save("sku,title,colour\na,Mug,red\nb,Jug,\n").pages()
+    site.model.respond(lambda request: "A fine thing.")
+    assert site.run("describer")["items"]["done"] == 2
+    assert any("colour: red" in request.messages[0].text for request in site.model.requests)
