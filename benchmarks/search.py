@@ -65,7 +65,8 @@ def fill(site: Site, chunks: int, per_page: int) -> None:
             for number in range(start, min(start + 1000, chunks // per_page))
         ]
         with site.database.write() as uow:
-            add_versions(uow, admin, pages, "content.create")
+            saved = add_versions(uow, admin, pages, "content.create")
+            uow.backlog.done("links", {page.id: page.version for page in saved})  # The server is to be idle.
     real, topics = EmbeddedEmbeddings.embed, []
 
     def made_up(

@@ -1,7 +1,7 @@
 """The side of a query that goes by vectors."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -10,7 +10,7 @@ from copydesk.search.indexes import Index
 from copydesk.search.keywords import file_texts_of
 from copydesk.search.sections import Section, sections_of
 from copydesk.search.store import PassageText
-from copydesk.search.vectors import Neighbour, VectorStore
+from copydesk.search.vectors import VectorStore
 from copydesk.storage import Database, UnitOfWork
 
 if TYPE_CHECKING:
@@ -31,12 +31,13 @@ class Match:
 
 @dataclass(frozen=True)
 class Meaning:
-    """One index, as far as one reader may see it."""
+    """One index, as far as one query may see it."""
 
     database: Database
     store: VectorStore
     index: Index
     reach: Reach
+    _texts: dict[tuple[UUID, str], PassageText] = field(default_factory=dict)
 
     @property
     def floor(self) -> float:
@@ -50,11 +51,12 @@ class Meaning:
             if is_all or len({each.item_id for each in near}) >= at_least:
                 break
             depth = min(5 * depth, MOST_NEIGHBOURS)  # A long document has crowded the others out.
-        with self.database.read() as uow:
-            current = self._current(uow, near)
+        if unseen := {(each.item_id, each.key) for each in near} - self._texts.keys():
+            with self.database.read() as uow:
+                self._texts.update(self._current(uow, unseen))
         matches: dict[UUID, Match] = {}
         for each in near:
-            if each.item_id not in matches and (text := current.get((each.item_id, each.key))):
+            if each.item_id not in matches and (text := self._texts.get((each.item_id, each.key))):
                 matches[each.item_id] = Match(each.similarity, Section(text.title, text.heading, text.text))
         return matches
 
@@ -69,9 +71,11 @@ class Meaning:
             vector = vector + FEEDBACK_WEIGHT * np.mean(list(nearest.values()), axis=0)
         return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
-    def _current(self, uow: UnitOfWork, near: Sequence[Neighbour]) -> Mapping[tuple[UUID, str], PassageText]:
+    def _current(
+        self, uow: UnitOfWork, keys: set[tuple[UUID, str]]
+    ) -> Mapping[tuple[UUID, str], PassageText]:
         """The index lags behind edits. A passage counts only if its item still says the same."""
-        found = uow.indexing.passages(self.index.name, self.reach, {(n.item_id, n.key) for n in near})
+        found = uow.indexing.passages(self.index.name, self.reach, keys)
         changed = uow.content.by_ids({text.item_id for text, now in found if text.version != now})
         texts = file_texts_of(uow, changed.values())
         sections = {item.id: sections_of(item, texts.get(item.id, "")) for item in changed.values()}

@@ -22,16 +22,11 @@ INDEXING_IDLE_SECONDS = 15
 class Child:
     """Starts when it is asked something. It answers one request at a time."""
 
-    def __init__(self, name: str, setup: ModelSetup[Settings], threads: int, *, in_background: bool) -> None:
+    def __init__(self, name: str, setup: ModelSetup[Settings], threads: int, idle_seconds: float) -> None:
         self._name = name
         self._threads = threads
-        self._settings = {
-            "name": name,
-            "cache": str(setup.cache),
-            "threads": threads,
-            "in_background": in_background,
-        }
-        self._idle_seconds = INDEXING_IDLE_SECONDS if in_background else QUERY_IDLE_SECONDS
+        self._settings = {"name": name, "cache": str(setup.cache), "threads": threads}
+        self._idle_seconds = idle_seconds
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._used_at = 0.0
@@ -88,8 +83,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={**os.environ, "ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": str(self._threads)},
-            # Ctrl-C is for the parent to handle. In a session of its own, Linux would ignore its niceness.
-            process_group=0,
+            start_new_session=True,  # Ctrl-C is for the parent to handle.
         )
         threading.Thread(target=self._end_when_idle, args=(process,), name="idle model", daemon=True).start()
         return process
@@ -115,8 +109,8 @@ class EmbeddedEmbeddings(EmbeddingModel):
         name = DEFAULT_EMBEDDER if setup.model_id == "default" else setup.model_id
         threads = setup.settings.threads or max(default_threads() - 1, 1)  # A core is left for requests.
         self._name, self._cache, self._dimensions = name, setup.cache, setup.dimensions
-        self._for_passages = Child(name, setup, threads, in_background=True)
-        self._for_queries = Child(name, setup, min(threads, 2), in_background=False)
+        self._for_passages = Child(name, setup, threads, INDEXING_IDLE_SECONDS)
+        self._for_queries = Child(name, setup, min(threads, 2), QUERY_IDLE_SECONDS)
 
     def prepare(self, call: ModelCall) -> None:
         folder = folder_of(self._name, self._cache)
@@ -140,7 +134,7 @@ class EmbeddedEmbeddings(EmbeddingModel):
 class EmbeddedRanking(RankingModel):
     def __init__(self, setup: ModelSetup[Settings]) -> None:
         name = DEFAULT_RERANKER if setup.model_id == "default" else setup.model_id
-        self._child = Child(name, setup, setup.settings.threads or default_threads(), in_background=False)
+        self._child = Child(name, setup, setup.settings.threads or default_threads(), QUERY_IDLE_SECONDS)
 
     def score(self, query: str, passages: Sequence[str], call: ModelCall) -> list[float]:
         return list(self._child.ask(call, "score", query, list(passages)))

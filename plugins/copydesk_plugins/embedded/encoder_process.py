@@ -3,7 +3,6 @@
 It reads its settings and then its requests as lines of JSON, and answers each request with one.
 """
 
-import contextlib
 import math
 import os
 import sys
@@ -21,8 +20,6 @@ from copydesk_plugins.embedded.encoder_files import WEIGHTS, folder_of, manner_o
 from copydesk_plugins.embedded.weights import made_once
 
 Network = Callable[[list[int], list[int]], NDArray[np.float32]]
-
-_BACKGROUND_NICENESS = 5
 
 
 class Encoder:
@@ -110,9 +107,6 @@ def main() -> None:
 
     settings, encoder = orjson.loads(sys.stdin.buffer.readline()), None
     name, call = settings["name"], ModelCall(progress=lambda *progress: say(progress=progress))
-    if settings["in_background"]:
-        with contextlib.suppress(AttributeError, OSError):
-            os.nice(_BACKGROUND_NICENESS)
     for method, *arguments in map(orjson.loads, sys.stdin.buffer):
         try:
             encoder = encoder or _open(name, Path(settings["cache"]), settings["threads"], call)
