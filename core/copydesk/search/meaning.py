@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-RELATED = 0.25
+RELATED = 0.3
 """How far from the similarity of unrelated texts towards 1 a passage must be, to be found by that alone."""
 FEEDBACK_WEIGHT = 0.75  # Rocchio's beta, as textbooks give it.
 MOST_NEIGHBOURS = 3000

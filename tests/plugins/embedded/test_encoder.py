@@ -32,9 +32,11 @@ def vector(model, text):
 def test_a_site_finds_by_meaning_with_no_set_up(tmp_path):
     with Desk(tmp_path / "home", embeddings="") as site:
         site.add_page("/hours", title="Visiting", body="The café opens at nine.")
-        site.add_page("/loans", title="Loans", body="Members can borrow drills and ladders for a week.")
+        site.add_page(
+            "/leave", title="Leave", body="New parents get twelve weeks of paid time away from work."
+        )
         site.add_page("/kanji", body="".join(map(chr, range(0x4E00, 0x5000))))
-        assert [hit.path for hit in site.search("renting power tools")] == ["/loans"]
+        assert [hit.path for hit in site.search("maternity")] == ["/leave"]
         assert site.search("quantum chromodynamics") == []
         site.edit("/hours", body="The café opens at ten.")
         assert not any("nine" in hit.passage for hit in site.core.search.find(site.admin, "nine"))
