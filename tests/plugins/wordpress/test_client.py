@@ -83,6 +83,14 @@ def test_an_address_that_would_expose_the_password_is_not_saved(site):
             site.define("source", "blog", type="wordpress", settings={"url": url, "username": "jo"})
 
 
+def test_an_address_that_cannot_exist_is_explained():
+    client = Client(
+        SiteSettings(url="https://127.0.0.999", username="jo", password="x"), Cancellation(), print
+    )
+    with contextlib.closing(client), pytest.raises(InvalidInput, match="Invalid IPv4 address"):
+        client.find_home()
+
+
 def test_a_redirect_is_not_followed(far):
     far.replies += [(301, "", {"Location": f"{far.url}/new/?rest_route=/"})]
     with pytest.raises(CopydeskError, match=f"redirects to {far.url}/new/,"):

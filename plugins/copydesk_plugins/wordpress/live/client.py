@@ -68,7 +68,10 @@ class Client:
             url, parameters = f"{self._url}/wp-json{route}", dict(query)
         else:
             url, parameters = f"{self._url}/", {"rest_route": route, **query}
-        request = self._http.build_request(method, url, params=parameters, json=body)
+        try:
+            request = self._http.build_request(method, url, params=parameters, json=body)
+        except httpx2.InvalidURL as error:
+            raise InvalidInput(f"{url[:200]} cannot be asked for: {error}. Check the url.") from error
         answer = self._patiently(request)
         total = answer.headers.get("x-wp-total", "")
         self.total, self.time = int(total) if re.fullmatch(r"[0-9]{1,12}", total) else None, answer.time()
