@@ -60,7 +60,10 @@ def json_object(value: Any) -> dict[str, Any]:
 
 
 def is_storable(text: str) -> bool:
-    return not _UNSTORABLE.search(text)
+    try:  # Several times as fast as the pattern.
+        return b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def storable(text: str) -> str:

@@ -38,6 +38,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "bind": f"fd://{self._listener.detach()}",
             "worker_class": "gthread",
             "threads": THREADS,
+            "limit_request_line": 8190,  # The most that gunicorn takes. A query may be long.
             "timeout": 120,
             "graceful_timeout": 15,
             "loglevel": "critical",

@@ -126,6 +126,8 @@ class RunContext:
         self.actor = actor
 
     def _find(self, reach: Reach, query: str, take: int, *, is_listed: bool) -> list[Hit]:
+        if reach.space not in _SHARED_SPACES and self._space != "private":
+            return []  # Admins see every run, and its user has not chosen to bring what is private into it.
         self._note_reach(reach)
         hits = self._search.within(reach, query, take)
         if hits and is_listed:

@@ -154,7 +154,7 @@ class Run(RunView):
     conversation_id: UUID
     """Runs that have the same one share a pending change set."""
     roots: tuple[str, ...] = ()
-    """The roots of what it could read, knowledge too. Whoever no longer reaches them cannot see it."""
+    """The roots that it could read, knowledge too. Whoever no longer reaches them cannot see it."""
     turn: Turn | None = None
     attended_until: datetime | None = None
     """Set while its caller's process carries it out, and renewed for as long as that lives."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar, cast
 
+from copydesk.errors import ModelError
 from copydesk.search.embedder import reason_for
 
 T = TypeVar("T")
@@ -37,8 +38,11 @@ class Fallible:
                 found, self.problem = work(), ""
                 outcome.set_result(found)
             except Exception as error:
-                self._rests_until = time.monotonic() + REST_SECONDS
-                self._note(reason_for(error))
+                if not (
+                    isinstance(error, ModelError) and error.code == "too_long"
+                ):  # That is one query's fault.
+                    self._rests_until = time.monotonic() + REST_SECONDS
+                    self._note(reason_for(error))
                 outcome.set_result(None)
 
         def result() -> T | None:

@@ -111,7 +111,7 @@ class Finder:
             if item.deleted or not reach.covers(item.path):  # Since a moment ago.
                 continue
             sections, match = sections_of(item, texts.get(item.id, "")), matches.get(item.id)
-            is_current = match and any(match.passage.text in section.text for section in sections)
+            is_current = match and match.version == item.version
             passage = matcher.best_passage(sections, match.passage if match and is_current else None)
             excerpt = matcher.excerpt(passage.text or passage.heading)
             hits.append(

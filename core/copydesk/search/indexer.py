@@ -3,11 +3,13 @@
 import dataclasses
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import uuid4
 
 from copydesk.config import Config
+from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.errors import ModelError
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
@@ -74,7 +76,7 @@ class Indexer:
                 wanted = None
             if wanted and not has_work:
                 is_outdated = indexes.newest is not None and indexes.newest.recipe != wanted
-                can_switch = indexes.building is not None and not _has_only_failed(uow)
+                can_switch = indexes.building is not None and not _has_mostly_failed(uow)
                 is_due = has_problem or is_outdated or can_switch or bool(indexes.retired)
                 has_work = is_due or uow.indexing.has_any("deferred")
         return _Situation(indexes=indexes, wanted=wanted, has_problem=has_problem, has_work=has_work)
@@ -164,9 +166,12 @@ def _turned_to(indexes: Indexes, index: Index) -> Indexes:
     return Indexes(serving=serving, building=None if serving == index else index, retired=retired)
 
 
-def _has_only_failed(uow: UnitOfWork) -> bool:
-    """An index that would be empty is no replacement for one that works."""
-    return uow.indexing.has_any("failed") and not uow.indexing.has_any("indexed")
+def _has_mostly_failed(uow: UnitOfWork) -> bool:
+    """Such an index is no replacement for one that works."""
+    if not uow.indexing.has_any("failed"):
+        return False
+    counts = Counter(uow.indexing.counts(Reach(SITE))) + Counter(uow.indexing.counts(Reach(KNOWLEDGE)))
+    return counts["failed"] > counts["indexed"] or not uow.indexing.has_any("indexed")
 
 
 def _wrap_up(uow: UnitOfWork) -> bool:
@@ -177,6 +182,6 @@ def _wrap_up(uow: UnitOfWork) -> bool:
         uow.indexing.requeue("deferred")
         return False
     indexes = read_indexes(uow)
-    if indexes.building and indexes.serving and not _has_only_failed(uow):
+    if indexes.building and indexes.serving and not _has_mostly_failed(uow):
         Indexes(serving=indexes.building, retired=(*indexes.retired, indexes.serving)).save(uow)
     return True

@@ -1,5 +1,6 @@
 """Keyword search. Words are folded here, so that every database ignores case and accents alike."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -7,7 +8,8 @@ from uuid import UUID
 
 from copydesk.content.items import Item, texts_in
 from copydesk.content.languages import split_variant
-from copydesk.search.markup import plain
+from copydesk.search.markup import arguments, plain
+from copydesk.search.sections import searched
 from copydesk.search.store import IndexEntry
 from copydesk.storage import UnitOfWork
 
@@ -17,17 +19,35 @@ MAX_QUERY_WORDS = 64
 _BYTES_A_WORD = 5
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED_RUN = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
-_WORD = re.compile(r"[^\W_]{1,200}")  # A longer run is cut up, since PostgreSQL would pass over it.
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
+_NOT_A_WORD = re.compile(r"[\W_]")
+_ASCII_FOLDED = bytes(ord(chr(n).lower() if chr(n).isalnum() else " ") if n < 128 else n for n in range(256))
+_LONGEST_WORD = 200  # A longer run is cut up, since PostgreSQL would pass over it.
 _FILLER = re.compile(
     "an?|and|are|as|at|be|by|can|do|does|for|from|how|i|in|is|of|on|or|that|the|to|was|what|which|with"
 )
 
 
 def words_in(text: str) -> list[str]:
+    """Every save comes through here, so what is ASCII is folded by a table, without a pattern."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-        text = _UNSPACED_RUN.sub(_pairs, text)
-    return _WORD.findall(text.casefold())
+        text = _BEYOND_ASCII.sub(_folded, text)
+    words = text.encode().translate(_ASCII_FOLDED).decode().split()
+    if len(max(words, key=len, default="")) <= _LONGEST_WORD:
+        return words
+    return [word[at : at + _LONGEST_WORD] for word in words for at in range(0, len(word), _LONGEST_WORD)]
+
+
+def _folded(run: re.Match[str]) -> str:
+    return _fold_short(run[0]) if len(run[0]) <= 20 else _fold(run[0])
+
+
+def _fold(text: str) -> str:
+    text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return _NOT_A_WORD.sub(" ", _UNSPACED_RUN.sub(_pairs, text).casefold())
+
+
+_fold_short = functools.lru_cache(10_000)(_fold)
 
 
 def _pairs(run: re.Match[str]) -> str:
@@ -56,9 +76,10 @@ def file_texts_of(uow: UnitOfWork, items: Iterable[Item]) -> dict[UUID, str]:
 
 
 def _index_entry(item: Item, file_text: str) -> IndexEntry:
+    fields, file_text = searched(item, file_text)
     titles: list[str] = []
     texts = [file_text] if file_text else []
-    for name, value in item.fields.items():
+    for name, value in fields.items():
         (titles if split_variant(name)[0] == "title" else texts).extend(texts_in(value))
     vocabulary = _Vocabulary()
     return IndexEntry(item.id, vocabulary.admit(titles), vocabulary.admit(texts))
@@ -71,7 +92,7 @@ class _Vocabulary:
         self._room = VOCABULARY_BYTES
 
     def admit(self, texts: Sequence[str]) -> str:
-        words = words_in("\n".join(map(plain, texts)))
+        words = words_in("\n".join(part for text in texts for part in (plain(text), *arguments(text))))
         text = " ".join(words)
         if (most := 4 * len(text) + _BYTES_A_WORD * len(words)) <= self._room:
             self._room -= most

@@ -27,6 +27,8 @@ MOST_NEIGHBOURS = 3000
 class Match:
     similarity: float
     passage: Section
+    version: int
+    """The item's, when the passage was cut from it."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Meaning:
         matches: dict[UUID, Match] = {}
         for each in near:
             if each.item_id not in matches and (text := self._texts.get((each.item_id, each.key))):
-                matches[each.item_id] = Match(each.similarity, Section(text.title, text.heading, text.text))
+                matches[each.item_id] = Match(
+                    each.similarity, Section(text.title, text.heading, text.text), text.version
+                )
         return matches
 
     def moved_towards(self, vector: "NDArray[np.float32]", item_ids: Sequence[UUID]) -> "NDArray[np.float32]":

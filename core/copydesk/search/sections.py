@@ -7,9 +7,11 @@ from typing import Any
 
 from copydesk.content.items import Item, texts_in
 from copydesk.content.languages import split_variant
-from copydesk.search.markup import outline, plain
+from copydesk.content.reach import KNOWLEDGE
+from copydesk.search.markup import as_written, outline, plain
 
 _LONGEST_HEADING = 200
+_MARKDOWN = (".md", ".markdown", ".mdx")
 _PROSE = re.compile(r"[^\W\d_]\W? [^\W\d_]|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -27,13 +29,24 @@ class Section:
         return " > ".join(filter(None, (self.title, self.heading)))
 
 
+def searched(item: Item, file_text: str) -> tuple[Mapping[str, Any], str]:
+    """Its fields and its file's text. In a converted document, what looks like markup is text."""
+    name = item.file.name if item.file else item.fields.get("file") if item.space == KNOWLEDGE else None
+    if not isinstance(name, str) or name.lower().endswith(_MARKDOWN):
+        return item.fields, file_text
+    if item.file:
+        return item.fields, as_written(file_text)
+    return {key: as_written(v) if isinstance(v, str) else v for key, v in item.fields.items()}, ""
+
+
 def sections_of(item: Item, file_text: str = "") -> list[Section]:
     """An item with nothing but a title has one section, without text."""
+    written, file_text = searched(item, file_text)
     languages: dict[str | None, dict[str, Any]] = {None: {}}
-    for name, value in item.fields.items():
+    for name, value in written.items():
         own_name, language = split_variant(name)
         languages.setdefault(language, {})[own_name] = value
-    title = _title(item.fields)
+    title = _title(written)
     sections = list(_under_headings(title, file_text))
     for fields in languages.values():
         own_title = _title(fields) or title

@@ -18,10 +18,10 @@ from copydesk.providers.profiles import SETTINGS_ID
 from copydesk.search.finder import Finder, Method
 from copydesk.search.hits import Hit
 from copydesk.search.indexer import Indexer
-from copydesk.search.indexes import EDITION, PROBLEM, read_indexes, uses_vectors
+from copydesk.search.indexes import EDITION, PROBLEM, read_indexes, uses_vectors, wanted_recipe
 from copydesk.search.resources import Resources
 from copydesk.search.store import FailedItem
-from copydesk.storage import Database
+from copydesk.storage import Database, UnitOfWork
 from copydesk.values import Listing
 from copydesk.vault import Vault
 
@@ -53,6 +53,7 @@ class Search:
             reranker={"off": "", "on": "default"}.get(reranker.lower(), reranker),
         )
         self._database = database
+        self._config = config
         self._resources = Resources(database, registry, vault, config)
         self._finder = Finder(database, self._resources)
         self._indexer = Indexer(database, registry, self._resources, blobs, config)
@@ -70,13 +71,22 @@ class Search:
         with self._database.read() as uow:
             if not uow.backlog.next("search", 1):
                 self._counted = {}
-                return 0
+                return self._about_to_be_queued(uow, reach)
             number, until = self._counted.get(reach, (0, 0.0))
             if time.monotonic() >= until:
                 number = uow.indexing.waiting(reach, files_only=not self._method.vectors)
                 if uow.backlog.count("search") > _MANY and number:
                     self._counted[reach] = number, time.monotonic() + _MANY_SECONDS
         return number
+
+    def _about_to_be_queued(self, uow: UnitOfWork, reach: Reach) -> int:
+        """The indexer queues them only once a new model has been fetched and has answered."""
+        wanted, newest = wanted_recipe(uow, self._config), read_indexes(uow).newest
+        if wanted is None or uow.memos.get(PROBLEM):
+            return 0
+        if newest and newest.recipe != wanted:
+            return sum(uow.indexing.counts(reach).values())
+        return uow.indexing.counts(reach).get("deferred", 0) if uow.indexing.has_any("deferred") else 0
 
     def status(self, actor: Actor, space: ReadableSpace = "site") -> IndexStatus:
         reach, is_on = actor.reach(space), self._method.vectors

@@ -86,7 +86,7 @@ class Sender:
         fields, overlapping = merge_fields(tie.base.fields, page.fields, current.fields, self._prefer)
         if overlapping:
             raise Conflict("Both sides changed the same words.", overlaps_as_clashes(page.path, overlapping))
-        path = self._path(page, tie, current)
+        path = ours = self._path(page, tie, current)
         if path != current.path != tie.base.path and self._prefer != "ours":
             if self._prefer is None:
                 raise _conflict(page, f"the source has moved it to {self._place.path_of(current)}")
@@ -98,7 +98,7 @@ class Sender:
         if not alike(wanted, current):
             first = self._write(page, wanted, current)
             answer = self._mended(page, current, first)
-        start = dataclasses.replace(tie.base, path=path if page.path != tie.path else tie.base.path)
+        start = dataclasses.replace(tie.base, path=ours if page.path != tie.path else tie.base.path)
         deed: Deed = None if alike(answer, current) else "updated"
         return self._sent(page, deed, start, answer, self._as_saved(page, wanted, first))
 

@@ -44,6 +44,18 @@ def test_sections_follow_headings(body):
         ),
         ("[![A map](map_(1).png)](/visit)", "A map"),
         ('[caption id="a" width="3"]<img src="x.png" alt="A dog"> Rex[/caption] [sic]', "A dog Rex [sic]"),
+        (
+            "Put the <script> tag last, or <!-- this.\n\nLeave.",
+            "Put the\n\ntag last, or <!-- this.\n\nLeave.",
+        ),
+        ("{% raw %}{{ zebra }}{% endraw %} <code>[my_code]</code>", "{{ zebra }} [my_code]"),
+        (
+            "[Note]: giraffe\n\nSee [table where n = 5] and m[i][j].",
+            "[Note]: giraffe\n\nSee [table where n = 5] and m[i][j].",
+        ),
+        ("List<Zebra> if a<b and c>d", "List<Zebra> if a<b and c>d"),
+        ("Acme<sup>TM</sup><span>Price</span><span>Nine</span>", "Acme TM Price Nine"),
+        (f"fish&notes &amp; &#{'9' * 5000};", f"fish&notes & &#{'9' * 5000};"),
         ("[row][contact_form]Write[/row]", "Write"),
         ('{{< figure src="a" >}}{% if x > 5 %}Hi {{ name }}{% endif %}{% comment %}no{% endcomment %}', "Hi"),
         ("<script>let a = '<p>'</script><style>p {}</style><a title='a > b'>Go</a>", "Go"),

@@ -56,7 +56,7 @@ def test_access_and_what_can_be_granted(api):
     access = api("GET", f"agents/sub/access?surfaceId=copilot&groupId={UUID(int=2)}&groupId={group}")
     assert (access["available"], [t["id"] for t in access["tools"] if t["allowed"]]) == (
         False,
-        ["get_context_resource", "list_context_resources", "search_content"],
+        ["get_context_resource", "list_context_resources", "search_content", "search_knowledge"],
     )
     assert api("GET", "agents/renamer/access")["workflowScopeIds"] == ["content-read", "content-write"]
     assert api("GET", f"agents/profile/{profile}") == api("GET", f"agents?profileId={profile}")

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from marshmallow.validate import Length, Range
+from marshmallow.validate import Range
 
 from copydesk.accounts.actor import ReadableSpace
 from copydesk.search.finder import LONGEST_QUERY
@@ -22,7 +22,7 @@ class _Space:
 
 @dataclass(frozen=True, kw_only=True)
 class _Query(_Space):
-    q: Annotated[str, Length(max=LONGEST_QUERY), "Plain words."] = ""
+    q: Annotated[str, f"Plain words. The first {LONGEST_QUERY:,} characters count."] = ""
     take: Annotated[int, Range(0, 1000)] = 10
 
 
