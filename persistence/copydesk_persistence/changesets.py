@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -7,10 +7,11 @@ import sqlalchemy as sa
 from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus, SetStatus, Summary
 from copydesk.content.reach import Reach
 from copydesk.values import ABSENT, Listing
-from copydesk_persistence.store import Row, Select, Store
+from copydesk_persistence.store import Row, Select, Store, batches
 from copydesk_persistence.store import within as lies_within
 from copydesk_persistence.tables import runs as tables
 from copydesk_persistence.tables.accounts import users
+from copydesk_persistence.tables.links import UNREAD, link_staged
 
 _set, _change, _user = tables.change_sets.c, tables.changes.c, users.c
 _STATES = ("before", "after", "replaced", "written", "added")
@@ -23,6 +24,15 @@ _OF_ITEM = _CHANGES.where(_change.item_id == sa.bindparam("item"))
 _PROPOSED = _CHANGES.where(_change.status == ChangeStatus.PROPOSED)
 _ARRIVAL = _PROPOSED.where(
     _change.space == sa.bindparam("space"), _change.destination == sa.bindparam("path")
+)
+_PROPOSED_PAGES = _PROPOSED.with_only_columns(_change.item_id)
+_PLACED = _PROPOSED_PAGES.where(
+    _change.field.is_(None), _change.item_id.in_(sa.bindparam("ids", expanding=True))
+)
+_ARRIVING = _PROPOSED_PAGES.add_columns(_change.destination).where(
+    _change.space == sa.bindparam("space"),
+    _change.destination >= sa.bindparam("first"),
+    _change.destination < sa.bindparam("beyond"),
 )
 _ANY = sa.select(_change.id).where(_change.set_id == sa.bindparam("set")).limit(1)
 
@@ -49,6 +59,8 @@ class SqlChangeSets(Store):
 
     def save(self, change_set: ChangeSet) -> None:
         self._put(tables.change_sets, [vars(change_set)], "id")
+        if change_set.status is not SetStatus.PENDING:
+            self._delete(link_staged.c.set_id, [change_set.id])
 
     def remove_if_empty(self, set_id: UUID) -> None:
         if not self._row(_ANY, set=set_id):
@@ -77,14 +89,36 @@ class SqlChangeSets(Store):
         row = self._row(_ARRIVAL, set=set_id, space=space, path=path)
         return _loaded(row) if row else None
 
-    def tree_changes(self, set_id: UUID) -> list[Change]:
-        return [_loaded(row) for row in self._rows(_PROPOSED.where(_change.field.is_(None)), set=set_id)]
+    def placed(self, set_id: UUID, ids: Collection[UUID]) -> set[UUID]:
+        return {row.item_id for batch in batches(ids) for row in self._rows(_PLACED, set=set_id, ids=batch)}
+
+    def arriving(self, set_id: UUID, reach: Reach) -> set[UUID]:
+        # One range of the index for each root. "0" is the character after "/".
+        return {
+            row.item_id
+            for root in reach.roots
+            for row in self._rows(
+                _ARRIVING, set=set_id, space=reach.space, first=root, beyond=root.rstrip("/") + "0"
+            )
+            if reach.covers(row.destination)
+        }
 
     def save_changes(self, set_id: UUID, changes: Sequence[Change]) -> None:
         self._put(tables.changes, [_stored(change) | {"set_id": set_id} for change in changes], "id")
+        undecided = ChangeStatus.PROPOSED, ChangeStatus.LEFT_OUT
+        self._mark_unread((set_id, change.item_id) for change in changes if change.status in undecided)
 
     def remove_changes(self, change_ids: Collection[UUID]) -> None:
-        self._delete(_change.id, change_ids)
+        for batch in batches(change_ids):
+            removal = tables.changes.delete().where(_change.id.in_(batch))
+            rows = self._rows(removal.returning(_change.set_id, _change.item_id))
+            self._mark_unread((row.set_id, row.item_id) for row in rows)
+
+    def _mark_unread(self, pages: Iterable[tuple[UUID, UUID]]) -> None:
+        """Tells the link index of them. Each is a change set's id and a page's."""
+        rows = [{"set_id": set_id, "kind": UNREAD, "key": "", "item_id": each} for set_id, each in set(pages)]
+        if rows:
+            self._connection.execute(self._insert(link_staged).on_conflict_do_nothing(), rows)
 
 
 def _summaries(within: Sequence[Reach] | None) -> Select:

@@ -5,19 +5,30 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
-from copydesk.changesets.changes import ChangeStatus
 from copydesk.content.reach import Reach
 from copydesk.links.store import Holder, Indexed, StoredOutline
 from copydesk_persistence.content import live_within
 from copydesk_persistence.store import Row, Select, Store, batches, within
 from copydesk_persistence.tables.content import item_versions, items, ties
-from copydesk_persistence.tables.links import link_addresses, link_names, link_outlines
-from copydesk_persistence.tables.runs import changes
+from copydesk_persistence.tables.links import (
+    ADDRESS,
+    NAME,
+    UNREAD,
+    link_addresses,
+    link_names,
+    link_outlines,
+    link_staged,
+)
 
 _SCAN_BATCH = 500
-_address, _version, _change = link_addresses.c, item_versions.c, changes.c
+_address, _version, _staged = link_addresses.c, item_versions.c, link_staged.c
 _OUTLINES = sa.select(items.c.id, items.c.path, link_outlines.c.document).join_from(items, link_outlines)
 _HOLDERS = sa.select(_address.key, _address.rank, items.c.id, items.c.path).join_from(link_addresses, items)
+_STAGED = sa.select(_staged.item_id).where(
+    _staged.set_id == sa.bindparam("set"),
+    _staged.kind == sa.bindparam("kind"),
+    _staged.key.in_(sa.bindparam("keys", expanding=True)),
+)
 
 
 class SqlLinks(Store):
@@ -53,8 +64,13 @@ class SqlLinks(Store):
         )
         return {row[0]: row[1] for row in self._rows(query.order_by(_address.key))}
 
-    def has_key_from(self, space: str, prefix: str, highest_rank: int) -> bool:
-        query = sa.select(_address.key).where(_starting(space, prefix), _address.rank <= int(highest_rank))
+    def has_key_from(self, reach: Reach, prefix: str, highest_rank: int) -> bool:
+        is_reached = sa.exists().where(
+            items.c.id == _address.item_id, within(reach, items.c.space, items.c.path)
+        )
+        query = sa.select(_address.key).where(
+            _starting(reach.space, prefix), _address.rank <= int(highest_rank), is_reached
+        )
         return self._row(query.limit(1)) is not None
 
     def outlines(self, ids: Collection[UUID]) -> list[StoredOutline]:
@@ -89,16 +105,33 @@ class SqlLinks(Store):
         rows = self._among(query, ties.c.item_id, ids)
         return {row.item_id: number for row in rows if (number := row.key.rpartition(":")[2]).isdigit()}
 
-    def staged_with_fields(self, set_id: UUID, fields: Collection[str]) -> set[UUID]:
-        return self._staged(set_id, _change.destination.is_not(None) | _change.field.in_(fields))
+    def staged_unread(self, set_id: UUID) -> set[UUID]:
+        return self._staged(set_id, UNREAD, [""])
 
-    def staged_with_words(self, set_id: UUID, words: Collection[str]) -> set[UUID]:
-        holding = (sa.cast(_change.states, sa.Text).icontains(word) for word in words)
-        return self._staged(set_id, _change.field.is_not(None) & sa.or_(sa.false(), *holding))
+    def save_staged(self, set_id: UUID, ids: Collection[UUID], pages: Sequence[Indexed]) -> None:
+        self._delete(_staged.item_id, ids, _staged.set_id == set_id)
+        self._add(
+            link_staged,
+            [
+                {"set_id": set_id, "kind": kind, "key": key, "item_id": page.item_id}
+                for page in pages
+                for kind, keys in ((ADDRESS, page.claims), (NAME, page.names))
+                for key in keys
+            ],
+        )
 
-    def _staged(self, set_id: UUID, condition: sa.ColumnElement[bool]) -> set[UUID]:
-        proposed = _change.set_id == set_id, _change.status == ChangeStatus.PROPOSED
-        return {row.item_id for row in self._rows(sa.select(_change.item_id).where(*proposed, condition))}
+    def staged_claiming(self, set_id: UUID, keys: Collection[str]) -> set[UUID]:
+        return self._staged(set_id, ADDRESS, keys)
+
+    def staged_naming(self, set_id: UUID, names: Collection[str]) -> set[UUID]:
+        return self._staged(set_id, NAME, names)
+
+    def _staged(self, set_id: UUID, kind: str, keys: Collection[str]) -> set[UUID]:
+        return {
+            row.item_id
+            for batch in batches(keys)
+            for row in self._rows(_STAGED, set=set_id, kind=kind, keys=batch)
+        }
 
     def _among(self, query: Select, column: sa.Column[Any], values: Collection[Any]) -> Iterator[Row]:
         return (row for batch in batches(values) for row in self._rows(query.where(column.in_(batch))))

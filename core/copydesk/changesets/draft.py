@@ -2,8 +2,7 @@
 
 import contextlib
 import dataclasses
-import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
 
@@ -21,6 +20,7 @@ from copydesk.storage import Database, UnitOfWork
 from copydesk.values import ABSENT
 
 if TYPE_CHECKING:
+    from copydesk.links.staged import Edits
     from copydesk.links.survey import Survey
 
 Revision = tuple[Item | None, Item]
@@ -57,6 +57,7 @@ class Draft:
         self._read: dict[UUID, Item] = {}
         self._pages: dict[UUID, Item] = {}
         self._schemas: dict[str, Schema] = {}
+        self._edits: Edits | None = None
 
     def find(self, path: str) -> Item | None:
         path = clean_path(path)
@@ -82,14 +83,14 @@ class Draft:
         reach = self._reach.under(clean_path(under))
         with self._database.read() as uow:
             places = {heading.id: (heading.path, heading.title) for heading in uow.content.headings(reach)}
-            places |= self._moved(uow)
+            places |= self._moved(uow, places.keys(), reach)
         return {path: title for path, title in sorted(places.values()) if path and reach.covers(path)}
 
     def search(self, query: str, take: int = 10, space: ReadableSpace | None = None) -> list[Hit]:
         """Searches the text as it is saved, without staged edits. By default, in the run's own space."""
         hits = self._search(self._actor().reach(space or self._space), query, take)
         with self._database.read() as uow:
-            moved = self._moved(uow)
+            moved = self._moved(uow, {hit.id for hit in hits})
         hits = [dataclasses.replace(hit, path=moved[hit.id][0]) if hit.id in moved else hit for hit in hits]
         return [hit for hit in hits if hit.path]
 
@@ -192,21 +193,17 @@ class Draft:
     def _surveying(self) -> Iterator[Callable[[list[Item]], "Survey"]]:
         """Gives what makes a survey of the site as staged, with some more pages on top."""
         from copydesk.links.indexing import caught_up
-        from copydesk.links.staged import staged_survey
+        from copydesk.links.layout import read_layout
+        from copydesk.links.staged import Edits, index_staged, staged_surveys
 
-        reach, edited = self._reach, {page.id: page for _, page in revisions(self)}
+        reach, self._edits = self._reach, self._edits or Edits()
+        index_staged(self._database, self._conversation_id, _if_staged)
         with caught_up(self._database) as (uow, is_current):
             if not is_current:
                 raise Conflict("The link index is still reading the site's pages. Ask again in a minute.")
             pending = uow.change_sets.pending_of(self._conversation_id)
-
-            @functools.cache
-            def staged(item_id: UUID) -> Item | None:
-                changes = uow.change_sets.changes_of(pending.id, item_id) if pending else []
-                return _as_staged(uow, pending.id, changes[0]) if pending and changes else None
-
-            set_id = pending.id if pending else None
-            yield lambda more: staged_survey(uow, reach, set_id, edited | {p.id: p for p in more}, staged)
+            self._edits.update({page.id: page for _, page in revisions(self)}, read_layout(uow))
+            yield staged_surveys(uow, reach, pending.id if pending else None, self._edits, _if_staged)
 
     def _schema(self, alias: str) -> Schema:
         if alias not in self._schemas:
@@ -248,14 +245,21 @@ class Draft:
             page = _changed(page, uow.change_sets.changes_of(pending.id, page.id))
         return page if page and page.path == path and not page.deleted else None
 
-    def _moved(self, uow: UnitOfWork) -> dict[UUID, tuple[str, str]]:
-        """The path and title of each page that the run has placed or removed. A removed one has no path."""
-        pages = {}
+    def _moved(
+        self, uow: UnitOfWork, ids: Collection[UUID], into: Reach | None = None
+    ) -> dict[UUID, tuple[str, str]]:
+        """The path and title of those that the run has placed or removed, and of any put `into` a reach.
+
+        A removed one has no path.
+        """
+        staged = {}
         if pending := uow.change_sets.pending_of(self._conversation_id):
-            pages = {
-                c.item_id: _as_staged(uow, pending.id, c) for c in uow.change_sets.tree_changes(pending.id)
-            }
-        return {p.id: ("" if p.deleted else p.path, p.title) for p in (pages | self._pages).values()}
+            placed = uow.change_sets.placed(pending.id, ids)
+            placed |= uow.change_sets.arriving(pending.id, into) if into else set()
+            staged = {each: self._pages.get(each) or _if_staged(uow, pending.id, each) for each in placed}
+        roots = into.roots if into else ()
+        held = (p for each, p in self._pages.items() if p.path.startswith(roots) or each in ids)
+        return {p.id: ("" if p.deleted else p.path, p.title) for p in (*staged.values(), *held) if p}
 
 
 def revisions(draft: Draft) -> list[Revision]:
@@ -290,6 +294,15 @@ def _saved_paths(uow: UnitOfWork, pages: Sequence[Item]) -> dict[UUID, str]:
 def _as_staged(uow: UnitOfWork, set_id: UUID, change: Change) -> Item:
     page = uow.content.by_ids([change.item_id]).get(change.item_id) or change.unborn_page()
     return _changed(page, uow.change_sets.changes_of(set_id, change.item_id))
+
+
+def _if_staged(uow: UnitOfWork, set_id: UUID, item_id: UUID) -> Item | None:
+    if not (changes := uow.change_sets.changes_of(set_id, item_id)):
+        return None
+    if saved := uow.content.by_ids([item_id]).get(item_id):
+        return _changed(saved, changes)
+    is_placed = any(change.destination and change.status is ChangeStatus.PROPOSED for change in changes)
+    return _changed(changes[0].unborn_page(), changes) if is_placed else None
 
 
 def _changed(page: Item, changes: Sequence[Change]) -> Item:

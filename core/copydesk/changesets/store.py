@@ -27,8 +27,11 @@ class ChangeSetStore(Protocol):
     def arrival(self, set_id: UUID, space: str, path: str) -> Change | None:
         """The proposed change that creates a page at this path, or moves one to it."""
 
-    def tree_changes(self, set_id: UUID) -> list[Change]:
-        """The proposed changes that create, move or delete a page."""
+    def placed(self, set_id: UUID, ids: Collection[UUID]) -> set[UUID]:
+        """Those of these pages that a proposed change creates, moves or deletes."""
+
+    def arriving(self, set_id: UUID, reach: Reach) -> set[UUID]:
+        """The pages that a proposed change creates in this reach, or moves to it."""
 
     def save_changes(self, set_id: UUID, changes: Sequence[Change]) -> None: ...
     def remove_changes(self, change_ids: Collection[UUID]) -> None: ...

@@ -13,7 +13,6 @@ from copydesk.links import keys
 from copydesk.links.keys import CONTENT_FOLDERS, INDEX_NAMES, Rank, Url, address_key, parent, parse
 from copydesk.links.link import REDIRECT_FIELDS
 
-ADDRESS_FIELDS = (*REDIRECT_FIELDS, "redirect_to", "permalink", "url", "slug", "id", "date")
 MAX_REDIRECTS = 1000
 MAX_BASES = 12
 

@@ -1,13 +1,12 @@
 """The ids that site generators give to headings and footnotes. A page has those of them all."""
 
-import html
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from copydesk.links.scanning import Anchors
+from copydesk.links.scanning import Anchors, unescaped
 
 # What a browser, a script or a theme handles.
 ALWAYS_THERE = re.compile(
@@ -47,7 +46,7 @@ def ids_of(anchors: Anchors) -> Ids:
 
 def _plain(heading: str) -> str:
     parts = heading.rstrip("#").split("`")  # Every second one is code.
-    parts[::2] = [html.unescape(_MARKUP.sub("", part)) for part in parts[::2]]
+    parts[::2] = [unescaped(_MARKUP.sub("", part)) for part in parts[::2]]
     return unicodedata.normalize("NFC", "".join(parts)).strip()
 
 

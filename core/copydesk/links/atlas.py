@@ -7,13 +7,13 @@ from typing import NamedTuple
 from uuid import UUID
 
 from copydesk.content.items import Item
+from copydesk.content.reach import Reach
 from copydesk.links import keys
-from copydesk.links.addresses import claims
 from copydesk.links.anchors import Ids, ids_of
-from copydesk.links.indexing import loaded
+from copydesk.links.indexing import claims_or_path, loaded, outline_or_blank
 from copydesk.links.keys import Rank
 from copydesk.links.layout import read_layout
-from copydesk.links.outline import Outline, outline_of
+from copydesk.links.outline import Outline
 from copydesk.links.store import Holder
 from copydesk.storage import UnitOfWork
 
@@ -33,21 +33,22 @@ class Atlas:
         space: str,
         unsaved: Iterable[Item] = (),
         staged: Callable[[UUID], Item | None] = lambda _: None,
+        claiming: Callable[[Collection[str]], Iterable[UUID]] = lambda _: (),
     ) -> None:
-        """`unsaved` must have every page with a new address. `staged` is asked about the others."""
+        """Besides `unsaved`, `claiming` names the pages that may be at some keys, and `staged` gives one."""
         self.uow = uow
         self.space = space
         self.layout = read_layout(uow)
         self._unsaved = {page.id: page for page in unsaved if page.space == space}
         self._staged = functools.cache(lambda item_id: self._unsaved.get(item_id) or staged(item_id))
+        self._claiming = claiming
         self._holders: dict[str, list[Holder]] = {}
         self._sheets: dict[UUID, Sheet | None] = {}
         self._anchors: dict[UUID, Ids] = {}
-        self._folders: dict[str, bool] = {}
+        self._folders: dict[tuple[Reach, str], bool] = {}
         self._new: dict[str, list[Holder]] = defaultdict(list)
         for page in self._unsaved.values():
-            for key, rank in claims(page, self.layout.root_of(page.path)).items():
-                self._new[key].append(Holder(rank, page.id, page.path))
+            self._place(page)
 
     @functools.cached_property
     def hosts(self) -> dict[str, str]:
@@ -60,8 +61,14 @@ class Atlas:
 
     def look_up(self, wanted: Iterable[str]) -> None:
         """Many at once, ahead of `holders`."""
-        missing = {key for key in wanted if key not in self._holders}
+        if not (missing := {key for key in wanted if key not in self._holders}):
+            return
         found = self.uow.links.holders(self.space, missing)
+        for item_id in {*self._claiming(missing), *(h.item_id for each in found.values() for h in each)}:
+            page = self._staged(item_id)
+            if page and page.space == self.space and item_id not in self._unsaved:
+                self._unsaved[item_id] = page
+                self._place(page)
         for key in missing:
             saved = [self._as_staged(key, holder) for holder in found.get(key, ())]
             self._holders[key] = sorted([*saved, *self._new.get(key, ())], key=lambda h: (h.rank, h.path))
@@ -72,10 +79,10 @@ class Atlas:
             self.look_up([key])
         return self._holders[key]
 
-    def has_pages_below(self, key: str) -> bool:
-        if key not in self._folders:
-            self._folders[key] = self.uow.links.has_key_from(self.space, key, Rank.LIKELY)
-        return self._folders[key]
+    def has_pages_below(self, reach: Reach, key: str) -> bool:
+        if (reach, key) not in self._folders:
+            self._folders[reach, key] = self.uow.links.has_key_from(reach, key, Rank.LIKELY)
+        return self._folders[reach, key]
 
     def read(self, ids: Collection[UUID]) -> list[Sheet]:
         """Those that are not deleted."""
@@ -91,12 +98,16 @@ class Atlas:
         return [sheet for item_id in ids if (sheet := self._sheets[item_id])]
 
     def sheet_of(self, page: Item) -> Sheet:
-        return Sheet(page.id, page.path, outline_of(page, self.layout))
+        return Sheet(page.id, page.path, outline_or_blank(page, self.layout)[0])
 
     def anchors(self, sheet: Sheet) -> Ids:
         if sheet.item_id not in self._anchors:
             self._anchors[sheet.item_id] = ids_of(sheet.outline.anchors)
         return self._anchors[sheet.item_id]
+
+    def _place(self, page: Item) -> None:
+        for key, rank in claims_or_path(page, self.layout).items():
+            self._new[key].append(Holder(rank, page.id, page.path))
 
     def _as_staged(self, key: str, holder: Holder) -> Holder:
         page = self._staged(holder.item_id)
@@ -105,5 +116,5 @@ class Atlas:
         if page.deleted:
             return Holder(Rank.DELETED, page.id, page.path)
         # The claims of an unsaved page are made afresh, but for its id in WordPress.
-        is_kept = page.id not in self._unsaved or (key.startswith("//") and "?" in key)
+        is_kept = key.startswith("//") and "?" in key
         return Holder(holder.rank if is_kept else Rank.MOVED, page.id, page.path)

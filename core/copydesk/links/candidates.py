@@ -19,9 +19,9 @@ def candidates(path: str, outline: Outline, target: Target, url: Url) -> list[st
 
 
 def names_linked(path: str, outline: Outline) -> set[str]:
-    """The last name of all that a page's links may mean."""
+    """The `link_name` of all that a page's links may mean."""
     return {
-        keys.last_name(key)
+        keys.link_name(key)
         for target in outline.targets
         for key in candidates(path, outline, target, parse(target.address))
     }

@@ -96,5 +96,10 @@ def parent(path: str) -> str:
 
 
 def last_name(key: str) -> str:
-    """What a link and the page that it leads to have in common, so the index finds one by the other."""
     return key.rpartition("/")[2].lower()[:100]
+
+
+def link_name(key: str) -> str:
+    """What a link and the page that it leads to have in common, so the index finds one by the other."""
+    name = last_name(key)
+    return f"{last_name(parent(key))}/{name}" if name.partition(".")[0] in INDEX_NAMES else name

@@ -9,7 +9,7 @@ from copydesk.content.types import FieldKind
 from copydesk.sources.definition import connected_sources
 from copydesk.storage import UnitOfWork
 
-EDITION = 1
+EDITION = 2
 """Raise it with any change to what is indexed."""
 
 

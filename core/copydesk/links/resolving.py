@@ -61,13 +61,7 @@ class Resolver:
         if is_to_itself(target, url) and url.is_web:
             return self._arrive(sheet, url.anchor, passed)
         wanted = self.keys_of(sheet, target, url)
-        is_within_reach = self._is_within_reach(target, url, wanted)
-        found = [
-            holder
-            for key in wanted
-            if (holder := self._nearest(key, sheet))
-            if self.reach.covers(holder.path) or (is_within_reach and key == wanted[0])
-        ]
+        found = [holder for key in wanted if (holder := self._nearest(key, sheet))]
         # The site may make `../` mean either of two pages. If one of them will do, the link works.
         verdicts = []
         for holder in found:
@@ -79,24 +73,29 @@ class Resolver:
             return verdicts[0]
         if not url.is_web or (url.host and not found and not self._is_on_site(url)):
             return EXTERNAL
-        if found and self.reach.covers(found[0].path):
+        if found:
             return _gone(found[0], url)
-        if not is_within_reach:
+        if not self._is_within_reach(target, url, wanted):
             return _BEYOND_REACH
         excuse = self._excuse(sheet, target, url, wanted)
         return Verdict("unknown", excuse) if excuse else MISSING
 
+    def _holders(self, key: str) -> list[Holder]:
+        """Pages beyond the reach count for nothing, so that no verdict tells of them."""
+        return [holder for holder in self.atlas.holders(key) if self.reach.covers(holder.path)]
+
+    def _has_pages_below(self, key: str) -> bool:
+        return self.atlas.has_pages_below(self.reach, key)
+
     def _nearest(self, key: str, sheet: Sheet) -> Holder | None:
         """Of equal claims, such as those of a page's translations, the one nearest to the link."""
-        holders = self.atlas.holders(key)
+        holders = self._holders(key)
         if len(holders) < 2:
             return holders[0] if holders else None
         equal = (each for each in holders if each.rank == holders[0].rank)
         return max(equal, key=lambda each: len(posixpath.commonpath([each.path, sheet.path])))
 
     def _enter(self, holder: Holder, target: Target, url: Url, passed: tuple[Holder, ...]) -> Verdict:
-        if not self.reach.covers(holder.path):
-            return _BEYOND_REACH
         if len(passed) >= MAX_HOPS or any(each.item_id == holder.item_id for each in passed):
             return Verdict("broken", "Its redirects never end.", passed=passed)
         passed = (*passed, holder)
@@ -129,24 +128,20 @@ class Resolver:
         if self.reach.space != SITE or not wanted:
             return "Where it leads depends on where this text is used."
         if url.post_id:
-            return None if self.atlas.has_pages_below(wanted[0].partition("?")[0] + "?") else "It is a query."
+            return None if self._has_pages_below(wanted[0].partition("?")[0] + "?") else "It is a query."
         if _is_file(url):
             return "It is a file that Copydesk does not hold."
         root = sheet.outline.root
         if url.path.count("../") >= sheet.path.removeprefix(root).count("/") and MARKDOWN.search(url.path):
             return "It leads out of the folder that was imported."
         folders = [key.removeprefix(keys.FILE) for key in wanted[:2] if not MARKDOWN.search(url.path)]
-        is_list = (self._is_reached(key) and self.atlas.has_pages_below(f"{key}/") for key in folders)
+        is_list = (self._is_reached(key) and self._has_pages_below(f"{key}/") for key in folders)
         if folders and (not url.path.strip("/") or _GENERATED.search(url.path) or any(is_list)):
             return "It is a list or a folder, which the site may generate."
         first, _, rest = url.path.lstrip("/").partition("/")
-        if (
-            url.path.startswith("/")
-            and rest.strip("/")
-            and not self.atlas.has_pages_below(f"{root}/{first}/")
-        ):
-            holders = self.atlas.holders(root + keys.address_key("", rest))
-            if holders and holders[0].rank <= Rank.LIKELY and self.reach.covers(holders[0].path):
+        if url.path.startswith("/") and rest.strip("/") and not self._has_pages_below(f"{root}/{first}/"):
+            holders = self._holders(root + keys.address_key("", rest))
+            if holders and holders[0].rank <= Rank.LIKELY:
                 return f"It works if the site is served at /{first}."
         return None
 

@@ -36,7 +36,7 @@ _POINTING = ("href", "src", "poster")
 _CANDIDATE = re.compile(r"[\s,]*+(\S+?)(?:,+(?=\s|$)|\s[^,]*+|$)")
 _COMPUTED = re.compile(r"[{}]|<%|^\[|^\$")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
-_ENTITY = re.compile(r"&#?\w{1,8};")
+_ENTITY = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{0,31});")
 
 _HEADING = re.compile(
     r"^[ \t>]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t]++)?(?P<mark>#{1,6}+[ \t]|\x01)"
@@ -80,10 +80,15 @@ def scan(name: str, text: str, anchors: Anchors, *, is_markdown: bool) -> list[T
     for (start, end), (form, address) in sorted(read.items()):
         line, counted = line + text.count("\n", counted, start), start
         if end - start <= MAX_TARGET_LENGTH:
-            address = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _ESCAPE.sub(r"\1", address))
+            address = unescaped(_ESCAPE.sub(r"\1", address))
             form = "computed" if _COMPUTED.search(address) and "://" not in address else form
             targets.append(Target(name, line, " ".join(text[start:end].split()), form, address.strip()))
     return targets
+
+
+def unescaped(text: str) -> str:
+    """Only well-formed entities: `html.unescape` raises on a very long number, and reads `&copy=1` as one."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _in_elements(text: str) -> tuple[list[_Span], list[_Span]]:
@@ -145,6 +150,6 @@ def _add_anchors(anchors: Anchors, text: str, visible: str, *, is_markdown: bool
             line = text[start : start + MAX_HEADING_LENGTH].partition("\n")[0]
             headings.append((start, line.lstrip("#").strip()))
     anchors.headings += [heading[:MAX_HEADING_LENGTH] for _, heading in sorted(headings)]
-    anchors.ids += [html.unescape(each[each.lastgroup or 0]) for each in _ID.finditer(visible)]
+    anchors.ids += [unescaped(each[each.lastgroup or 0]) for each in _ID.finditer(visible)]
     anchors.footnotes += _FOOTNOTE.findall(visible)
     anchors.is_open |= bool(_INCLUDE.search(visible))

@@ -40,7 +40,7 @@ class LinkStore(Protocol):
     def keys_from(self, space: str, prefix: str) -> dict[str, int]:
         """Each key that begins so, and how many pages claim it."""
 
-    def has_key_from(self, space: str, prefix: str, highest_rank: int) -> bool: ...
+    def has_key_from(self, reach: Reach, prefix: str, highest_rank: int) -> bool: ...
     def outlines(self, ids: Collection[UUID]) -> list[StoredOutline]: ...
     def scan(self, reach: Reach) -> Iterator[list[StoredOutline]]:
         """In batches, by path."""
@@ -54,8 +54,11 @@ class LinkStore(Protocol):
     def post_ids(self, ids: Collection[UUID]) -> dict[UUID, str]:
         """What WordPress knows them by."""
 
-    def staged_with_fields(self, set_id: UUID, fields: Collection[str]) -> set[UUID]:
-        """The pages that a change set creates or moves, or in which it edits one of these."""
+    def staged_unread(self, set_id: UUID) -> set[UUID]:
+        """The pages whose changes have been saved or removed since `save_staged` last had them."""
 
-    def staged_with_words(self, set_id: UUID, words: Collection[str]) -> set[UUID]:
-        """The pages in which it edits a field that holds one of these ASCII words, in any case."""
+    def save_staged(self, set_id: UUID, ids: Collection[UUID], pages: Sequence[Indexed]) -> None:
+        """Replace what is kept of these pages, as a change set leaves them."""
+
+    def staged_claiming(self, set_id: UUID, keys: Collection[str]) -> set[UUID]: ...
+    def staged_naming(self, set_id: UUID, names: Collection[str]) -> set[UUID]: ...

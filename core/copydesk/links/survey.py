@@ -10,9 +10,8 @@ from uuid import UUID
 from copydesk.content.items import Item
 from copydesk.content.reach import Reach
 from copydesk.links import keys
-from copydesk.links.addresses import claims
 from copydesk.links.atlas import Atlas, Sheet
-from copydesk.links.indexing import loaded
+from copydesk.links.indexing import claims_or_path, loaded
 from copydesk.links.keys import Rank, parse
 from copydesk.links.link import Link, Status
 from copydesk.links.resolving import EXTERNAL, MAX_HOPS, Resolver, Verdict
@@ -121,9 +120,9 @@ class Survey:
         uow, layout = self._atlas.uow, self._atlas.layout
         posts = uow.links.post_ids([page.id for page in pages if "permalink" in page.fields])
         names = {
-            keys.last_name(key)
+            keys.link_name(key)
             for page in pages
-            for key, rank in claims(page, layout.root_of(page.path), (), posts.get(page.id, "")).items()
+            for key, rank in claims_or_path(page, layout, (), posts.get(page.id, "")).items()
             if rank < Rank.DELETED and not key.startswith((keys.HOST, keys.HABIT))
         }
         return uow.links.naming(self._reach, names) | set(self._mentioning(names))

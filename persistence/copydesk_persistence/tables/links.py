@@ -23,3 +23,15 @@ link_names = db.Table(
     owner("item_id", "items.id", primary_key=True, index=True),
     sqlite_with_rowid=False,
 )
+# The same for the pages of a pending change set, as it leaves them.
+link_staged = db.Table(
+    "link_staged",
+    owner("set_id", "change_sets.id", primary_key=True),
+    required("kind", sa.Text, primary_key=True),
+    required("key", sa.Text, primary_key=True),
+    required("item_id", sa.Uuid, primary_key=True),
+    sa.Index(None, "item_id", "set_id"),
+    sqlite_with_rowid=False,
+)
+# Its kinds. A page is unread from each change to it until it is indexed again.
+ADDRESS, NAME, UNREAD = "address", "name", "unread"

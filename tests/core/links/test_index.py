@@ -87,3 +87,27 @@ def test_odd_values_stop_neither_the_index_nor_a_report(any_site):
     page = any_site.add_page("/index", body=f"[a](/{long}) [b](/{'x' * 3000}) [c](/{long[:590]})", **fields)
     assert any_site.core.links.broken(any_site.admin).pending == 0
     assert any_site.core.links.of_page(any_site.admin, page.id, "outgoing").total == 3
+
+
+def test_an_endless_entity_is_text(site, caplog):
+    entity = "&#" + "9" * 5000 + ";"
+    site.add_page("/a", body=f'<a id="{entity}">x</a> <a id="b&amp;c">x</a> [a](#b&c) [b](/gone)')
+    assert [link.target for link in site.core.links.broken(site.admin).items] == ["/gone"]
+    assert "could not be read" not in caplog.text
+
+
+@pytest.mark.parametrize(("reader", "left"), [("outline_of", ["/b"]), ("claims", ["/b", "/bad"])])
+def test_a_page_that_cannot_be_read_is_logged_and_stops_nothing(site, monkeypatch, caplog, reader, left):
+    read = getattr(indexing, reader)
+
+    def failing(page, *rest):
+        if page.title == "Bad":
+            raise ValueError("unreadable")
+        return read(page, *rest)
+
+    monkeypatch.setattr(indexing, reader, failing)
+    site.add_page("/bad", title="Bad", body="[a](/gone)")
+    site.add_page("/b", body="[a](/bad) [b](/gone)")
+    assert [each[0] for each in broken(site)] == left
+    assert "/bad could not be read" in caplog.text
+    assert [link.path for link in site.core.links.move(site.admin, "/bad", "/worse").broken] == ["/b"]

@@ -1,3 +1,5 @@
+import pytest
+
 from copydesk.links.lookup import item_at
 from support.sources import Elsewhere
 
@@ -186,3 +188,17 @@ def test_nothing_outside_the_reach_shows_whether_it_exists(site, leads):
     assert (outside[0].status, inside.status, inside.suggestion) == ("unknown", "broken", None)
     assert site.core.links.broken(reader).items == [inside]
     assert site.core.links.of_page(reader, site.page("/news/a").id, "incoming").total == 0
+
+
+@pytest.mark.parametrize("address", ["/pub/secret", "/pub/folder/", "/docs/pub/old", "/docs/pub/shared"])
+def test_an_outside_page_that_answers_to_an_inside_address_does_not_show(any_site, address):
+    site = any_site
+    reader = site.add_user("reader", content_roots=["/docs/pub"])
+    site.add_page("/docs/pub/b", redirect_from=["/docs/pub/shared"])
+    page = site.add_page("/docs/pub/a", body=f"[a]({address})")
+    [alone] = site.core.links.of_page(reader, page.id, "outgoing").items
+    site.add_page("/pub/secret")
+    site.add_page("/pub/folder/secret")
+    site.add_page("/hr/layoffs", redirect_from=["/docs/pub/old"], permalink="/docs/pub/shared")
+    assert site.core.links.of_page(reader, page.id, "outgoing").items == [alone]
+    assert alone.status == ("ok" if "shared" in address else "broken")

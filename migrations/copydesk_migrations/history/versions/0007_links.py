@@ -41,3 +41,20 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("ix_link_names_item_id", "link_names", ["item_id"])
+    op.create_table(
+        "link_staged",
+        sa.Column("set_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("item_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["set_id"], ["change_sets.id"], name="fk_link_staged_set_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("set_id", "kind", "key", "item_id", name="pk_link_staged"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_link_staged_item_id_set_id", "link_staged", ["item_id", "set_id"])
+    op.execute(
+        "INSERT INTO link_staged (set_id, kind, key, item_id) SELECT DISTINCT set_id, 'unread', '', item_id "
+        "FROM changes WHERE set_id IN (SELECT id FROM change_sets WHERE status = 'pending')"
+    )
