@@ -22,6 +22,7 @@ _NOT_WINDOWS = re.compile(
       [\x00-\x08\x0e-\x19]                  # binary data
     | [\xc2\xc3][\x80-\xbf] | \xe2\x80      # UTF-8 with a stray byte in it
     | (?=[\xc0-\xff]{2})[\xa1-\xff]{6}      # another alphabet
+    | \x82[\x9f-\xbf] | \x83[\x80-\xff] | [\x80-\xff]\x83     # Shift JIS
     """,
     re.VERBOSE,
 )

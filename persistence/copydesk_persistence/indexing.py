@@ -57,7 +57,10 @@ class SqlIndexing(Store):
 
     def waiting(self, reach: Reach, *, files_only: bool) -> int:
         query = sa.select(sa.func.count()).join_from(backlog, items, items.c.id == backlog.c.item_id)
-        query = query.where(items.c.file.is_not(None)) if files_only else query
+        if files_only:  # Or any other item that still lacks its keywords.
+            other = backlog.alias("other")
+            lacks_keywords = sa.exists().where(other.c.purpose == "keywords", other.c.item_id == items.c.id)
+            query = query.where(items.c.file.is_not(None) | lacks_keywords)
         return self._connection.execute(query.where(_FOR_SEARCH, _live(reach))).scalar_one()
 
     def file_texts(self, item_ids: Collection[UUID]) -> dict[UUID, FileText]:

@@ -14,16 +14,33 @@ from copydesk.sources.queue import queue_pushes
 from copydesk.storage import UnitOfWork
 from copydesk.webhooks.queue import queue_announcements
 
+KEYWORDS_AT_ONCE = 10_000
+"""Of one import. They cost more than all the rest of a save, and other writers wait meanwhile."""
+
 
 def add_versions(
-    uow: UnitOfWork, actor: Actor, items: Sequence[Item], action: str, change_set: ChangeSet | None = None
+    uow: UnitOfWork,
+    actor: Actor,
+    items: Sequence[Item],
+    action: str,
+    change_set: ChangeSet | None = None,
+    *,
+    saved_before: int = 0,
 ) -> list[Item]:
-    """Save each item as its next version, log it, and tell the indexes, sources and webhooks."""
+    """Save each item as its next version, log it, and tell the indexes, sources and webhooks.
+
+    `saved_before` counts the earlier batches' items, if these are part of an import or pull.
+    """
     saved = [dataclasses.replace(item, version=item.version + 1) for item in items]
     set_id, title = (change_set.id, change_set.title) if change_set else (None, "")
     uow.content.save(saved, action, actor.id, set_id)
-    index_keywords(uow, saved)
-    uow.backlog.add(PURPOSES, {item.id: item.version for item in saved})
+    versions = {item.id: item.version for item in saved}
+    uow.backlog.add(PURPOSES, versions)
+    if saved_before < KEYWORDS_AT_ONCE:
+        index_keywords(uow, saved)
+    else:
+        uow.search.remove([item.id for item in saved if item.version > 1])
+        uow.backlog.add(["keywords"], versions)
     cause = {"changeSetId": str(set_id), "cause": action} if set_id else {"cause": action}
     uow.audit.save(
         [

@@ -8,7 +8,7 @@ from typing import get_args
 from copydesk.content.items import Item, Status, is_blank, texts_in
 from copydesk.content.paths import clean_path, is_within
 from copydesk.content.reach import Reach
-from copydesk.errors import InvalidInput
+from copydesk.errors import Conflict, InvalidInput
 from copydesk.search.keywords import query_words
 from copydesk.storage import UnitOfWork
 
@@ -54,6 +54,8 @@ def _parse(uow: UnitOfWork, reach: Reach, selector: str) -> Test:
             pattern = re.compile(r"\s[\s>]*".join(map(re.escape, argument.split())))
             return lambda item: any(map(pattern.search, texts_in(item.fields)))
         case "search", True:
+            if uow.backlog.next("keywords", 1):
+                raise Conflict("A large import is still being indexed. `copydesk index run` waits for that.")
             words = query_words(argument)
             found = uow.search.find(reach, words, None) if words else {}
             return lambda item: item.id in found

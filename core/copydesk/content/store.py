@@ -8,8 +8,9 @@ from copydesk.content.items import Item, ItemVersion
 from copydesk.content.reach import Reach
 from copydesk.values import Listing
 
-Purpose = Literal["search", "links"]
+Purpose = Literal["search", "links", "keywords"]
 PURPOSES: tuple[Purpose, ...] = ("search", "links")
+"""Those of every save. Keywords wait only after a very large import."""
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """A content type: the fields that a kind of item has."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range, Regexp
 
+from copydesk import schemas
 from copydesk.content.items import DATA, MAX_FIELD_NAME_LENGTH, MEDIA, PAGE
 from copydesk.content.languages import LANGUAGE, split_variant
 from copydesk.definitions.definition import Kind
+from copydesk.wording import suggestion
 
 FieldKind = Literal[
     "text", "markdown", "html", "number", "boolean", "date", "choice", "tags", "reference", "media"
@@ -43,6 +45,14 @@ class TypedField:
     types: Annotated[list[_Name], Length(max=100), "The types it may refer to. Empty means any."] = field(
         default_factory=list
     )
+
+    @staticmethod
+    def prepare(data: dict[str, Any]) -> dict[str, Any]:
+        """A misspelt rule would let in what it was meant to keep out."""
+        known = [schemas.camel(name) for name in schemas.markers(TypedField)]
+        for key in schemas.match_keys(data, known).keys() - known:
+            raise ValidationError(f"There is no such key. {suggestion(key, known)}", key)
+        return data
 
     def __post_init__(self) -> None:
         if split_variant(self.name)[1]:

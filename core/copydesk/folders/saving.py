@@ -25,9 +25,11 @@ def still_holds(uow: UnitOfWork, plan: ImportPlan) -> bool:
 
 
 def save_import(uow: UnitOfWork, actor: Actor, folder: str, plan: ImportPlan, progress: Progress) -> None:
+    saved = 0
     for batch in in_batches(counted(plan.revisions, "Saving", progress), _size):
         old = uow.content.by_ids([revision.id for revision in batch if revision.follows])
-        add_versions(uow, actor, [_revised(old.get(each.id), each) for each in batch], "content.import")
+        pages = [_revised(old.get(each.id), each) for each in batch]
+        saved += len(add_versions(uow, actor, pages, "content.import", saved_before=saved))
     moment = now()
     uow.folders.remove_exchanges(folder, plan.gone)
     save_bases(uow, folder, plan.bases, moment, progress)

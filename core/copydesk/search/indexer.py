@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from copydesk.config import Config
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
+from copydesk.content.store import Purpose
 from copydesk.errors import ModelError
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
@@ -17,10 +18,13 @@ from copydesk.providers.chat import ModelCall
 from copydesk.search.batch import Batch, require_dimensions
 from copydesk.search.embedder import reason_for
 from copydesk.search.indexes import PROBLEM, Index, Indexes, Recipe, read_indexes, wanted_recipe
+from copydesk.search.keywords import index_keywords
 from copydesk.search.resources import Resources
 from copydesk.storage import Database, UnitOfWork
 
 BATCH_ITEMS = 32
+_PURPOSES: tuple[Purpose, ...] = ("search", "keywords")
+_OTHER_WRITERS_SECONDS = 0.05  # On SQLite, another process only now and then looks for its turn.
 FIRST_REST_SECONDS = 10
 LONGEST_REST_SECONDS = 300
 
@@ -61,7 +65,8 @@ class Indexer:
         try:
             while (situation := self._look()).has_work:
                 call.cancellation.check()
-                self._advance(situation, call)
+                if not self._add_keywords(call):
+                    self._advance(situation, call)
                 self._resources.record_usage()
                 after_batch()
         finally:
@@ -71,7 +76,10 @@ class Indexer:
     def _look(self) -> _Situation:
         with self._database.read() as uow:
             indexes, wanted = read_indexes(uow), wanted_recipe(uow, self._config)
-            has_problem, has_work = bool(uow.memos.get(PROBLEM)), bool(uow.backlog.next("search", 1))
+            has_problem, has_work = (
+                bool(uow.memos.get(PROBLEM)),
+                any(uow.backlog.next(each, 1) for each in _PURPOSES),
+            )
             if has_problem and wanted == self._failed and time.monotonic() < self._rests_until:
                 wanted = None
             if wanted and not has_work:
@@ -80,6 +88,17 @@ class Indexer:
                 is_due = has_problem or is_outdated or can_switch or bool(indexes.retired)
                 has_work = is_due or uow.indexing.has_any("deferred")
         return _Situation(indexes=indexes, wanted=wanted, has_problem=has_problem, has_work=has_work)
+
+    def _add_keywords(self, call: ModelCall) -> bool:
+        """Those that a large import left come first: they are quick, and selectors wait for them."""
+        with self._database.read() as uow:
+            versions = uow.backlog.next("keywords", 8 * BATCH_ITEMS)
+        if versions:
+            with self._database.write() as uow:
+                index_keywords(uow, list(uow.content.by_ids(versions).values()))
+                uow.backlog.done("keywords", versions)
+            call.cancellation.sleep(_OTHER_WRITERS_SECONDS)
+        return bool(versions)
 
     def _advance(self, situation: _Situation, call: ModelCall) -> None:
         index, wanted = None, situation.wanted

@@ -131,7 +131,7 @@ class Search:
     def backlog(self) -> int:
         """How many items the indexer has yet to look at, whoever's they are."""
         with self._database.read() as uow:
-            return uow.backlog.count("search")
+            return uow.backlog.count("search") + uow.backlog.count("keywords")
 
     def catch_up(self, cancellation: Cancellation) -> None:
         """Index what waits, unless another process is at it."""

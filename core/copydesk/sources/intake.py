@@ -34,6 +34,7 @@ class Intake:
         self._place = place
         self._prefer = prefer
         self._report = report
+        self.numbered: list[str] = []
         self._pages: list[Item] = []
         self._publications: list[Item] = []
         self._ties: list[Tie] = []
@@ -96,8 +97,8 @@ class Intake:
             self._holders[page.path] = None
             self._report.deleted.append(page.path)
 
-    def save(self, actor: Actor, action: str) -> None:
-        add_versions(self._uow, actor, self._pages, action)
+    def save(self, actor: Actor, action: str, saved_before: int = 0) -> None:
+        add_versions(self._uow, actor, self._pages, action, saved_before=saved_before)
         self._uow.content.save_publication(self._publications)
         self._uow.ties.save(self._ties)
         announced = {page.id for page in self._pages}
@@ -169,6 +170,7 @@ class Intake:
                 self.look_at([path])
             if self._holders[path] is None:
                 break
+        self.numbered += [path] * (path != wanted)
         return path
 
     def _clash(self, page: Item, reason: str) -> None:

@@ -40,7 +40,10 @@ class Opener:
         if kind := by_suffix(self.registry.sources.values(), file.name):
             return kind
         suffixes = ", ".join(suffix for each in self.registry.sources.values() for suffix in each.suffixes)
-        raise InvalidInput(f"{file} is neither a folder nor a file that Copydesk knows: {suffixes}.")
+        raise InvalidInput(
+            f"{file} is neither a folder nor a file that Copydesk knows ({suffixes})."
+            " Unpack an archive first, and give a table in a text file the suffix .csv."
+        )
 
     @contextlib.contextmanager
     def open(
@@ -53,7 +56,7 @@ class Opener:
     ) -> Iterator[Place]:
         """Waits for any other pull or push with the same origin, in any process."""
         setup = SourceSetup(
-            settings=schemas.load(kind.settings, dict(settings), "The settings", strict=True),
+            settings=schemas.load(kind.settings, dict(settings), "The source's set-up", strict=True),
             root=subtree_path(root),
             home=self.home,
             formats=list(self.registry.formats.values()),

@@ -1,6 +1,7 @@
 """Bringing in a source's entries, a batch to a transaction, so that no editor waits for a slow site."""
 
 import functools
+import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -11,11 +12,13 @@ from copydesk.content.reach import SITE
 from copydesk.errors import InvalidInput
 from copydesk.merging.merge import Side
 from copydesk.sources.intake import Intake
+from copydesk.sources.likeness import unrelated
 from copydesk.sources.place import Place
 from copydesk.sources.report import SyncReport
 from copydesk.sources.source import Entry, Unread
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import storable
+from copydesk.wording import some_of
 
 BATCH_ENTRIES = 500
 BATCH_CHARACTERS = 5_000_000
@@ -39,10 +42,12 @@ class Pull:
         self._report = report
         self._action = action
         self._seen: set[str] = set()
+        self._numbered: list[str] = []
 
     def run(self, cancellation: Cancellation) -> None:
         with self._database.read() as uow:
             stamps = uow.ties.stamps(self._place.origin)
+            self._check_root(uow, list(itertools.islice(stamps, 20)))
         # A new entry waits for the end: it may be a missing one under another name, or want that one's path.
         strangers: list[Entry] = []
         weight = 0
@@ -62,6 +67,11 @@ class Pull:
         elif missing:
             strangers = self._take_missing(missing, strangers)
         self._take_all(strangers)
+        if self._numbered:
+            self._report.warn(
+                f"Some paths were taken, so pages were numbered: {some_of(self._numbered)}."
+                " To keep two sites apart, give each its own --under."
+            )
 
     def _readable(self, entries: Iterable[Entry | Unread], cancellation: Cancellation) -> Iterator[Entry]:
         for entry in entries:
@@ -89,12 +99,13 @@ class Pull:
         with self._database.write() as uow:
             intake = Intake(uow, self._place, self._prefer, part)
             work(uow, intake)
-            intake.save(self._actor, self._action)
+            intake.save(self._actor, self._action, len(whole.created) + len(whole.updated))
         whole.created += part.created
         whole.updated += part.updated
         whole.deleted += part.deleted
         whole.conflicts += part.conflicts
         whole.unchanged += part.unchanged
+        self._numbered += intake.numbered
 
     def _take(self, uow: UnitOfWork, intake: Intake, entries: Sequence[Entry]) -> None:
         place = self._place
@@ -107,14 +118,37 @@ class Pull:
             i for i, tie in uow.ties.by_items(place.origin, candidates.values()).items() if not tie.is_gone
         }
         pages = uow.content.by_ids([*(tie.item_id for tie in ties.values()), *candidates.values()])
+        meetings = {
+            entry.key: (entry, pages[holder])
+            for entry in entries
+            if (holder := candidates.pop(place.path_of(entry), None))
+            and holder not in spoken_for
+            and (entry.key not in ties or ties[entry.key].is_gone)
+        }
+        others = set() if self._prefer else unrelated(uow, place.origin, list(meetings.values()))
         for entry in entries:
-            tie, holder = ties.get(entry.key), candidates.pop(place.path_of(entry), None)
-            if holder and holder not in spoken_for and (tie is None or tie.is_gone):
-                intake.adopt(entry, pages[holder])
-            elif tie:
+            if entry.key in meetings and meetings[entry.key][1].id in others:
+                self._report.skipped[entry.key] = (
+                    f"{place.path_of(entry)} belongs to another source, and is nothing like it."
+                    " Give this one a place of its own with --under or, if they are the same, use --prefer."
+                )
+            elif entry.key in meetings:
+                intake.adopt(*meetings[entry.key])
+            elif tie := ties.get(entry.key):
                 intake.take(entry, tie, pages[tie.item_id])
             else:
                 intake.create(entry)
+
+    def _check_root(self, uow: UnitOfWork, keys: list[str]) -> None:
+        ties = uow.ties.by_keys(self._place.origin, keys).values()
+        roots = {
+            tie.path.removesuffix(tie.base.path) or "/" for tie in ties if tie.path.endswith(tie.base.path)
+        }
+        if roots and self._place.root not in roots:
+            self._report.warn(
+                f"Its pages are already under {min(roots)}, and stay there. Only new ones go under"
+                f" {self._place.root}. `copydesk content move` moves pages."
+            )
 
     def _take_missing(self, missing: list[str], strangers: list[Entry]) -> list[Entry]:
         """Delete their pages, but for those that were only renamed. Return the entries that are new."""

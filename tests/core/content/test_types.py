@@ -160,6 +160,7 @@ def test_markdown_pages_take_a_type_called_page(site):
         ([{"name": "a", "minimum": 0}], "has no minimum"),
         ([{"name": "a", "type": "number", "minimum": 2, "maximum": 1}], "above the maximum"),
         ([{"name": "body", "type": "number"}], "must be text"),
+        ([{"name": "a", "requierd": True}], "Did you mean 'required'"),
         ([{"name": "title@de"}], "variesByLanguage"),
         ([{"name": "a", "type": "colour"}], "markdown"),
     ],

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from copydesk import Conflict, CopydeskError
+from copydesk import Cancellation, Conflict, CopydeskError
+from copydesk.content import history
 from copydesk.folders import saving, spool
 from core.folders.folder import Folder
 from support.site import write_tree
@@ -37,16 +38,27 @@ def meanwhile(action):
 def test_a_failure_in_a_late_batch_leaves_nothing(folder, monkeypatch):
     add_versions = saving.add_versions
 
-    def failing(uow, actor, pages, action):
+    def failing(uow, actor, pages, action, **options):
         if pages[0].path == "/e":
             raise CopydeskError("The disk is full.")
-        add_versions(uow, actor, pages, action)
+        return add_versions(uow, actor, pages, action, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(saving, "add_versions", failing)
         with pytest.raises(CopydeskError, match="disk is full"):
             folder.load()
     assert (folder.site.pages(), len(folder.load().created), folder.load().unchanged) == ({}, 5, 5)
+
+
+def test_the_indexer_makes_the_keywords_of_a_very_large_import(folder, monkeypatch):
+    monkeypatch.setattr(history, "KEYWORDS_AT_ONCE", 2)
+    core, admin = folder.site.core, folder.site.admin
+    folder.load()
+    assert (len(core.search.find(admin, "two")), core.search.pending(admin)) == (2, 3)
+    with pytest.raises(Conflict, match="still being indexed"):
+        core.content.select(admin, ["search:two"])
+    core.search.catch_up(Cancellation())
+    assert (len(core.content.select(admin, ["search:two"])), core.search.pending(admin)) == (5, 0)
 
 
 def test_an_edit_made_while_it_plans_is_merged(folder):

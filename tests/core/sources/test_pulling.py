@@ -195,3 +195,19 @@ def test_a_password_is_sealed_and_bound_to_its_address(site):
         site.change("source", "far", settings={"ulr": "x"})
     with pytest.raises(Forbidden):
         site.core.sources.pull(site.add_user("ed"), "far")
+
+
+def test_another_sources_page_is_not_taken_over_by_something_unlike_it(any_site, far):
+    other = Elsewhere(any_site, "other")
+    other.matches_paths = True
+    other.put("a", body="Quite another matter.")
+    assert "belongs to another source" in other.pulled().skipped["a"]
+    assert (far.pushed().updated, bodies(any_site)) == ([], far.bodies())
+    other.put("b", body="Bee!")
+    assert other.pulled().updated == ["/a", "/b"]
+
+
+def test_a_known_source_under_another_root_says_where_its_pages_are(any_site, far):
+    again = Elsewhere(any_site, "again", root="/x")
+    again.origin, again.entries = far.origin, far.entries
+    assert "already under /, and stay" in again.pulled().warnings[0]

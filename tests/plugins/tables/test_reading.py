@@ -268,3 +268,8 @@ def test_the_header_can_be_named(csv_file):
 @pytest.mark.parametrize("name", ["old.xls", "open.ods"])
 def test_other_spreadsheets_are_refused(file, name):
     assert "Save it as .xlsx or .csv" in file(name).save(b"x").imported().error
+
+
+def test_shift_jis_is_refused_instead_of_garbled(site, csv_file):
+    report = csv_file.save("sku,name\nJ1,茶碗\nJ2,お箸\n".encode("shift_jis")).imported()
+    assert ("UTF-8" in report.error, site.pages()) == (True, {})

@@ -217,3 +217,14 @@ def test_a_row_without_a_body_is_described_from_its_fields(site, csv_file):
     site.model.respond(lambda request: "A fine thing.")
     assert site.run("describer")["items"]["done"] == 2
     assert any("colour: red" in request.messages[0].text for request in site.model.requests)
+
+
+def test_another_table_with_the_same_keys_is_kept_out_but_new_prices_are_not(site, file):
+    before = file("products.csv").save("id,name,price\n1,Saw,3\n2,Nail,1\n").pages()
+    report = file("staff.csv").save("id,name,email\n1,Ann,a@x\n2,Bob,b@x\n").imported()
+    assert (len(report.skipped), site.pages()) == (2, before)
+    assert file("prices.csv").save("id,price\n1,40\n2,50\n").pages()["/2"] == {
+        "id": "2",
+        "title": "Nail",
+        "price": 50,
+    }

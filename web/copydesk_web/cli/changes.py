@@ -199,5 +199,5 @@ def undo(given: str, names: tuple[str, ...], as_json: bool) -> None:
     site, _ = open_site()
     change_sets, admin, set_id = _open(given, site)
     summary = change_sets.undo(admin, set_id, _pick(change_sets, admin, set_id, names))
-    _report(summary, as_json, "Undone. If you exported its edits, export again.")
+    _report(summary, as_json, "Undone.")
     push_what_is_due(site)

@@ -42,6 +42,8 @@ def import_content(
     """Merge in a folder of Markdown, a WordPress export, or a CSV or XLSX file."""
     from copydesk.sources.report import SIDES
 
+    if str(path).startswith(("http:", "https:")) and not path.exists():
+        raise click.UsageError("That is an address. Connect a live site with `copydesk sources add`.")
     site, admin = open_site()
     if path.is_dir() or not (path.exists() or site.source_files.handles(path)):
         _refuse_for_a_folder(under or pairs)

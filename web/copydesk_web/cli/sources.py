@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from copydesk_web.cli.base import MAX_LISTED, Group, json_option, open_site
-from copydesk_web.cli.output import print_json, show, show_table
+from copydesk_web.cli.output import print_json, show, show_table, tell
 from copydesk_web.cli.syncing import conclude, read_settings, set_option, summary, troubles
 
 _PREFERENCES = "--prefer source or --prefer copydesk"
@@ -56,9 +56,12 @@ def types() -> None:
 @every_option
 def add(alias: str, type_name: str, pairs: tuple[str, ...], under: str, **pace: Any) -> None:
     """Connect a source, and pull from it."""
+    from copydesk.errors import Conflict
     from copydesk.sources.definition import SOURCE
 
     site, admin = open_site()
+    if site.definitions.find(admin, SOURCE, alias):
+        raise Conflict(f"The source {alias!r} exists. `copydesk sources change {alias}` mends its settings.")
     kind = site.registry.sources.get(type_name.casefold())
     settings = read_settings(kind.settings, pairs) if kind else {}
     document = {"alias": alias, "name": alias, "type": type_name, "root": under, "settings": settings}
@@ -82,8 +85,12 @@ def change(alias: str, pairs: tuple[str, ...], **pace: Any) -> None:
     document = site.definitions.get(admin, SOURCE, alias).document()
     kind = site.registry.sources.get(document["type"].casefold())
     document["settings"] |= read_settings(kind.settings, pairs) if kind else {}
-    site.definitions.replace(admin, SOURCE, alias, document | _pace(**pace))
+    saved = site.definitions.replace(admin, SOURCE, alias, document | _pace(**pace)).body.settings
     show(f"Changed {alias}.")
+    for name in (name for name, value in document["settings"].items() if value and saved.get(name) is None):
+        tell(
+            f"Its {name} was for the old url. Enter it again: copydesk sources change {alias} --set {name}=-"
+        )
 
 
 def _pace(push_at_once: bool | None, every: int | None) -> dict[str, Any]:
@@ -149,6 +156,8 @@ def status(alias: str, as_json: bool) -> None:
         show(f"Last {report.direction}, {report.at:%Y-%m-%d %H:%M} UTC: {summary(report)}.")
         for line in troubles(report):
             show(f"  {line}")
+        if report.conflicts:
+            show(f"  Make the two sides agree, or {report.direction} with {_PREFERENCES}.")
 
 
 @sources.command()

@@ -82,7 +82,8 @@ def push_what_is_due(site: "Site") -> None:
         for line in troubles(report):
             tell(line)
         if not is_whole:
-            tell(f"Not everything has reached {alias}. To send the rest: copydesk sources push {alias}")
+            choice = " --prefer source|copydesk" * bool(report.conflicts)
+            tell(f"Not everything has reached {alias}. For the rest: copydesk sources push {alias}{choice}")
 
 
 def summary(report: "SyncReport") -> str:

@@ -70,7 +70,7 @@ class Export(Source):
                 left_out[post.position.type] += 1
                 continue
             digest = hashlib.sha256(repr(post).encode()).digest()
-            if post.status == "auto-draft" or digest in digests:
+            if digest in digests:
                 continue
             digests.add(digest)
             key = key_of(post.position)
