@@ -99,7 +99,10 @@ class SqlContent(Store):
         return {item_id: ItemVersion(**row) for row in rows for item_id in [row.pop("item_id")]}
 
     def save_publication(self, pages: Sequence[Item]) -> None:
-        rows = [{"item": page.id} | {name: getattr(page, name) for name in _PUBLICATION} for page in pages]
+        rows = [
+            {"item": page.id} | {name: getattr(page, name) for name in (*_PUBLICATION, "protected")}
+            for page in pages
+        ]
         if rows:
             self._connection.execute(items.update().where(items.c.id == sa.bindparam("item")), rows)
 

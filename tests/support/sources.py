@@ -70,3 +70,15 @@ class Elsewhere(Source):
 
     def finish(self, push):
         self.pushes.append((push, self.bodies()))
+
+
+def lose_answer(source):
+    """Its next write arrives, and the answer does not."""
+    write = source.write
+
+    def once(wanted, current):
+        source.write = write
+        write(wanted, current)
+        raise CopydeskError("Timed out.")
+
+    source.write = once

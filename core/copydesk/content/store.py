@@ -44,7 +44,7 @@ class ContentStore(Protocol):
     def at_versions(self, wanted: Mapping[UUID, int]) -> dict[UUID, ItemVersion]: ...
 
     def save_publication(self, pages: Sequence[Item]) -> None:
-        """Store only which versions are published and scheduled, and when."""
+        """Store only which versions are published and scheduled, when, and whether it is protected."""
 
     def due(self, moment: datetime) -> list[UUID]:
         """The items whose scheduled time has come."""

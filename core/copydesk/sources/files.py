@@ -14,7 +14,7 @@ from copydesk.merging.merge import Side
 from copydesk.sources.content_types import add_missing_types
 from copydesk.sources.opening import Opener, reporting_errors
 from copydesk.sources.pulling import Pull
-from copydesk.sources.pushing import Pusher
+from copydesk.sources.pushing import UNQUEUED, Pusher
 from copydesk.sources.queue import Parcel, unsent_versions
 from copydesk.sources.report import SyncReport
 
@@ -84,7 +84,7 @@ class SourceFiles:
                 title="Export", user_name=actor.user.username, versions=versions | new, new=list(new)
             )
             Pusher(self._database, actor, place, prefer, report, never, takes_answers=False).run(
-                {None: parcel}
+                {UNQUEUED: parcel}
             )
             report.unchanged += len(tied) - len(versions)
         return report

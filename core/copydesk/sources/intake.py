@@ -78,9 +78,16 @@ class Intake:
         else:
             self._clash(page, "it was deleted in Copydesk, but edited at the source")
 
-    def take_answer(self, entry: Entry, tie: Tie, page: Item) -> None:
+    def take_answer(self, entry: Entry, tie: Tie, page: Item, *, follows_status: bool) -> None:
         """After a push, given a tie whose base is what the page sent."""
-        self._merge(entry, tie, page, follows_status=True)
+        self._merge(entry, tie, page, follows_status=follows_status)
+
+    def take_restrictions(self, entry: Entry, page: Item) -> None:
+        """A password or a withdrawal counts at once, even where the text has to wait."""
+        is_withdrawn = entry.status == "draft" or (entry.status == "scheduled" and page.published_version)
+        hidden = withdrawn(page) if is_withdrawn else page
+        if (hidden := dataclasses.replace(hidden, protected=page.protected or entry.protected)) != page:
+            self._publications.append(hidden)
 
     def take_removal(self, tie: Tie, page: Item) -> None:
         gone = dataclasses.replace(tie, is_gone=True, version=page.version)
@@ -114,6 +121,7 @@ class Intake:
             clashes.append(Clash(page.path, None, f"the source has moved it to {wanted}"))
         if clashes:
             self._report.conflicts += clashes
+            self.take_restrictions(entry, page)
             return
         path, tied_path = page.path, wanted if was_moved_there else tie.path
         if was_moved_there and page.path != wanted and not (was_moved_here and self._prefer == "ours"):
@@ -133,7 +141,8 @@ class Intake:
         self, old: Item, new: Item, entry: Entry, path: str, *, in_step: bool, follows_status: bool
     ) -> Item:
         if entry.status or entry.protected:  # A spreadsheet knows nothing of passwords.
-            new = dataclasses.replace(new, protected=entry.protected)
+            # While an edit waits, the version that is published is still the one that had the password.
+            new = dataclasses.replace(new, protected=entry.protected or (old.protected and not in_step))
         is_edit = dataclasses.replace(new, fields=old.fields) != old or not same(old.fields, new.fields)
         new = dataclasses.replace(new, version=new.version + is_edit)
         followed = _with_status(new, entry, in_step) if follows_status else new

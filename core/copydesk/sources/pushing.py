@@ -1,10 +1,9 @@
 """Sending parcels in order. Each page is recorded as it goes, so a broken push can be repeated."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from uuid import UUID
 
-from copydesk import schemas
 from copydesk.accounts.actor import Actor
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.alterations import accept_alterations
@@ -13,13 +12,15 @@ from copydesk.errors import Clash, Conflict, InvalidInput
 from copydesk.merging.merge import Side
 from copydesk.sources.intake import Intake
 from copydesk.sources.place import Place
-from copydesk.sources.queue import Parcel
+from copydesk.sources.queue import Parcel, save_parcel
 from copydesk.sources.report import SyncReport
 from copydesk.sources.sending import Sender, Sent
 from copydesk.sources.source import Push
 from copydesk.sources.store import Tie
 from copydesk.storage import Database, UnitOfWork
 
+UNQUEUED = 0
+"""The number of a parcel that is not in the outbox."""
 _READ_AT_ONCE = 200
 
 
@@ -44,9 +45,18 @@ class Pusher:
         self._takes_answers = takes_answers
         self._sender = Sender(place, prefer, report)
         self._held: dict[UUID, tuple[str, Conflict | InvalidInput]] = {}
+        self._status_in: dict[str, Parcel] = {}
+        self._withheld: dict[str, int] = {}
+        """The first version of each page that waits for someone who may publish."""
 
-    def run(self, parcels: Mapping[int | None, Parcel]) -> None:
-        """Each is under its number in the outbox, if it has one. What is held back stays there."""
+    def run(
+        self, waiting: Mapping[int, Parcel], goes: Callable[[Parcel], bool] = lambda parcel: True
+    ) -> None:
+        """Each is under its number in the outbox. What is held back stays there."""
+        parcels = {number: parcel for number, parcel in waiting.items() if goes(parcel)}
+        self._status_in = {key: p for p in waiting.values() if p.status for key in p.versions}
+        for parcel in (parcel for parcel in reversed(list(waiting.values())) if not parcel.may_go_alone):
+            self._withheld |= {} if goes(parcel) else parcel.versions
         try:
             for number, parcel in parcels.items():
                 self._deliver(number, parcel)
@@ -61,9 +71,11 @@ class Pusher:
                 else:
                     self._report.skipped[path] = error.message
 
-    def _deliver(self, number: int | None, parcel: Parcel) -> None:
+    def _deliver(self, number: int, parcel: Parcel) -> None:
         source, deferred = self._place.source, list[Sent]()
         keys, done = dict.fromkeys(parcel.keys), set[str]()
+        writes, is_answered = self._sender.writes, False
+        self._put_back(number, dataclasses.replace(parcel, broke_off=True))  # In case the process is killed.
         try:
             for tie, sent in self._send_all(parcel, done):
                 keys |= dict.fromkeys(each.base.key for each in (tie, sent.tie) if each)
@@ -82,10 +94,12 @@ class Pusher:
                     )
                 )
             self._record(parcel, deferred, done)
-            keys = {}
+            keys, is_answered = {}, True
         finally:
             parcel.keys = list(keys)
             parcel.versions = {key: version for key, version in parcel.versions.items() if key not in done}
+            is_in_doubt = parcel.broke_off or self._sender.writes > writes
+            parcel.broke_off = is_in_doubt and not is_answered and bool(parcel.versions)
             self._put_back(number, parcel)
 
     def _send_all(self, parcel: Parcel, done: set[str]) -> Iterator[tuple[Tie | None, Sent]]:
@@ -105,7 +119,7 @@ class Pusher:
                 self._held.pop(page.id, None)
                 has_sent = True
                 yield tie, sent
-            waiting = blocked if has_sent else {}
+            waiting = dict(reversed(blocked.items())) if has_sent else {}  # A chain comes free from its end.
 
     def _pages(self, parcel: Parcel, done: set[str]) -> Iterator[tuple[Item, Tie | None]]:
         """Each as it was when the parcel was made, so that two change sets are two commits."""
@@ -119,15 +133,20 @@ class Pusher:
                 pasts = uow.content.at_versions({i: n for i, n in wanted.items() if n != pages[i].version})
             for item_id in batch:
                 page, tie = pages.get(item_id), ties.get(item_id)
+                key = str(item_id)
+                if page and parcel.versions[key] < self._withheld.get(key, 0) <= wanted[item_id]:
+                    continue
+                # What never got there is not created now that it has been deleted.
+                is_awaited = page and key in new and (parcel.broke_off or not page.deleted)
                 if page and (past := pasts.get(item_id)):
                     page = dataclasses.replace(
                         page, version=past.version, path=past.path, fields=past.fields, deleted=past.deleted
                     )
-                if page and (tie or (str(item_id) in new and not page.deleted)):
+                if page and (tie or (is_awaited and not page.deleted)):
                     yield page, tie
                 else:
                     self._held.pop(item_id, None)
-                    done.add(str(item_id))
+                    done.add(key)
 
     def _record(self, parcel: Parcel, all_sent: list[Sent], done: set[str]) -> None:
         for start in range(0, len(all_sent), _READ_AT_ONCE):
@@ -151,15 +170,17 @@ class Pusher:
         uow.ties.save([sent.tie for sent in batch if sent.page.id in pages])
         intake = Intake(uow, self._place, None, SyncReport(direction="pull"))
         for sent in batch if self._takes_answers else ():
-            # A page that has been edited again meets the answer in its next push.
-            if sent.answer and (page := pages.get(sent.page.id)) and page.version == sent.page.version:
-                intake.take_answer(sent.answer, sent.tie, page)
+            if not (sent.answer and (page := pages.get(sent.page.id))):
+                continue
+            if page.version == sent.page.version:
+                later = self._status_in.get(str(page.id), parcel)
+                is_decided = later is parcel or str(page.id) not in later.versions
+                intake.take_answer(sent.answer, sent.tie, page, follows_status=is_decided)
+            else:  # It has been edited again, and meets the rest of the answer in its next push.
+                intake.take_restrictions(sent.answer, page)
         intake.save(self._actor, "content.pull")
 
-    def _put_back(self, number: int | None, parcel: Parcel) -> None:
-        if number is not None:
+    def _put_back(self, number: int, parcel: Parcel) -> None:
+        if number != UNQUEUED:
             with self._database.write() as uow:
-                if parcel.versions or parcel.keys:
-                    uow.outbox.replace(number, schemas.dump(parcel))
-                else:
-                    uow.outbox.remove(number)
+                save_parcel(uow, number, parcel)

@@ -54,6 +54,8 @@ class Parcel:
     publish_at: datetime | None = None
     keys: list[str] = field(default_factory=list)
     """The entries that have been written, until the source has finished the push."""
+    broke_off: bool = False
+    """Set while it is being sent, and left so if a write may have arrived without an answer."""
 
 
 def parcels_topic(source_id: UUID) -> str:
@@ -73,7 +75,7 @@ def queue_pushes(uow: UnitOfWork, event: Event) -> None:
         # A page may take the place that another leaves, and a child needs its parent.
         own.sort(key=lambda page: (not page.deleted, page.id not in tied, page.path))
         if parcel := own and _parcel(event, own):
-            parcel.new += [] if parcel.status else _returning(uow, own)
+            parcel.new += [] if parcel.status else _arriving(uow, own, source.body.root)
             uow.outbox.add(parcels_topic(source.id), schemas.dump(parcel))
             if parcel.may_go_alone and source.body.push_at_once:
                 note_due(uow, source.id)
@@ -100,6 +102,13 @@ def waiting_parcels(uow: UnitOfWork, source_id: UUID) -> dict[int, Parcel]:
     return {number: schemas.load(Parcel, payload, "A waiting push") for number, payload in waiting.items()}
 
 
+def save_parcel(uow: UnitOfWork, number: int, parcel: Parcel) -> None:
+    if parcel.versions or parcel.keys:
+        uow.outbox.replace(number, schemas.dump(parcel))
+    else:
+        uow.outbox.remove(number)
+
+
 def unsent_versions(uow: UnitOfWork, origin: str) -> dict[str, int]:
     return {str(item_id): version for item_id, version in uow.ties.unsent(origin).items()}
 
@@ -111,10 +120,10 @@ def awaited_removals(uow: UnitOfWork, ids: Collection[UUID]) -> Iterator[tuple[U
         yield from ((item_id, source.alias) for item_id, tie in ties.items() if not tie.is_gone)
 
 
-def _returning(uow: UnitOfWork, pages: list[Item]) -> list[str]:
-    """Those that are back from the bin. Such a page has lost its tie if another took its key."""
+def _arriving(uow: UnitOfWork, pages: list[Item], root: str) -> list[str]:
+    """Those that have moved in from outside, or are back from the bin after another took their key."""
     pasts = uow.content.at_versions({page.id: page.version - 1 for page in pages if page.version > 1})
-    return [str(item_id) for item_id, past in pasts.items() if past.deleted]
+    return [str(item_id) for item_id, past in pasts.items() if past.deleted or not is_within(past.path, root)]
 
 
 def _home_of(page: Item, sources: list[Definition[ConnectedSource]]) -> Definition[ConnectedSource] | None:

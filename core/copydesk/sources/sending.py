@@ -42,6 +42,7 @@ class Sender:
         self._prefer = prefer
         self._report = report
         self._unheld: set[str] = set()
+        self.writes = 0
 
     def send(self, page: Item, tie: Tie | None, parcel: Parcel) -> Sent:
         """Raise `Conflict` or `InvalidInput` if this page must wait."""
@@ -50,14 +51,17 @@ class Sender:
             return self._remove(page, tie, current)
         if tie and current:
             return self._update(page, tie, self._place.checked(current), parcel)
-        # A page that has moved is written afresh: a push that broke off may have moved its entry already.
-        if tie and not tie.is_gone and page.path == tie.path and self._prefer != "ours":
-            if self._prefer is None and not same(page.fields, tie.base.fields):
-                raise _conflict(page, "it was edited in Copydesk, but deleted at the source")
+        was_moved = tie is not None and page.path != tie.path
+        # A push that broke off may have moved the entry already, and writing it afresh then finds it.
+        if tie and not tie.is_gone and not (was_moved and parcel.broke_off) and self._prefer != "ours":
+            if self._prefer is None and (was_moved or not same(page.fields, tie.base.fields)):
+                raise _conflict(page, "it was changed in Copydesk, but deleted or renamed at the source")
             return Sent(page, None, dataclasses.replace(tie, version=page.version, in_step=True), None)
         blank = Entry(key="", path="", type=page.type, fields={}, status="draft")
         start = tie.base if tie else blank
         wanted = dataclasses.replace(start, path=self._path(page, tie, start), fields=page.fields)
+        if page.status == "draft" and wanted.status:  # As after a restore by someone who may not publish.
+            wanted = dataclasses.replace(wanted, status="draft", publish_at=None)
         wanted = _with_status(wanted, parcel)
         answer = self._write(page, wanted, None)
         return self._sent(
@@ -78,8 +82,10 @@ class Sender:
             )
             return Sent(page, None, done, None)
         if current:
+            self.writes += 1
             self._source.remove(current)
-        gone = dataclasses.replace(done, is_gone=True, base=current or tie.base)
+        base = dataclasses.replace(current or tie.base, path=tie.base.path)
+        gone = dataclasses.replace(done, is_gone=True, base=base)
         return Sent(page, "deleted" if current else None, gone, None)
 
     def _update(self, page: Item, tie: Tie, current: Entry, parcel: Parcel) -> Sent:
@@ -98,11 +104,14 @@ class Sender:
         if not alike(wanted, current):
             first = self._write(page, wanted, current)
             answer = self._mended(page, current, first)
+        if parcel.status == "scheduled" and answer.status == "published":
+            self._report.warn(f"{page.path} is live at the source, so its schedule holds nothing back there.")
         start = dataclasses.replace(tie.base, path=ours if page.path != tie.path else tie.base.path)
         deed: Deed = None if alike(answer, current) else "updated"
         return self._sent(page, deed, start, answer, self._as_saved(page, wanted, first))
 
     def _write(self, page: Item, wanted: Entry, current: Entry | None) -> Entry:
+        self.writes += 1
         answer = self._place.checked(self._source.write(wanted, current))
         self._remark_on(page, wanted, current, answer)
         return answer
@@ -161,6 +170,10 @@ class Sender:
             if name in answer.fields or name in start.fields
         }
         base = dataclasses.replace(answer, path=start.path, type=start.type, fields=held)
+        # Until the page has taken the answer, its status and its password are news.
+        base = dataclasses.replace(
+            base, status=start.status, publish_at=start.publish_at, protected=start.protected
+        )
         base = answer if alike(base, answer) else dataclasses.replace(base, stamp="")
         tie = Tie(origin=self._place.origin, item_id=page.id, base=base, version=page.version, path=page.path)
         return Sent(page, deed, tie, answer, as_saved)

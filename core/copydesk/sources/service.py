@@ -28,7 +28,6 @@ from copydesk.sources.pushing import Pusher
 from copydesk.sources.queue import (
     DUE,
     PARCELS,
-    Parcel,
     note_due,
     parcels_topic,
     queue_the_rest,
@@ -36,6 +35,7 @@ from copydesk.sources.queue import (
     waiting_parcels,
 )
 from copydesk.sources.report import SyncReport, read_standing, save_standing
+from copydesk.sources.settling import settled_parcels
 from copydesk.values import now
 from copydesk.vault import Vault
 
@@ -79,9 +79,17 @@ class Sources:
         cancellation = cancellation or Cancellation()
         with self._logged(actor, record, report), self._open(record, report, cancellation) as place:
             with self._database.write() as uow:
-                save_standing(
-                    uow, record.id, dataclasses.replace(read_standing(uow, record.id), origin=place.origin)
+                uow.definitions.lock(record.id)
+                standing = read_standing(uow, record.id)
+                save_standing(uow, record.id, dataclasses.replace(standing, origin=place.origin))
+                waiting = settled_parcels(uow, record.id) if standing.origin == place.origin else {}
+            if any(parcel.broke_off for parcel in waiting.values()):
+                # Otherwise a write of ours that got no answer would pass for a colleague's.
+                report.warn("A push had broken off, so that was taken up first.")
+                pusher = Pusher(
+                    self._database, actor, place, None, SyncReport(direction="push"), cancellation
                 )
+                pusher.run(waiting, lambda parcel: parcel.broke_off)
             side = prefer if place.space == SITE else "theirs"
             Pull(self._database, actor, place, side, report, "content.pull").run(cancellation)
             add_missing_types(self._definitions, actor, place.source, report)
@@ -160,14 +168,9 @@ class Sources:
                     raise InvalidInput("Copydesk does not know this source's pages yet. Pull first.")
                 if everything:
                     queue_the_rest(uow, actor, record.id, place.origin)
-                waiting = waiting_parcels(uow, record.id)
-            unborn = {key for parcel in waiting.values() for key in parcel.new}
-            for parcel in waiting.values():  # The parcel that was to create a page may be held back.
-                parcel.new = [key for key in parcel.versions if key in unborn]
-            parcels: dict[int | None, Parcel] = {
-                n: p for n, p in waiting.items() if everything or p.may_go_alone
-            }
-            Pusher(self._database, actor, place, prefer, report, cancellation).run(parcels)
+                waiting = settled_parcels(uow, record.id)
+            pusher = Pusher(self._database, actor, place, prefer, report, cancellation)
+            pusher.run(waiting, lambda parcel: everything or parcel.may_go_alone)
         return report
 
     def _record(self, actor: Actor, key: str | UUID) -> Record:
@@ -191,6 +194,7 @@ class Sources:
         counts = {name: len(getattr(report, name)) for name in ("created", "updated", "deleted", "conflicts")}
         is_idle = not (any(counts.values()) or report.error or report.skipped or report.unchanged)
         with self._database.write() as uow:
+            uow.definitions.lock(record.id)
             standing = read_standing(uow, record.id)
             if report.direction == "pull":
                 save_standing(uow, record.id, dataclasses.replace(standing, last_pull=report))

@@ -202,3 +202,10 @@ def test_a_new_item_of_a_defined_type_is_a_markdown_file_and_keeps_its_type(site
         [],
         "product",
     )
+
+
+def test_a_page_that_both_sides_moved_is_a_conflict(folder):
+    folder.connect({"a.md": "A", "z.md": "Z"})
+    (folder.path / "a.md").rename(folder.path / "b.md")
+    folder.apply(lambda content: content.move("/a", "/c"))
+    assert (len(folder.push().conflicts), sorted(folder.files())) == (1, ["b.md", "z.md"])

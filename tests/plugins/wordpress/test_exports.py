@@ -85,7 +85,7 @@ def test_every_status_is_listed_and_only_publish_is_published(site, load):
     dates = {"post_date": "0000-00-00 00:00:00", "post_date_gmt": "2999-01-01 00:00:00"}
     load(wxr(*(item(n, name, status=name, **dates) for n, name in enumerate(names, 1))))
     statuses = {fields["status"]: site.page(path).status for path, fields in site.pages().items()}
-    assert statuses == dict.fromkeys(names[:-1], "draft") | {"publish": "published", "future": "scheduled"}
+    assert statuses == dict.fromkeys(names, "draft") | {"publish": "published", "future": "scheduled"}
     assert not any("date" in fields for fields in site.pages().values())
 
 
