@@ -12,7 +12,7 @@ REPEATS = 5
 
 def megabytes(pid: int) -> float:
     """Resident memory of the master and its worker, which counts the pages that they share twice."""
-    time.sleep(2)
+    time.sleep(6)  # Until it has indexed the links of what was imported.
     master = psutil.Process(pid)
     return sum(process.memory_info().rss for process in [master, *master.children(recursive=True)]) / 1e6
 
@@ -20,7 +20,7 @@ def megabytes(pid: int) -> float:
 def main(pages: str) -> bool:
     helps, imports, starts, idle = [], [], [], []
     for _ in range(REPEATS):
-        with new_site() as site:
+        with new_site(COPYDESK_EMBEDDINGS="off") as site:
             helps.append(seconds(lambda site=site: site.cli("--help")))
             imports.append(seconds(lambda site=site: site.cli("content", "import", pages)))
             start = time.perf_counter()

@@ -1,43 +1,47 @@
 """Copydesk's public Python API. Whatever is not named in `__all__` may change in any release."""
 
-from copydesk.agents.output import parse_output
-from copydesk.agents.surfaces import Surface
-from copydesk.cancellation import Cancellation, Cancelled
-from copydesk.changesets.draft import Draft
-from copydesk.content.formats import FileFormat
-from copydesk.content.items import Item
-from copydesk.decoding import DecodedText, decode_text
-from copydesk.definitions.declaration import DefinitionKind, refers_to
-from copydesk.definitions.reader import Defined, DefinitionReader
-from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, ModelError, NotFound
-from copydesk.evals.grader import Grade, Grader, Submission
-from copydesk.evals.transcript import Edit, Intervention, ToolUse
-from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
-from copydesk.links.link import Link
-from copydesk.media.converters import Converter
-from copydesk.plugins.hooks import hookimpl
-from copydesk.providers.chat import (
-    ChatReply,
-    ChatRequest,
-    Message,
-    ModelCall,
-    ToolCall,
-    ToolSpec,
-    Usage,
-    estimate_tokens,
-)
-from copydesk.providers.embedding import EmbeddingModel, EmbeddingReply, RankingModel
-from copydesk.providers.model import Model
-from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
-from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
-from copydesk.runs.flow import Flow
-from copydesk.runs.step import Skip, Step
-from copydesk.runs.workflow import Job, Workflow
-from copydesk.schemas import Secret
-from copydesk.search.hits import Hit
-from copydesk.search.vectors import Neighbour, Passage, SearchBackend, SearchSetup, VectorStore
-from copydesk.sources.source import Entry, Push, Source, SourceSetup, SourceType, Unread
-from copydesk.tools.tool import Tool, ToolContext, tool
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from copydesk.agents.output import parse_output
+    from copydesk.agents.surfaces import Surface
+    from copydesk.cancellation import Cancellation, Cancelled
+    from copydesk.changesets.draft import Draft
+    from copydesk.content.formats import FileFormat
+    from copydesk.content.items import Item
+    from copydesk.decoding import DecodedText, decode_text
+    from copydesk.definitions.declaration import DefinitionKind, refers_to
+    from copydesk.definitions.reader import Defined, DefinitionReader
+    from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, ModelError, NotFound
+    from copydesk.evals.grader import Grade, Grader, Submission
+    from copydesk.evals.transcript import Edit, Intervention, ToolUse
+    from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
+    from copydesk.links.link import Link
+    from copydesk.media.converters import Converter
+    from copydesk.plugins.hooks import hookimpl
+    from copydesk.providers.chat import (
+        ChatReply,
+        ChatRequest,
+        Message,
+        ModelCall,
+        ToolCall,
+        ToolSpec,
+        Usage,
+        estimate_tokens,
+    )
+    from copydesk.providers.embedding import EmbeddingModel, EmbeddingReply, RankingModel
+    from copydesk.providers.model import Model
+    from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
+    from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
+    from copydesk.runs.flow import Flow
+    from copydesk.runs.step import Skip, Step
+    from copydesk.runs.workflow import Job, Workflow
+    from copydesk.schemas import Secret
+    from copydesk.search.hits import Hit
+    from copydesk.search.vectors import Neighbour, Passage, SearchBackend, SearchSetup, VectorStore
+    from copydesk.sources.source import Entry, Push, Source, SourceSetup, SourceType, Unread
+    from copydesk.tools.tool import Tool, ToolContext, tool
 
 __all__ = [
     "Cancellation",
@@ -111,3 +115,45 @@ __all__ = [
     "refers_to",
     "tool",
 ]
+
+_HOMES = {
+    "agents.output": "parse_output",
+    "agents.surfaces": "Surface",
+    "cancellation": "Cancellation Cancelled",
+    "changesets.draft": "Draft",
+    "content.formats": "FileFormat",
+    "content.items": "Item",
+    "decoding": "DecodedText decode_text",
+    "definitions.declaration": "DefinitionKind refers_to",
+    "definitions.reader": "Defined DefinitionReader",
+    "errors": "Conflict CopydeskError Forbidden InvalidInput ModelError NotFound",
+    "evals.grader": "Grade Grader Submission",
+    "evals.transcript": "Edit Intervention ToolUse",
+    "guardrails.evaluator": "Evaluator Finding Inspection",
+    "links.link": "Link",
+    "media.converters": "Converter",
+    "plugins.hooks": "hookimpl",
+    "providers.chat": "ChatReply ChatRequest Message ModelCall ToolCall ToolSpec Usage estimate_tokens",
+    "providers.embedding": "EmbeddingModel EmbeddingReply RankingModel",
+    "providers.model": "Model",
+    "providers.openai_wire": "OpenAIReplyReader openai_request",
+    "providers.provider": "ChatModel ConnectionSetup ModelSetup Provider",
+    "runs.flow": "Flow",
+    "runs.step": "Skip Step",
+    "runs.workflow": "Job Workflow",
+    "schemas": "Secret",
+    "search.hits": "Hit",
+    "search.vectors": "Neighbour Passage SearchBackend SearchSetup VectorStore",
+    "sources.source": "Entry Push Source SourceSetup SourceType Unread",
+    "tools.tool": "Tool ToolContext tool",
+}
+_MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
+
+if not TYPE_CHECKING:  # Or a misspelt name would pass.
+
+    def __getattr__(name: str) -> Any:
+        """On first use, so that the server's master, which needs only the settings, stays small."""
+        if name not in _MODULES:
+            raise AttributeError(f"module 'copydesk' has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module(f"copydesk.{_MODULES[name]}"), name)
+        return value

@@ -21,7 +21,7 @@ from copydesk.links.store import Indexed
 from copydesk.links.targets import Target
 from copydesk.storage import Database, UnitOfWork
 
-BATCH = 200
+BATCH = 40  # Python keeps the memory that the largest one took.
 PATIENCE_SECONDS = 5.0
 """How long a request or a tool waits for the index."""
 
