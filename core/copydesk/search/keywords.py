@@ -13,10 +13,8 @@ from copydesk.search.sections import searched
 from copydesk.search.store import IndexEntry
 from copydesk.storage import UnitOfWork
 
-VOCABULARY_BYTES = 900_000
 MAX_QUERY_WORDS = 64
 
-_BYTES_A_WORD = 5
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED_RUN = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
@@ -81,25 +79,8 @@ def _index_entry(item: Item, file_text: str) -> IndexEntry:
     texts = [file_text] if file_text else []
     for name, value in fields.items():
         (titles if split_variant(name)[0] == "title" else texts).extend(texts_in(value))
-    vocabulary = _Vocabulary()
-    return IndexEntry(item.id, vocabulary.admit(titles), vocabulary.admit(texts))
+    return IndexEntry(item.id, _keywords(titles), _keywords(texts))
 
 
-class _Vocabulary:
-    """Keeps an item's different words within what PostgreSQL holds in one tsvector."""
-
-    def __init__(self) -> None:
-        self._room = VOCABULARY_BYTES
-
-    def admit(self, texts: Sequence[str]) -> str:
-        words = words_in("\n".join(part for text in texts for part in (plain(text), *arguments(text))))
-        text = " ".join(words)
-        if (most := 4 * len(text) + _BYTES_A_WORD * len(words)) <= self._room:
-            self._room -= most
-            return text
-        admitted = set()
-        for word in dict.fromkeys(words):
-            if (size := len(word.encode()) + _BYTES_A_WORD) <= self._room:
-                self._room -= size
-                admitted.add(word)
-        return " ".join(word for word in words if word in admitted)
+def _keywords(texts: Sequence[str]) -> str:
+    return " ".join(words_in("\n".join(part for text in texts for part in (plain(text), *arguments(text)))))

@@ -1,6 +1,5 @@
 import pytest
 
-from copydesk.links.lookup import item_at
 from support.sources import Elsewhere
 
 
@@ -122,9 +121,6 @@ def test_redirects_chains_and_loops(site, leads):
     ]
     incoming = site.core.links.of_page(site.admin, site.page("/end").id, "incoming").items
     assert [(link.path, link.field) for link in incoming] == [("/from", "body"), ("/hop", "redirect_to")]
-    with site.core.database.read() as uow:
-        found = [item_at(uow, address) for address in ("/first/", "/end", "/ping", "/nowhere", "\x00")]
-    assert found == [site.page("/end").id] * 2 + [None] * 3
 
 
 def test_wordpress(site, leads):

@@ -56,10 +56,10 @@ def test_the_end_of_a_long_page_is_found_and_shown(site):
     assert (hit.heading, hit.excerpt) == ("Birds", "A wren sings.")
 
 
-def test_a_page_of_ever_new_words_is_saved_with_those_that_fit(site):
+def test_a_page_of_ever_new_words_is_found_by_its_last_too(site):
     site.add_page("/codes", body=" ".join(f"code{number}x" for number in range(90_000)))
     assert found(site, "code50000x") == ["/codes"]
-    assert found(site, "code89999x") == []
+    assert found(site, "code89999x") == ["/codes"]
 
 
 def test_an_excerpt_is_where_the_words_are(site):
