@@ -51,6 +51,7 @@ def words(count: int) -> str:
 
 def fill(site: Site, chunks: int, per_page: int) -> None:
     admin, numbers = site.accounts.local_admin(), np.random.default_rng(1)
+    site.links.catch_up(Cancellation())  # Its first look queues every page that there is.
     for start in range(0, chunks // per_page, 1000):
         pages = [
             Item(

@@ -20,7 +20,7 @@ def test_the_format_claims_the_markdown_suffixes():
 
 def test_registering_loads_no_parser():
     script = (
-        "import sys, copydesk; before = set(sys.modules);"
+        "import sys; from copydesk import *; before = set(sys.modules);"
         "import copydesk_plugins.markdown as plugin; plugin.register_formats();"
         "print(*sorted(set(sys.modules) - before))"
     )
