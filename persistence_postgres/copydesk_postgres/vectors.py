@@ -152,7 +152,8 @@ class PgVectorStore(VectorStore):
     def _distance(self, kind: str, dimensions: int) -> str:
         """The negative inner product, which for vectors of length 1 is the negative cosine."""
         stored, given = (self._as(kind, dimensions, each) for each in ("embedding", "CAST(:vector AS text)"))
-        return f"({stored} OPERATOR({self._schema}.<#>) {given})"
+        # As a subquery, the text is parsed once. Otherwise it is parsed again for every row.
+        return f"({stored} OPERATOR({self._schema}.<#>) (SELECT {given}))"
 
     def _as(self, kind: str, dimensions: int, value: str) -> str:
         return f"CAST({value} AS {self._schema}.{kind}({dimensions:d}))"
