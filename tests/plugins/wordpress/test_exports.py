@@ -143,7 +143,11 @@ def test_posts_are_known_by_site_and_id(site, load):
 
 def test_shared_and_missing_ids_lose_no_post(site, load):
     export = wxr(item(1), item(1), item(1, body="Other."), item("", "c", "Third."), item(0, "d", "Fourth."))
-    assert load(export).warnings[0] == "Different posts have the same id: 1. Each was imported."
+    assert load(export).warnings == [
+        "Different posts have the same id: 1. Each was imported.",
+        "Some paths were taken, so pages were numbered: /posts/a-2."
+        " To keep two sites apart, give each its own --under.",
+    ]
     assert [fields["body"] for fields in site.pages().values()] == ["Text.", "Other.", "Third.", "Fourth."]
     assert load(export).unchanged == 4
 
