@@ -23,6 +23,7 @@ from copydesk.runs.run import (
     StepStatus,
     Turn,
 )
+from copydesk.runs.store import RunFilter
 from copydesk.tools.client import ClientTool
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Store
@@ -68,10 +69,16 @@ class SqlRuns(Store):
         return RunStatus(row.status), row.claims
 
     def listing(
-        self, viewer: tuple[UUID, Reach] | None, status: RunStatus | None, skip: int, take: int
+        self, viewer: tuple[UUID, Reach] | None, wanted: RunFilter, skip: int, take: int
     ) -> Listing[Run]:
         query = _RUNS.order_by(runs.c.created_at.desc())
-        query = query.where(runs.c.status == status) if status else query
+        if wanted.statuses:
+            query = query.where(runs.c.status.in_(wanted.statuses))
+        for name in "user_id", "agent_id", "conversation_id":
+            if value := getattr(wanted, name):
+                query = query.where(runs.c[name] == value)
+        if wanted.in_background:
+            query = query.where(sa.func.coalesce(sa.cast(runs.c.turn, sa.Text), "null") == "null")
         if viewer:
             theirs, reach = runs.c.user_id == viewer[0], viewer[1]
             known = self._connection.scalars(sa.select(runs.c.roots).where(theirs).distinct())

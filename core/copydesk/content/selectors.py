@@ -15,7 +15,7 @@ from copydesk.storage import UnitOfWork
 Test = Callable[[Item], bool]
 
 _FORMS = (
-    "all, under:/path, type:TYPE, status:draft|published|scheduled, missing:FIELD, contains:TEXT,"
+    "all, path:/path, under:/path, type:TYPE, status:draft|published|scheduled, missing:FIELD, contains:TEXT,"
     " search:QUERY or not:SELECTOR"
 )
 
@@ -40,6 +40,9 @@ def _parse(uow: UnitOfWork, reach: Reach, selector: str) -> Test:
         case "not", True:
             opposite = _parse(uow, reach, argument)
             return lambda item: not opposite(item)
+        case "path", True:
+            path = clean_path(argument.strip())
+            return lambda item: item.path == path
         case "under", True:
             root = clean_path(argument.strip())
             return lambda item: is_within(item.path, root)

@@ -17,6 +17,7 @@ from copydesk.runs.citations import Retrieved, with_citations
 from copydesk.runs.estimate import Estimate, estimate
 from copydesk.runs.plan import make_plan
 from copydesk.runs.run import RETRY, SOURCES, Event, Run, RunRequest, RunStatus, StepRecord, StepStatus
+from copydesk.runs.store import RunFilter
 from copydesk.runs.transitions import transition
 from copydesk.runs.worker import Worker
 from copydesk.storage import Database
@@ -34,11 +35,16 @@ class Runs:
         self._registry = registry
         self._worker = worker
 
-    def start(self, actor: Actor, request: RunRequest) -> Run:
-        """Accept a run. From here on it ends, and says how, whatever happens to this process."""
+    def start(self, actor: Actor, request: RunRequest, conversation_id: UUID | None = None) -> Run:
+        """Accept a run. From here on it ends, and says how, whatever happens to this process.
+
+        Given a conversation, it adds to that one's pending change set. The caller answers for who may.
+        """
         with self._database.write() as uow:
             subject = requested_agent(uow, actor, request, self._registry)
-            run = transition(uow, admit(uow, actor, subject, request, self._registry), RunStatus.QUEUED)
+            run = admit(uow, actor, subject, request, self._registry)
+            run = dataclasses.replace(run, conversation_id=conversation_id or run.id)
+            run = transition(uow, run, RunStatus.QUEUED)
         self._worker.wake()
         return run
 
@@ -62,9 +68,12 @@ class Runs:
     def listing(
         self, actor: Actor, skip: int = 0, take: int = 100, status: RunStatus | None = None
     ) -> Listing[Run]:
+        return self.find(actor, RunFilter(statuses=[status] if status else []), skip, take)
+
+    def find(self, actor: Actor, wanted: RunFilter, skip: int = 0, take: int = 100) -> Listing[Run]:
         with self._database.read() as uow:
             return uow.runs.listing(
-                None if oversees(actor) else (actor.id, actor.reach()), status, skip, take
+                None if oversees(actor) else (actor.id, actor.reach()), wanted, skip, take
             )
 
     def items(

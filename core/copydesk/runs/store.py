@@ -1,4 +1,5 @@
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 from uuid import UUID
@@ -10,13 +11,25 @@ from copydesk.runs.run import Counts, Event, Run, RunStatus, StepRecord, StepSta
 from copydesk.values import Listing
 
 
+@dataclass(frozen=True, kw_only=True)
+class RunFilter:
+    """Whatever is left out matches every run."""
+
+    statuses: Collection[RunStatus] = ()
+    user_id: UUID | None = None
+    agent_id: UUID | None = None
+    conversation_id: UUID | None = None
+    in_background: bool = False
+    """Only those that no caller stayed for."""
+
+
 class RunStore(Protocol):
     def get(self, run_id: UUID) -> Run | None: ...
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
         """The status and `claims`, without the cost of `get`."""
 
     def listing(
-        self, viewer: tuple[UUID, Reach] | None, status: RunStatus | None, skip: int, take: int
+        self, viewer: tuple[UUID, Reach] | None, wanted: RunFilter, skip: int, take: int
     ) -> Listing[Run]:
         """Newest first. Given a viewer, only that user's runs, whose roots lie within that reach."""
 

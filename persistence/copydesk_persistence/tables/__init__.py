@@ -28,5 +28,5 @@ __all__ = [
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0008"
+SCHEMA_REVISION = "0010"
 """The newest migration. Knowing it here spares every command the import of Alembic."""

@@ -1,0 +1,1 @@
+"""The alt-text writer."""

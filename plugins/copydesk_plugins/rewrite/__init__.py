@@ -1,0 +1,1 @@
+"""The copy editor and the translator."""
