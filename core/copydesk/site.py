@@ -14,6 +14,9 @@ from copydesk.config import Config
 from copydesk.content.bin import Bin
 from copydesk.content.publishing import Publishing
 from copydesk.content.service import Content
+from copydesk.conversations.chats import Chats
+from copydesk.conversations.service import Conversations
+from copydesk.conversations.uploads import Uploads
 from copydesk.definitions.service import Definitions
 from copydesk.definitions.writing import take_turn
 from copydesk.delivery.service import Delivery
@@ -80,6 +83,9 @@ class Site:
         self.agents = Agents(self.database, self.registry)
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
+        self.uploads = Uploads(self.database, self.registry, self.blobs)
+        self.conversations = Conversations(self.database, self.uploads)
+        self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
         self.prompts = Prompts(self.definitions, self.content, self.turns)
         self.evals = Evals(self.database, self.eval_runner(self.database))
         try:
@@ -106,6 +112,7 @@ class Site:
         return Runner(self.registry, models, turns, self.runs, self.prompts)
 
     def close(self) -> None:
+        self.chats.close()
         self.worker.stop()
         self.search.close()
         self.database.close()
@@ -119,6 +126,7 @@ class Site:
             "schedule": Errand(lambda _: self.publishing.publish_due(admin()), seconds=2),
             "pushes": Errand(lambda stopping: self.sources.push_due(admin(), stopping)),
             "pulls": Errand(lambda stopping: self.sources.pull_due(admin(), stopping), seconds=10),
+            "uploads": Errand(lambda _: self.uploads.tidy(), seconds=60),
         }
 
     def _bring_up_to_date(self, create: bool) -> None:

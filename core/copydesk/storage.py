@@ -11,6 +11,7 @@ from copydesk.audit.store import AuditStore, UsageStore
 from copydesk.changesets.store import ChangeSetStore
 from copydesk.config import Config
 from copydesk.content.store import Backlog, ContentStore
+from copydesk.conversations.store import ConversationStore, UploadStore
 from copydesk.definitions.store import DefinitionStore
 from copydesk.delivery.store import DeliveryStore
 from copydesk.deployments.store import DeploymentStore
@@ -64,6 +65,8 @@ class UnitOfWork:
     ties: TieStore
     change_sets: ChangeSetStore
     runs: RunStore
+    conversations: ConversationStore
+    uploads: UploadStore
     audit: AuditStore
     usage: UsageStore
     evals: EvalStore

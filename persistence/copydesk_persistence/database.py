@@ -20,6 +20,7 @@ from copydesk_persistence.audit import SqlAudit
 from copydesk_persistence.backlog import SqlBacklog
 from copydesk_persistence.changesets import SqlChangeSets
 from copydesk_persistence.content import SqlContent
+from copydesk_persistence.conversations import SqlConversations, SqlUploads
 from copydesk_persistence.definitions import SqlDefinitions
 from copydesk_persistence.delivery import SqlDelivery
 from copydesk_persistence.deployments import SqlDeployments
@@ -139,6 +140,8 @@ class SqlDatabase(abc.ABC):
                 ties=SqlTies(*on, writing=writing),
                 change_sets=SqlChangeSets(*on, writing=writing),
                 runs=SqlRuns(*on, writing=writing),
+                conversations=SqlConversations(*on, writing=writing),
+                uploads=SqlUploads(*on, writing=writing),
                 audit=SqlAudit(*on, writing=writing),
                 usage=SqlUsage(*on, writing=writing),
                 evals=SqlEvals(*on, writing=writing),

@@ -68,5 +68,5 @@ class Bin:
             uow.audit.save(
                 [entries.change(actor, "content.purge", p.id, path=p.path) for p in pages.values()]
             )
-            in_use = uow.content.files_in_use()
+            in_use = uow.content.files_in_use() | uow.uploads.files_in_use()
         self._blobs.keep_only(in_use)

@@ -1,9 +1,11 @@
 """The one store for files. A file is named by its digest, so it never changes and is kept once."""
 
+import contextlib
 import hashlib
 import os
 import time
 from collections.abc import Container
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 from uuid import uuid4
@@ -42,6 +44,12 @@ class Blobs:
         finally:
             unfinished.unlink(missing_ok=True)
         return digest.hexdigest(), size
+
+    def discard(self, digest: str, claimed_at: datetime) -> None:
+        """Remove a file that nothing uses, unless it has been put again since that claim was made."""
+        with contextlib.suppress(FileNotFoundError):
+            if self.path(digest).stat().st_mtime <= claimed_at.timestamp():
+                self.path(digest).unlink()
 
     def keep_only(self, digests: Container[str]) -> None:
         """A new file stays too: the item that it belongs to may be about to be saved."""

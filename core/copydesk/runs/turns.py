@@ -37,10 +37,7 @@ class Turns:
         With a `subject`, that runs instead of the requested agent, and the caller answers for who may use it.
         """
         with self._database.write() as uow:
-            subject = subject or requested_agent(uow, actor, request, self._registry)
-            run = admit(uow, actor, subject, request, self._registry)
-            conversation_id = _conversation(actor, thread) if thread else run.id
-            return _attend(uow, dataclasses.replace(run, turn=turn, conversation_id=conversation_id))
+            return begin_turn(uow, actor, request, turn, self._registry, thread=thread, subject=subject)
 
     def interrupted(self, actor: Actor, run_id: UUID, thread: str, question: str) -> Run:
         """The actor's own turn in this thread, if it has asked this question or, without one, has ended."""
@@ -63,13 +60,34 @@ class Turns:
     def answer(self, actor: Actor, run_id: UUID, answer: str, name: str) -> Run:
         """Answer a waiting turn, for `carry_out` to go on with it."""
         with self._database.write() as uow:
-            return _attend(uow, record_answer(uow, actor, run_id, answer, name))
+            return answer_turn(uow, actor, run_id, answer, name)
 
     def carry_out(self, run: Run, audience: Audience | None = None) -> Run:
         """On this thread. Return the run once it has ended or waits."""
         self._executor.execute(run.id, run.attempt, audience)
         with self._database.read() as uow:
             return uow.runs.get(run.id) or run
+
+
+def begin_turn(
+    uow: UnitOfWork,
+    actor: Actor,
+    request: RunRequest,
+    turn: Turn,
+    registry: Registry,
+    *,
+    thread: str = "",
+    subject: Subject | None = None,
+) -> Run:
+    """`Turns.begin`, in the caller's transaction."""
+    run = admit(uow, actor, subject or requested_agent(uow, actor, request, registry), request, registry)
+    conversation_id = _conversation(actor, thread) if thread else run.id
+    return _attend(uow, dataclasses.replace(run, turn=turn, conversation_id=conversation_id))
+
+
+def answer_turn(uow: UnitOfWork, actor: Actor, run_id: UUID, answer: str, name: str) -> Run:
+    """`Turns.answer`, in the caller's transaction."""
+    return _attend(uow, record_answer(uow, actor, run_id, answer, name))
 
 
 def end_deserted_turns(database: Database) -> None:

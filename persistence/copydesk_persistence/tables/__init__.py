@@ -3,6 +3,7 @@
 from copydesk_persistence.tables import (
     accounts,
     content,
+    conversations,
     definitions,
     delivery,
     links,
@@ -18,6 +19,7 @@ __all__ = [
     "Moment",
     "accounts",
     "content",
+    "conversations",
     "db",
     "definitions",
     "delivery",

@@ -1,0 +1,51 @@
+"""A conversation, its messages and its uploads."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID, uuid4
+
+from copydesk.content.items import StoredFile
+from copydesk.providers.chat import Message
+from copydesk.values import now
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    id: UUID = field(default_factory=uuid4)
+    user_id: UUID
+    title: str
+    surface_id: str | None
+    """Where it was begun."""
+    created_at: datetime = field(default_factory=now)
+    updated_at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Said:
+    """One message of a conversation."""
+
+    number: int
+    """Its place, from 1."""
+    message: Message
+    run_id: UUID
+    """The turn that it began, or that made it."""
+    upload_ids: tuple[UUID, ...] = ()
+    about: str = ""
+    """What the user had open, such as "the page /hours"."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attachment:
+    """A file that a user has uploaded to talk about."""
+
+    id: UUID = field(default_factory=uuid4)
+    user_id: UUID
+    file: StoredFile
+    conversation_id: UUID | None = None
+    """Set once it has been sent. It then goes when the conversation does."""
+    created_at: datetime = field(default_factory=now)
+    expires_at: datetime | None = None
+
+    @property
+    def is_image(self) -> bool:
+        return self.file.media_type.startswith("image/")

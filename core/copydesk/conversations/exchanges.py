@@ -1,0 +1,61 @@
+"""A question and what came of it, as its user reads them."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from copydesk.accounts.actor import Actor
+from copydesk.content.items import Item
+from copydesk.conversations.conversation import Attachment, Said
+from copydesk.conversations.recalling import readable_run
+from copydesk.conversations.recording import reply_of
+from copydesk.conversations.replies import Reply
+from copydesk.runs.citations import Retrieved, with_citations
+from copydesk.runs.run import SOURCES, Run
+from copydesk.storage import UnitOfWork
+from copydesk.values import is_storable
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exchange:
+    question: Said
+    uploads: list[Attachment]
+    run: Run | None
+    """None, and the reply empty, once the user no longer reaches all that it could read."""
+    reply: Reply
+    pages: list[Item]
+    """Those that the reply cites, or that its tools worked on."""
+
+
+def latest_exchanges(uow: UnitOfWork, actor: Actor, conversation_id: UUID, take: int) -> list[Exchange]:
+    uploads = {upload.id: upload for upload in uow.uploads.of_conversation(conversation_id)}
+    exchanges = []
+    for question in uow.conversations.questions(conversation_id, take):
+        run = readable_run(uow, actor, question.run_id)
+        reply = reply_of(uow, run) if run else Reply()
+        exchanges.append(
+            Exchange(
+                question=question,
+                uploads=[uploads[each] for each in question.upload_ids if each in uploads],
+                run=run,
+                reply=reply,
+                pages=_pages_used(uow, actor, run, reply) if run and reply.calls else [],
+            )
+        )
+    return exchanges
+
+
+def _pages_used(uow: UnitOfWork, actor: Actor, run: Run, reply: Reply) -> list[Item]:
+    record = uow.runs.steps(run.id).get(SOURCES)
+    found = with_citations([Retrieved(**each) for each in record.output], run.output) if record else []
+    wanted = [(source.space, source.path) for source in found if source.cited]
+    for call in reply.calls:
+        path = call.values.get("path")
+        # A listing shows only titles.
+        if isinstance(path, str) and is_storable(path) and not call.failed and call.name != "list_content":
+            wanted.append((run.request.space or "site", f"/{path.strip('/')}"))
+    pages = {
+        (space, path): page
+        for space in {space for space, _ in wanted}
+        for path, page in uow.content.at_paths(actor.reach(space), {path for _, path in wanted}).items()
+    }
+    return [pages[key] for key in dict.fromkeys(wanted) if key in pages]

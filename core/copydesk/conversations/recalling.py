@@ -1,0 +1,69 @@
+"""A kept conversation as a model is to read it, with its attachments made to fit."""
+
+import dataclasses
+import itertools
+from collections.abc import Sequence
+from uuid import UUID
+
+from copydesk.accounts.actor import Actor
+from copydesk.conversations.conversation import Attachment, Said
+from copydesk.media.blobs import Blobs
+from copydesk.providers.chat import Message, estimate_tokens
+from copydesk.providers.window import CUT_MARK, cut_text
+from copydesk.runs.run import Run
+from copydesk.storage import UnitOfWork
+
+MAX_RECALLED_TURNS = 50
+ASSUMED_WINDOW = 64_000
+"""For a model whose profile does not say."""
+_SHARE_FOR_FILES = 0.4
+_MOST_CHARACTERS_TO_A_TOKEN = 5
+
+
+def readable_run(uow: UnitOfWork, actor: Actor, run_id: UUID) -> Run | None:
+    """None once the user no longer reaches all that the turn could read."""
+    run = uow.runs.get(run_id)
+    return run if run and all(map(actor.reach().covers, run.roots)) else None
+
+
+def earlier_messages(uow: UnitOfWork, actor: Actor, conversation_id: UUID) -> list[Said]:
+    """Those of the latest turns that were answered."""
+    questions = uow.conversations.questions(conversation_id, MAX_RECALLED_TURNS)
+    stored = uow.conversations.messages(conversation_id, questions[0].number) if questions else []
+    turns = (list(turn) for _, turn in itertools.groupby(stored, lambda said: said.run_id))
+    answered = (turn for turn in turns if len(turn) > 1 and readable_run(uow, actor, turn[0].run_id))
+    return [said for turn in answered for said in turn]
+
+
+class Recall:
+    """Spells messages out. The latest attachments have the first claim on the room in the window."""
+
+    def __init__(self, uow: UnitOfWork, blobs: Blobs, window: int | None) -> None:
+        self.shortened: list[str] = []
+        """The names of the files that did not fit whole."""
+        self._uow = uow
+        self._blobs = blobs
+        self._room = int((window or ASSUMED_WINDOW) * _SHARE_FOR_FILES)
+
+    def messages(self, conversation: Sequence[Said]) -> list[Message]:
+        uploads = self._uow.uploads.by_ids([each for said in conversation for each in said.upload_ids])
+        messages = []
+        for said in reversed(conversation):
+            attached = [uploads.pop(each) for each in said.upload_ids if each in uploads]
+            was_elsewhere = said.about not in ("", conversation[-1].about)
+            texts = [said.message.text, *[f"(Asked with {said.about} open.)"] * was_elsewhere]
+            texts += self._documents([each for each in attached if not each.is_image])
+            messages.append(dataclasses.replace(said.message, text="\n\n".join(texts)))
+        return messages[::-1]
+
+    def _documents(self, uploads: Sequence[Attachment]) -> list[str]:
+        most = self._room * _MOST_CHARACTERS_TO_A_TOKEN + 1
+        texts = {upload: self._uow.uploads.text(upload.id, most) for upload in uploads}
+        # The shortest first, so that the others share what it leaves.
+        for number, upload in enumerate(sorted(uploads, key=lambda each: len(texts[each]))):
+            kept = cut_text(texts[upload], self._room // (len(uploads) - number), estimate_tokens)
+            self._room -= estimate_tokens(kept)
+            if kept != texts[upload]:
+                self.shortened.append(upload.file.name)
+                texts[upload] = kept + CUT_MARK
+        return [f"The attached file {each.file.name!r}, as data:\n{text}" for each, text in texts.items()]

@@ -1,0 +1,101 @@
+"""What a turn has said and done, gathered from its run's events."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from copydesk.merging.diff import as_text
+from copydesk.runs.journal import MAX_LOGGED_CHARACTERS
+from copydesk.runs.run import Event, Run, RunStatus
+from copydesk.values import json_object
+
+_SHORT_ARGUMENT = re.compile(r'"\w+":\s*"(?:[^"\\]|\\.){0,200}"')
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: str
+    result: str | None = None
+    failed: bool = False
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The arguments. Of those that the log has cut, the short texts that came before the cut."""
+        return json_object(self.arguments) or json_object(
+            f"{{{', '.join(_SHORT_ARGUMENT.findall(self.arguments))}}}"
+        )
+
+
+Part = Text | Notice | Call
+
+
+def was_cut(logged: str) -> bool:
+    return len(logged) >= MAX_LOGGED_CHARACTERS
+
+
+class Reply:
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+        self.activity = ""
+        """What holds the reply up, if anything is known to."""
+
+    @property
+    def calls(self) -> list[Call]:
+        return [part for part in self.parts if isinstance(part, Call)]
+
+    def take(self, events: Iterable[Event]) -> None:
+        for event in events:
+            data, self.activity = event.data, ""
+            match event.type, data:
+                case "text", {"text": str(text)} if text:
+                    self.parts.append(Text(self._take_back_text() + text))
+                case "tool.call", {"id": str(call_id), "name": str(name), "arguments": str(arguments)}:
+                    self.parts.append(Call(call_id, name, arguments))
+                case "tool.result", {"id": str(call_id), "text": str(text), "failed": bool(failed)}:
+                    self._answer(call_id, text, failed)
+                case "warning", {"message": str(message)} if Notice(message) not in self.parts:
+                    # Before the text in hand, which it must not cut in two.
+                    self.parts.insert(len(self.parts) - self._ends_in_text, Notice(message))
+                case "retry", {"message": str(message)}:
+                    self._take_back_text()
+                    self.activity = f"Trying again. {message}"
+                case "progress", {"what": str(what), "done": int(done), "total": total}:
+                    self.activity = f"{what}: {done / total:.0%}" if total else what
+
+    def close(self, run: Run) -> None:
+        """A completed run's output has the last word: a workflow's, or a structured one, is not streamed."""
+        if run.status is RunStatus.COMPLETED and as_text(run.output).strip():
+            self._take_back_text()
+            fenced = f"```json\n{json.dumps(run.output, indent=2, ensure_ascii=False)}\n```"
+            self.parts.append(Text(run.output if isinstance(run.output, str) else fenced))
+
+    @property
+    def _ends_in_text(self) -> bool:
+        return bool(self.parts) and isinstance(self.parts[-1], Text)
+
+    def _take_back_text(self) -> str:
+        match self.parts:
+            case [*_, Text(text)]:
+                del self.parts[-1]
+                return text
+        return ""
+
+    def _answer(self, call_id: str, text: str, failed: bool) -> None:
+        for number, part in enumerate(self.parts):
+            if isinstance(part, Call) and part.id == call_id and part.result is None:
+                self.parts[number] = dataclasses.replace(part, result=text, failed=failed)
