@@ -1,23 +1,35 @@
-from collections.abc import Collection, Iterable, Sequence
+import dataclasses
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import sqlalchemy as sa
 
 from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus, SetStatus, Summary
+from copydesk.changesets.findings import ChangeFilter, Redo, RedoState
+from copydesk.content.items import texts_in
 from copydesk.content.reach import Reach
 from copydesk.values import ABSENT, Listing
-from copydesk_persistence.store import Row, Select, Store, batches
+from copydesk_persistence.change_checks import ORDER, SqlChangeChecks, matching
+from copydesk_persistence.store import Row, Select, batches
 from copydesk_persistence.store import within as lies_within
 from copydesk_persistence.tables import runs as tables
 from copydesk_persistence.tables.accounts import users
+from copydesk_persistence.tables.content import items
 from copydesk_persistence.tables.links import UNREAD, link_staged
 
 _set, _change, _user = tables.change_sets.c, tables.changes.c, users.c
+_check, _redo = tables.change_checks.c, tables.change_redos.c
+_MAX_PATHS_SOUGHT = 20
 _STATES = ("before", "after", "replaced", "written", "added")
 
 _PENDING = sa.select(tables.change_sets).where(
     _set.conversation_id == sa.bindparam("conversation"), _set.status == SetStatus.PENDING
+)
+_REJECTED = sa.select(_set.id).where(
+    _set.conversation_id == sa.bindparam("conversation"), _set.status == SetStatus.REJECTED
 )
 _CHANGES = sa.select(tables.changes).where(_change.set_id == sa.bindparam("set"))
 _OF_ITEM = _CHANGES.where(_change.item_id == sa.bindparam("item"))
@@ -37,7 +49,7 @@ _ARRIVING = _PROPOSED_PAGES.add_columns(_change.destination).where(
 _ANY = sa.select(_change.id).where(_change.set_id == sa.bindparam("set")).limit(1)
 
 
-class SqlChangeSets(Store):
+class SqlChangeSets(SqlChangeChecks):
     def get(self, set_id: UUID) -> ChangeSet | None:
         row = self._row(self._locking(sa.select(tables.change_sets).where(_set.id == set_id)))
         return ChangeSet(**_set_values(row)) if row else None
@@ -45,6 +57,9 @@ class SqlChangeSets(Store):
     def pending_of(self, conversation_id: UUID) -> ChangeSet | None:
         row = self._row(self._locking(_PENDING), conversation=conversation_id)
         return ChangeSet(**_set_values(row)) if row else None
+
+    def has_rejected(self, conversation_id: UUID) -> bool:
+        return bool(self._row(_REJECTED, conversation=conversation_id))
 
     def summary(self, set_id: UUID, within: Sequence[Reach] | None) -> Summary | None:
         row = self._row(_summaries(within).where(_set.id == set_id))
@@ -57,6 +72,10 @@ class SqlChangeSets(Store):
         query = query.where(_set.status == status) if status else query
         return self._listing(query, skip, take, lambda row: Summary(**_set_values(row)))
 
+    def due(self, moment: datetime) -> list[UUID]:
+        query = sa.select(_set.id).where(_set.scheduled_at <= moment).order_by(_set.scheduled_at)
+        return list(self._connection.scalars(query))
+
     def save(self, change_set: ChangeSet) -> None:
         self._put(tables.change_sets, [vars(change_set)], "id")
         if change_set.status is not SetStatus.PENDING:
@@ -67,16 +86,8 @@ class SqlChangeSets(Store):
             self._delete(_set.id, [set_id])
 
     def changes(self, set_id: UUID, skip: int = 0, take: int | None = None) -> list[Change]:
-        order = (
-            _change.path,
-            _change.item_id,
-            _change.field.is_not(None),
-            _change.field == "body",
-            _change.field,
-        )
-        return [
-            _loaded(row) for row in self._rows(_CHANGES.order_by(*order).offset(skip).limit(take), set=set_id)
-        ]
+        query = _CHANGES.order_by(*ORDER).offset(skip).limit(take)
+        return [_loaded(row) for row in self._rows(query, set=set_id)]
 
     def change(self, set_id: UUID, change_id: UUID) -> Change | None:
         row = self._row(_CHANGES.where(_change.id == change_id), set=set_id)
@@ -84,6 +95,32 @@ class SqlChangeSets(Store):
 
     def changes_of(self, set_id: UUID, item_id: UUID) -> list[Change]:
         return [_loaded(row) for row in self._rows(_OF_ITEM, set=set_id, item=item_id)]
+
+    def changes_to(self, set_id: UUID, item_ids: Collection[UUID]) -> list[Change]:
+        queries = (_CHANGES.where(_change.item_id.in_(batch)) for batch in batches(item_ids))
+        return [_loaded(row) for query in queries for row in self._rows(query, set=set_id)]
+
+    def find(self, set_id: UUID, wanted: ChangeFilter, *, values: bool = True) -> list[Change]:
+        columns = [column for column in _change if values or column is not _change.states]
+        return [_loaded(row) for query in matching(set_id, wanted, *columns) for row in self._rows(query)]
+
+    def near(self, set_id: UUID, paths: Collection[str]) -> list[Change]:
+        if len(paths) > _MAX_PATHS_SOUGHT:
+            return self.changes(set_id)
+        below = sa.or_(*(_change.destination.startswith(path, autoescape=True) for path in paths))
+        arriving = sa.select(_change.item_id).where(_change.set_id == set_id, below).correlate(None)
+        # JSON may spell any other character as an escape.
+        plain = (max(re.findall(r"[\w/.-]+", path, re.ASCII), key=len) for path in paths)
+        naming = (sa.cast(_change.states, sa.Text).contains(part, autoescape=True) for part in plain)
+        query = _CHANGES.where(sa.or_(_change.item_id.in_(arriving), *naming))
+        return [_loaded(row) for row in self._rows(query, set=set_id)]
+
+    def places(self, set_id: UUID, space: str) -> list[tuple[str, str | None, str | None, UUID | None]]:
+        query = _PROPOSED.with_only_columns(
+            _change.path, _change.destination, items.c.path, _change.amended_by
+        )
+        query = query.outerjoin(items, items.c.id == _change.item_id).where(_change.space == space)
+        return [tuple(row) for row in self._rows(query, set=set_id)]
 
     def arrival(self, set_id: UUID, space: str, path: str) -> Change | None:
         row = self._row(_ARRIVAL, set=set_id, space=space, path=path)
@@ -103,16 +140,54 @@ class SqlChangeSets(Store):
             if reach.covers(row.destination)
         }
 
-    def save_changes(self, set_id: UUID, changes: Sequence[Change]) -> None:
+    def save_changes(
+        self, set_id: UUID, changes: Sequence[Change], fits: Mapping[UUID, int] | None = None
+    ) -> None:
         self._put(tables.changes, [_stored(change) | {"set_id": set_id} for change in changes], "id")
+        checks = [_blank_check(change, (fits or {}).get(change.item_id)) for change in changes]
+        self._put(tables.change_checks, checks, "change_id")
         undecided = ChangeStatus.PROPOSED, ChangeStatus.LEFT_OUT
         self._mark_unread((set_id, change.item_id) for change in changes if change.status in undecided)
+
+    def set_status(self, set_id: UUID, change_ids: Collection[UUID], status: ChangeStatus) -> None:
+        deleted: set[UUID] = set()
+        for batch in batches(change_ids):
+            update = tables.changes.update().where(_change.id.in_(batch), _change.status != status)
+            rows = self._rows(update.values(status=status).returning(_change.item_id, _change.kind))
+            self._mark_unread((set_id, row.item_id) for row in rows)
+            deleted.update(row.item_id for row in rows if row.kind == ChangeKind.DELETE)
+        in_set, checks = sa.select(_change.id).where(_change.set_id == set_id), tables.change_checks.update()
+        resting = checks.where(_check.change_id.in_(in_set), _check.rests_on_others)
+        self._connection.execute(resting.values(revision=None))
+        for batch in batches(deleted):  # Whether a page is deleted decides whether its edits clash.
+            edits = checks.where(_check.change_id.in_(in_set.where(_change.item_id.in_(batch))))
+            self._connection.execute(edits.values(version=None))
 
     def remove_changes(self, change_ids: Collection[UUID]) -> None:
         for batch in batches(change_ids):
             removal = tables.changes.delete().where(_change.id.in_(batch))
             rows = self._rows(removal.returning(_change.set_id, _change.item_id))
             self._mark_unread((row.set_id, row.item_id) for row in rows)
+
+    def redo(self, redo_id: UUID) -> Redo | None:
+        row = self._row(sa.select(tables.change_redos).where(_redo.id == redo_id))
+        return _loaded_redo(row) if row else None
+
+    def redos(self, set_id: UUID) -> list[Redo]:
+        query = sa.select(tables.change_redos).where(
+            _redo.set_id == set_id, _redo.state != RedoState.OVERTAKEN
+        )
+        return [_loaded_redo(row) for row in self._rows(query)]
+
+    def add_redo(self, redo: Redo) -> None:
+        self._add(tables.change_redos, [vars(redo)])
+
+    def update_redo(self, redo_id: UUID, **values: Any) -> None:
+        self._connection.execute(tables.change_redos.update().where(_redo.id == redo_id).values(values))
+
+    def overtake_redos(self, set_id: UUID, change_id: UUID) -> None:
+        update = tables.change_redos.update().where(_redo.set_id == set_id, _redo.change_id == change_id)
+        self._connection.execute(update.values(state=RedoState.OVERTAKEN))
 
     def _mark_unread(self, pages: Iterable[tuple[UUID, UUID]]) -> None:
         """Tells the link index of them. Each is a change set's id and a page's."""
@@ -128,8 +203,8 @@ def _summaries(within: Sequence[Reach] | None) -> Select:
     query = sa.select(
         tables.change_sets,
         sa.select(_user.username).where(_user.id == _set.user_id).scalar_subquery().label("user_name"),
-        counted(_change.id).label("total"),
-        counted(_change.id, _change.status == ChangeStatus.LEFT_OUT).label("left_out"),
+        counted(_change.set_id).label("total"),
+        counted(_change.set_id, _change.status == ChangeStatus.LEFT_OUT).label("left_out"),
         counted(_change.item_id.distinct()).label("pages"),
     )
     if within is None:
@@ -149,7 +224,18 @@ def _stored(change: Change) -> dict[str, Any]:
     return values | {"states": states, "destination": change.destination}
 
 
+def _blank_check(change: Change, version: int | None) -> dict[str, Any]:
+    size = sum(map(len, texts_in([value for value in (change.before, change.after) if value is not ABSENT])))
+    unknown = {"clash": None, "revision": None, "rests_on_others": False, "concerns": None}
+    return {"change_id": change.id, "stamp": uuid4(), "size": size, "version": version} | unknown
+
+
+def _loaded_redo(row: Row) -> Redo:
+    return dataclasses.replace(Redo(**row._asdict()), state=RedoState(row.state))
+
+
 def _loaded(row: Row) -> Change:
+    states = row.states if "states" in row._fields else {"after": row.destination or ABSENT}
     return Change(
         id=row.id,
         item_id=row.item_id,
@@ -161,5 +247,5 @@ def _loaded(row: Row) -> Change:
         item_type=row.item_type,
         amended=row.amended,
         amended_by=row.amended_by,
-        **row.states,
+        **states,
     )

@@ -1,9 +1,10 @@
 """A change set, and the changes in it."""
 
+import dataclasses
 import enum
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 from uuid import UUID, uuid4
 
 from copydesk.content.items import BLANK_FIELDS, PAGE, Item
@@ -84,6 +85,17 @@ class ChangeSet:
     """Who has vouched for it as it stands. Any change to it clears this."""
     decided_by: UUID | None = None
     decided_at: datetime | None = None
+    scheduled_at: datetime | None = None
+    """When it is to be applied, provided that it is still at `scheduled_revision`."""
+    scheduled_by: UUID | None = None
+    scheduled_revision: int | None = None
+    schedule_failure: str | None = None
+    """Why it was not applied at its time."""
+
+    def unscheduled(self) -> Self:
+        return dataclasses.replace(
+            self, scheduled_at=None, scheduled_by=None, scheduled_revision=None, schedule_failure=None
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,33 +1,84 @@
 """Which changes make no sense without which."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+from uuid import UUID
 
-from copydesk.changesets.changes import Change, ChangeKind
+from copydesk.changesets.changes import Change, ChangeKind, ChangeStatus
+from copydesk.changesets.findings import ChangeFilter
+from copydesk.changesets.store import ChangeSetStore
 from copydesk.content.items import texts_in
-from copydesk.content.paths import is_within
 from copydesk.links.link import REDIRECT_FIELDS
 from copydesk.values import ABSENT
 
+ARRIVALS = ChangeKind.CREATE, ChangeKind.MOVE
+LEFT_OUT_ARRIVALS = ChangeFilter(status=ChangeStatus.LEFT_OUT, kinds=ARRIVALS)
 
-def with_dependents(chosen: Sequence[Change], changes: Sequence[Change]) -> list[Change]:
+_PATH_START = re.compile(r"/(?<![\w/.-]/)")
+_PATH_END = re.compile(r"(?![\w-]|/\w)")
+
+
+def with_dependents(store: ChangeSetStore, set_id: UUID, chosen: Sequence[Change]) -> list[Change]:
     """The chosen changes, and all that would be left dangling without them."""
-    return _closure(
-        chosen, lambda need: [c for c in changes if _depends(c, need)] if need.destination else []
-    )
+    paths = {change.destination for change in chosen if change.destination}
+    near = store.near(set_id, {path for path in paths if paths.isdisjoint(_above(path))}) if paths else []
+    arrivals, dependents = _Arrivals(near), defaultdict(list)
+    for change in near:
+        for arrival in arrivals.needed_by(change):
+            dependents[arrival.id].append(change)
+    return _closure(chosen, lambda change: dependents[change.id])
 
 
-def with_needs(chosen: Sequence[Change], changes: Sequence[Change]) -> list[Change]:
-    """The chosen changes, and the new or moved pages that they rely on, each new one with its fields."""
-    arrivals = [change for change in changes if change.destination]
+def with_needs(store: ChangeSetStore, set_id: UUID, chosen: Sequence[Change]) -> list[Change]:
+    """The chosen changes, and the left out pages that they rely on, each new one with its fields."""
+    arrivals = _Arrivals(store.find(set_id, LEFT_OUT_ARRIVALS))
 
     def needs(change: Change) -> list[Change]:
-        whole = (
-            [c for c in changes if c.item_id == change.item_id] if change.kind is ChangeKind.CREATE else []
-        )
-        return [*whole, *(arrival for arrival in arrivals if _depends(change, arrival))]
+        whole = store.changes_of(set_id, change.item_id) if change.kind is ChangeKind.CREATE else []
+        return [*whole, *arrivals.needed_by(change)]
 
     return _closure(chosen, needs)
+
+
+class _Arrivals:
+    """The changes that create or move a page, indexed, since a set may hold thousands."""
+
+    def __init__(self, changes: Iterable[Change]) -> None:
+        self._by_path: dict[str, list[Change]] = defaultdict(list)
+        self._by_page: dict[UUID, Change] = {}
+        for change in changes:
+            if change.destination:
+                self._by_path[change.destination].append(change)
+                self._by_page[change.item_id] = change
+        self._lengths = {len(path) for path in self._by_path}
+
+    def needed_by(self, change: Change) -> Iterator[Change]:
+        own = self._by_page.get(change.item_id)
+        if own and (own.kind is ChangeKind.CREATE or change.field in REDIRECT_FIELDS):
+            yield own
+        if change.destination:
+            paths = {change.destination, *_above(change.destination)}
+        else:
+            paths = self._named_in(change.after) - self._named_in(change.before)
+        for path in paths:
+            yield from (each for each in self._by_path.get(path, ()) if each.item_id != change.item_id)
+
+    def _named_in(self, value: Any) -> set[str]:
+        return {
+            path
+            for text in (texts_in(value) if value is not ABSENT and self._lengths else ())
+            for start in map(re.Match.start, _PATH_START.finditer(text))
+            for length in self._lengths
+            if (path := text[start : start + length]) in self._by_path
+            and _PATH_END.match(text, start + length)
+        }
+
+
+def _above(path: str) -> list[str]:
+    return [str(parent) for parent in PurePosixPath(path).parents]
 
 
 def _closure(chosen: Sequence[Change], neighbours: Callable[[Change], list[Change]]) -> list[Change]:
@@ -37,16 +88,3 @@ def _closure(chosen: Sequence[Change], neighbours: Callable[[Change], list[Chang
         found |= more
         waiting += more.values()
     return list(found.values())
-
-
-def _depends(change: Change, arrival: Change) -> bool:
-    if change.item_id == arrival.item_id:
-        return arrival.kind is ChangeKind.CREATE or change.field in REDIRECT_FIELDS
-    if change.destination:
-        return is_within(change.destination, arrival.after)
-    link = re.compile(rf"(?<![\w/.-]){re.escape(arrival.after)}(?![\w-]|/\w)")
-    had, has = (
-        value is not ABSENT and any(map(link.search, texts_in(value)))
-        for value in (change.before, change.after)
-    )
-    return has and not had

@@ -197,13 +197,13 @@ class Draft:
         from copydesk.links.staged import Edits, index_staged, staged_surveys
 
         reach, self._edits = self._reach, self._edits or Edits()
-        index_staged(self._database, self._conversation_id, _if_staged)
+        index_staged(self._database, self._conversation_id, if_staged)
         with caught_up(self._database) as (uow, is_current):
             if not is_current:
                 raise Conflict("The link index is still reading the site's pages. Ask again in a minute.")
             pending = uow.change_sets.pending_of(self._conversation_id)
             self._edits.update({page.id: page for _, page in revisions(self)}, read_layout(uow))
-            yield staged_surveys(uow, reach, pending.id if pending else None, self._edits, _if_staged)
+            yield staged_surveys(uow, reach, pending.id if pending else None, self._edits, if_staged)
 
     def _schema(self, alias: str) -> Schema:
         if alias not in self._schemas:
@@ -256,7 +256,7 @@ class Draft:
         if pending := uow.change_sets.pending_of(self._conversation_id):
             placed = uow.change_sets.placed(pending.id, ids)
             placed |= uow.change_sets.arriving(pending.id, into) if into else set()
-            staged = {each: self._pages.get(each) or _if_staged(uow, pending.id, each) for each in placed}
+            staged = {each: self._pages.get(each) or if_staged(uow, pending.id, each) for each in placed}
         roots = into.roots if into else ()
         held = (p for each, p in self._pages.items() if p.path.startswith(roots) or each in ids)
         return {p.id: ("" if p.deleted else p.path, p.title) for p in (*staged.values(), *held) if p}
@@ -296,7 +296,7 @@ def _as_staged(uow: UnitOfWork, set_id: UUID, change: Change) -> Item:
     return _changed(page, uow.change_sets.changes_of(set_id, change.item_id))
 
 
-def _if_staged(uow: UnitOfWork, set_id: UUID, item_id: UUID) -> Item | None:
+def if_staged(uow: UnitOfWork, set_id: UUID, item_id: UUID) -> Item | None:
     if not (changes := uow.change_sets.changes_of(set_id, item_id)):
         return None
     if saved := uow.content.by_ids([item_id]).get(item_id):

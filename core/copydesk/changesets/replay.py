@@ -2,12 +2,13 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
 from copydesk.changesets.changes import Change, ChangeKind, ChangeStatus
+from copydesk.changesets.findings import PLACE_TAKEN
 from copydesk.content.items import BLANK_FIELDS, Item, with_field
 from copydesk.content.reach import Reach
 from copydesk.errors import Clash
@@ -32,13 +33,9 @@ class _Blocked(Exception):
 
 
 def replay(uow: UnitOfWork, changes: Sequence[Change], *, undo: bool) -> Outcome:
-    by_page: dict[UUID, list[Change]] = defaultdict(list)
-    for change in changes:
-        by_page[change.item_id].append(change)
-    stored = uow.content.by_ids(by_page)
+    stored = uow.content.by_ids({change.item_id for change in changes})
     outcome, arriving = Outcome(), []
-    for item_id, own in by_page.items():
-        start = stored.get(item_id) or dataclasses.replace(own[0].unborn_page(), deleted=True)
+    for start, own in _by_page(stored, changes):
         page = _replay_page(start, own, outcome, undo=undo)
         outcome.places |= {(page.space, start.path), (page.space, page.path)}
         if (page.path, page.deleted) != (start.path, start.deleted) or not same(page.fields, start.fields):
@@ -47,6 +44,24 @@ def replay(uow: UnitOfWork, changes: Sequence[Change], *, undo: bool) -> Outcome
             arriving.append((page, next(change for change in own if change.field is None)))
     outcome.clashes += _taken_paths(uow, arriving, outcome.pages)
     return outcome
+
+
+def clashes_within_pages(
+    stored: Mapping[UUID, Item], changes: Sequence[Change], *, undo: bool
+) -> list[Clash]:
+    """All but those over a path that another page has."""
+    outcome = Outcome()
+    for start, own in _by_page(stored, changes):
+        _replay_page(start, own, outcome, undo=undo)
+    return outcome.clashes
+
+
+def _by_page(stored: Mapping[UUID, Item], changes: Sequence[Change]) -> Iterator[tuple[Item, list[Change]]]:
+    by_page: dict[UUID, list[Change]] = defaultdict(list)
+    for change in changes:
+        by_page[change.item_id].append(change)
+    for item_id, own in by_page.items():
+        yield stored.get(item_id) or dataclasses.replace(own[0].unborn_page(), deleted=True), own
 
 
 def _replay_page(page: Item, changes: list[Change], outcome: Outcome, *, undo: bool) -> Item:
@@ -127,7 +142,7 @@ def _taken_paths(uow: UnitOfWork, arriving: list[tuple[Item, Change]], written: 
             if not holder.deleted:
                 holders[space, holder.path] = holder.id
     return [
-        Clash(change.path, None, "another page has taken its place", change.id)
+        Clash(change.path, None, PLACE_TAKEN, change.id)
         for page, change in arriving
         if holders.setdefault((page.space, page.path), page.id) != page.id
     ]

@@ -1,10 +1,9 @@
 """Subtrees where every change must be seen by someone who did not write it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from copydesk.changesets.changes import Change, ChangeSet
+from copydesk.changesets.changes import ChangeSet
 from copydesk.content.reach import SITE, Reach
 from copydesk.policy import read_policy
 from copydesk.storage import UnitOfWork
@@ -17,7 +16,7 @@ class SecondLook:
     path: str
     """The first that it touches."""
     authors: set[UUID]
-    """The run's user, and whoever has amended one of those changes."""
+    """The run's user, and whoever has amended or redone one of those changes."""
     approved_by: UUID | None
 
     def lets(self, user_id: UUID) -> bool:
@@ -25,19 +24,18 @@ class SecondLook:
         return user_id not in self.authors or self.approved_by not in (None, user_id)
 
 
-def second_look(uow: UnitOfWork, change_set: ChangeSet, changes: Sequence[Change]) -> SecondLook | None:
+def second_look(uow: UnitOfWork, change_set: ChangeSet) -> SecondLook | None:
     # Without case: guarding a page too many does less harm than guarding none.
     guarded = Reach(SITE, tuple(path.casefold() for path in read_policy(uow).second_reviewer_paths))
     if not guarded.roots:
         return None
-    pages = uow.content.by_ids({change.item_id for change in changes})  # One may have been moved there since.
     touched = [
-        (path, change)
-        for change in changes
-        for path in (change.path, change.destination, change.item_id in pages and pages[change.item_id].path)
-        if path and change.space == SITE and guarded.covers(path.casefold())
+        (path, amended_by)
+        for staged_at, destination, now_at, amended_by in uow.change_sets.places(change_set.id, SITE)
+        for path in {staged_at, destination, now_at}  # A page may have been moved there since.
+        if path and (folded := path.casefold()).startswith(guarded.roots) and guarded.covers(folded)
     ]
     if not touched:
         return None
-    authors = {change_set.user_id, *(change.amended_by for _, change in touched if change.amended_by)}
+    authors = {change_set.user_id, *(amended_by for _, amended_by in touched if amended_by)}
     return SecondLook(min(path for path, _ in touched), authors, change_set.approved_by)

@@ -3,9 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
-from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus
+from copydesk.accounts.actor import Actor, Right
+from copydesk.changesets.access import revise
+from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus, SetStatus
 from copydesk.changesets.draft import Revision
+from copydesk.changesets.findings import Redo, RedoState
 from copydesk.content.items import BLANK_FIELDS, Item, with_field
 from copydesk.errors import Conflict
 from copydesk.merging.merge import Overlap, merge
@@ -21,10 +25,12 @@ def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> C
 
     Raises `Conflict` if a step that ran at the same time changed the same words or took the same path.
     """
-    pending = uow.change_sets.pending_of(fresh.conversation_id) or fresh
-    pending = dataclasses.replace(pending, revision=pending.revision + 1, approved_by=None)
-    uow.change_sets.save(pending)
+    if fresh.conversation_id != fresh.run_id and (redo := uow.change_sets.redo(fresh.conversation_id)):
+        return _stage_redo(uow, redo, fresh.user_id, revisions)
+    pending = revise(uow, uow.change_sets.pending_of(fresh.conversation_id) or fresh, grown=True)
     arrivals: list[Change] = []
+    fits: dict[UUID, int] = {}
+    follows_another = uow.change_sets.has_rejected(fresh.conversation_id)
     for read, page in revisions:
         old = {(c.kind, c.field): c for c in uow.change_sets.changes_of(pending.id, page.id)}
         new = _folded(old, read, page)
@@ -32,15 +38,44 @@ def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> C
             [change.id for key, change in old.items() if new.get(key) is not change]
         )
         changed = [change for key, change in new.items() if old.get(key) is not change]
+        # Otherwise they may rest on an earlier version, or on a set that was rejected during this step.
+        if not old and not follows_another:
+            fits[page.id] = read.version if read else 0
         arrivals += [change for change in changed if change.destination]
-        uow.change_sets.save_changes(pending.id, [change for change in changed if not change.destination])
+        uow.change_sets.save_changes(
+            pending.id, [change for change in changed if not change.destination], fits
+        )
     # Arrivals come last, because one page may take the path that another has just given up.
     for change in arrivals:
         if uow.change_sets.arrival(pending.id, change.space, change.after):
             raise Conflict(f"Another step of this run has put a page at {change.after}. Retry this one.")
-        uow.change_sets.save_changes(pending.id, [change])
+        uow.change_sets.save_changes(pending.id, [change], fits)
     uow.change_sets.remove_if_empty(pending.id)
     return pending
+
+
+def _stage_redo(uow: UnitOfWork, redo: Redo, user_id: UUID, revisions: Sequence[Revision]) -> ChangeSet:
+    """Take the one value that was asked for. Whatever else the agent did is not staged."""
+    change_set, change = uow.change_sets.get(redo.set_id), uow.change_sets.change(redo.set_id, redo.change_id)
+    if change_set is None or change_set.status is not SetStatus.PENDING:
+        raise Conflict("The change set was decided while the agent worked.")
+    # Read again, now that the set is locked.
+    if change is None or redo.id not in {each.id for each in uow.change_sets.redos(redo.set_id)}:
+        raise Conflict("The change was edited, or asked for again, while the agent worked.")
+    user = uow.accounts.user(user_id)
+    if user is None or not Actor(user).decide(Right.APPLY).allowed:
+        raise Conflict("Whoever asked for this may no longer review changes.")
+    for read, page in revisions:
+        if read and change.field and page.id == change.item_id:
+            before, after = (each.fields.get(change.field, ABSENT) for each in (read, page))
+            if not same(before, after):
+                redone = dataclasses.replace(
+                    change, before=before, after=after, amended=False, amended_by=user_id
+                )
+                uow.change_sets.save_changes(change_set.id, [redone], {page.id: read.version})
+                uow.change_sets.update_redo(redo.id, state=RedoState.DONE)
+                return revise(uow, change_set, grown=True)
+    return change_set
 
 
 def _folded(staged: dict[Key, Change], read: Item | None, page: Item) -> dict[Key, Change]:

@@ -3,6 +3,8 @@
 A sweep may change thousands of pages, so those are indexed too, and a question reads only a few.
 """
 
+import math
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from uuid import UUID
@@ -14,6 +16,8 @@ from copydesk.links.indexing import entry_of
 from copydesk.links.layout import Layout, read_layout
 from copydesk.links.survey import Survey
 from copydesk.storage import Database, UnitOfWork
+
+_LEAST_AT_ONCE = 5
 
 StagedPage = Callable[[UnitOfWork, UUID, UUID], Item | None]
 """Takes a change set's id and a page's. Gives the page as staged, if the set changes it."""
@@ -44,17 +48,25 @@ class Edits:
         return {item_id for name in names for item_id in self._by_name.get(name, ())}
 
 
-def index_staged(database: Database, conversation_id: UUID, staged: StagedPage) -> None:
-    """Reads what has been staged since the last time. No editor waits for that."""
+def index_staged(
+    database: Database, conversation_id: UUID, staged: StagedPage, deadline: float = math.inf
+) -> bool:
+    """Reads what has been staged since the last time, and says if it read all. No editor waits for that."""
     with database.read() as uow:
         pending = uow.change_sets.pending_of(conversation_id)
         if not pending or not (unread := uow.links.staged_unread(pending.id)):
-            return
-        layout = read_layout(uow)
-        entries = [entry_of(page, layout) for each in unread if (page := staged(uow, pending.id, each))]
+            return True
+        layout, read, entries = read_layout(uow), [], []
+        for each in unread:
+            read.append(each)
+            if page := staged(uow, pending.id, each):
+                entries.append(entry_of(page, layout))
+            if len(read) >= _LEAST_AT_ONCE and time.monotonic() >= deadline:
+                break
     with database.write() as uow:
         if uow.change_sets.pending_of(conversation_id) == pending:  # Otherwise they stay unread.
-            uow.links.save_staged(pending.id, unread, entries)
+            uow.links.save_staged(pending.id, read, entries)
+    return len(read) == len(unread)
 
 
 def staged_surveys(

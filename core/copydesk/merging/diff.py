@@ -33,19 +33,19 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
 
 
-def word_diff(before: Any, after: Any) -> list[Hunk]:
+def word_diff(before: Any, after: Any, context: int = CONTEXT_LINES) -> list[Hunk]:
     lines = split_lines(as_text(before))
     groups: list[list[Edit]] = []
     for edit in find_edits(lines, split_lines(as_text(after))):
-        if groups and edit.start - groups[-1][-1].end <= 2 * CONTEXT_LINES:
+        if groups and edit.start - groups[-1][-1].end <= 2 * context:
             groups[-1].append(edit)
         else:
             groups.append([edit])
-    return [_hunk(lines, group) for group in groups]
+    return [_hunk(lines, group, context) for group in groups]
 
 
-def _hunk(lines: Sequence[str], edits: Sequence[Edit]) -> Hunk:
-    first = max(0, edits[0].start - CONTEXT_LINES)
+def _hunk(lines: Sequence[str], edits: Sequence[Edit], context: int) -> Hunk:
+    first = max(0, edits[0].start - context)
     while first < edits[0].start and lines[first].isspace():
         first += 1
     spans, position = [], first
@@ -53,7 +53,7 @@ def _hunk(lines: Sequence[str], edits: Sequence[Edit]) -> Hunk:
         spans.append(Span("same", "".join(lines[position : edit.start])))
         spans += _word_spans("".join(lines[edit.start : edit.end]), "".join(edit.tokens))
         position = edit.end
-    spans.append(Span("same", "".join(lines[position : position + CONTEXT_LINES]).rstrip()))
+    spans.append(Span("same", "".join(lines[position : position + context]).rstrip()))
     return Hunk(first + 1, [span for span in spans if span.text])
 
 

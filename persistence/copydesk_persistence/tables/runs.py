@@ -62,6 +62,10 @@ change_sets = db.Table(
     required("created_at", Moment, index=True),
     sa.Column("decided_by", sa.Uuid),
     sa.Column("decided_at", Moment),
+    sa.Column("scheduled_at", Moment, index=True),
+    sa.Column("scheduled_by", sa.Uuid),
+    sa.Column("scheduled_revision", sa.Integer),
+    sa.Column("schedule_failure", sa.Text),
 )
 changes = db.Table(
     "changes",
@@ -81,4 +85,29 @@ changes = db.Table(
     required("item_type", sa.Text, server_default="page"),
     sa.Index(None, "set_id", "item_id"),
     sa.Index(None, "set_id", "destination"),
+    sa.Index(None, "set_id", "path"),
+    sa.Index(None, "set_id", "status", "kind"),
+)
+# One for each change. Apart from it, because SQLite reads and rewrites a row's long values to get past them.
+change_checks = db.Table(
+    "change_checks",
+    owner("change_id", "changes.id", primary_key=True),
+    required("stamp", sa.Uuid),
+    required("size", sa.Integer),
+    sa.Column("version", sa.Integer),  # Of the page, when `clash` was found.
+    sa.Column("clash", sa.Text),
+    sa.Column("revision", sa.Integer),  # Of the set, when `concerns` were found.
+    required("rests_on_others", sa.Boolean, server_default=sa.false()),
+    sa.Column("concerns", sa.JSON(none_as_null=True)),
+    sqlite_with_rowid=False,
+)
+# No foreign keys: a run must still be known as a redo once its change has gone.
+change_redos = db.Table(
+    "change_redos",
+    required("id", sa.Uuid, primary_key=True),
+    required("set_id", sa.Uuid, index=True),
+    required("change_id", sa.Uuid),
+    sa.Column("run_id", sa.Uuid),
+    required("remark", sa.Text),
+    required("state", sa.Text),
 )

@@ -1,4 +1,5 @@
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -34,6 +35,11 @@ class Review:
 @dataclass(frozen=True, kw_only=True)
 class Approval:
     revision: Annotated[int | None, "The revision that was reviewed. If there is a later one, 409."] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScheduledApply(Approval):
+    at: Annotated[datetime, "When to apply it."]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +115,21 @@ def approve(approval: Approval, set_id: UUID) -> Summary:
 def apply(approval: Approval, set_id: UUID) -> Summary:
     """Apply every change that is not left out, or none: a conflict gets 409."""
     return site().change_sets.apply(actor(), set_id, approval.revision)
+
+
+@routes.on("PUT", f"{SET}/schedule")
+@routes.body(ScheduledApply)
+@routes.gives(Summary)
+def schedule(wanted: ScheduledApply, set_id: UUID) -> Summary:
+    """Have it applied at a set time, as it stands, with the rights that you have then."""
+    return site().change_sets.schedule(actor(), set_id, wanted.at, wanted.revision)
+
+
+@routes.on("DELETE", f"{SET}/schedule")
+@routes.gives(Summary)
+def call_off(set_id: UUID) -> Summary:
+    """Call off its scheduled apply. It stays pending."""
+    return site().change_sets.call_off(actor(), set_id)
 
 
 @routes.on("POST", f"{SET}/reject")

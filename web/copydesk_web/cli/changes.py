@@ -1,7 +1,9 @@
 """Reviewing change sets."""
 
 import itertools
+import math
 import sys
+from datetime import datetime
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -14,6 +16,7 @@ from copydesk_web.cli.syncing import push_what_is_due
 if TYPE_CHECKING:
     from copydesk.accounts.actor import Actor
     from copydesk.changesets.changes import Change, Summary
+    from copydesk.changesets.reading import Entry
     from copydesk.changesets.service import ChangeSets
     from copydesk.site import Site
 
@@ -101,24 +104,32 @@ def show_set(given: str, as_json: bool) -> None:
     if as_json:
         print_json(schemas.dump(summary) | {"changes": documents.listed(staged, documents.Change)["items"]})
         return
-    clashes = {clash.change_id: clash.reason for clash in change_sets.conflicts(admin, set_id)}
+    reading = change_sets.read(admin, set_id, take=summary.total, seconds=math.inf)
+    found = {entry.change.id: entry for entry in reading.entries}
     show(summary.title)
     show(f"{summary.status.title()}: {count(summary.total, 'change')} to {count(summary.pages, 'page')}.")
-    if look := change_sets.second_look(admin, set_id):
+    if summary.scheduled_at:
+        show(f"Scheduled for {summary.scheduled_at.astimezone():%Y-%m-%d %H:%M %Z}.")
+    if summary.schedule_failure:
+        show(f"It was not applied at its time. {summary.schedule_failure}")
+    if look := reading.look:
         show(f"{look.path} needs a second reviewer{', and has an approval' * bool(look.approved_by)}.")
     for path, own in itertools.groupby(staged.items, lambda change: change.path):
         click.secho(f"\n{harmless(path)}", bold=True)
         for change in own:
-            _show_change(change, clashes.get(change.id))
+            _show_change(change, found.get(change.id))
 
 
-def _show_change(change: "Change", clash: str | None) -> None:
+def _show_change(change: "Change", entry: "Entry | None") -> None:
     from copydesk.merging.diff import word_diff
 
+    clash, concerns = (entry.clash, entry.concerns) if entry else (None, [])
     deeds = {"create": "new page", "delete": "deleted", "move": f"moved to {change.after}"}
     marks = {"left out": change.status == "leftOut", "amended": change.amended, f"conflict: {clash}": clash}
     remarks = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
     show(f"  {change.field or deeds[change.kind]} ({str(change.id)[:8]}){remarks}")
+    for concern in concerns:
+        show(f"    Warning: {concern.text} {', '.join(concern.examples + concern.pages)}".rstrip())
     for hunk in word_diff(change.before, change.after) if change.field else ():
         click.echo("\n".join(f"  {line}".rstrip() for line in hunk_lines(hunk)))
 
@@ -168,6 +179,34 @@ def apply(given: str, as_json: bool) -> None:
         summary, as_json, f"Applied {applied}. To take that back: copydesk changes undo {str(set_id)[:8]}"
     )
     push_what_is_due(site)
+
+
+@changes.command()
+@set_argument
+@click.argument("time")
+@json_option
+def schedule(given: str, time: str, as_json: bool) -> None:
+    """Have a running server apply a change set at TIME, such as 2030-01-31T09:00.
+
+    A time without a zone is this machine's.
+    """
+    try:
+        at = datetime.fromisoformat(time).astimezone()
+    except (ValueError, OverflowError) as error:
+        raise click.UsageError(f"{time!r} is not a time. Write it as in 2030-01-31T09:00.") from error
+    change_sets, admin, set_id = _open(given)
+    summary = change_sets.schedule(admin, set_id, at)
+    cure = f"To call that off: copydesk changes call-off {str(set_id)[:8]}"
+    _report(summary, as_json, f"Scheduled for {at:%Y-%m-%d %H:%M %Z}. {cure}")
+
+
+@changes.command("call-off")
+@set_argument
+@json_option
+def call_off(given: str, as_json: bool) -> None:
+    """Call off a scheduled apply."""
+    change_sets, admin, set_id = _open(given)
+    _report(change_sets.call_off(admin, set_id), as_json, "It is not scheduled, and waits for review.")
 
 
 @changes.command()

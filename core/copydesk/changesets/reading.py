@@ -1,0 +1,71 @@
+"""One screenful of a change set, with all that a reviewer needs to know of the whole."""
+
+import dataclasses
+from dataclasses import dataclass
+from itertools import accumulate
+
+from copydesk.accounts.actor import Actor
+from copydesk.changesets.changes import Change, ChangeStatus, SetStatus, Summary
+from copydesk.changesets.findings import ChangeFilter, Concern, Tally
+from copydesk.changesets.second_reviewer import SecondLook, second_look
+from copydesk.storage import UnitOfWork
+
+MAX_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    change: Change
+    has_values: bool
+    """False where the screenful would be too large. Read such a change alone."""
+    clash: str | None
+    concerns: list[Concern]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    summary: Summary
+    tally: Tally
+    look: SecondLook | None
+    matching: int
+    entries: list[Entry]
+
+
+def live_status(summary: Summary) -> ChangeStatus | None:
+    """That of the changes which an apply or an undo would act on."""
+    return {SetStatus.PENDING: ChangeStatus.PROPOSED, SetStatus.APPLIED: ChangeStatus.APPLIED}.get(
+        summary.status
+    )
+
+
+def read(
+    uow: UnitOfWork, actor: Actor, summary: Summary, wanted: ChangeFilter, skip: int, take: int
+) -> Reading:
+    store, live = uow.change_sets, live_status(summary)
+    found = store.findings(summary.id, wanted, skip, take)
+    ids = [finding.change_id for finding in found.items]
+    sizes = accumulate(finding.size for finding in found.items)
+    whole = {each for each, size in zip(ids, sizes, strict=True) if size <= MAX_CHARACTERS or take == 1}
+    changes = {
+        change.id: change
+        for some, values in ((whole, True), (set(ids) - whole, False))
+        for change in store.find(summary.id, ChangeFilter(ids=some), values=values)
+    }
+    entries = [
+        Entry(
+            change=change,
+            has_values=change.id in whole,
+            clash=finding.clash if change.status is live else None,
+            concerns=[_within_reach(actor, change.space, concern) for concern in finding.concerns],
+        )
+        for finding in found.items
+        for change in [changes[finding.change_id]]
+    ]
+    look = second_look(uow, summary) if summary.status is SetStatus.PENDING else None
+    return Reading(
+        summary=summary, tally=store.tally(summary, live), look=look, matching=found.total, entries=entries
+    )
+
+
+def _within_reach(actor: Actor, space: str, concern: Concern) -> Concern:
+    return dataclasses.replace(concern, pages=[path for path in concern.pages if actor.reaches(space, path)])
