@@ -16,6 +16,7 @@ from copydesk.runs.run import (
     Feature,
     PendingCall,
     Question,
+    Reported,
     Run,
     RunRequest,
     RunStatus,
@@ -27,9 +28,12 @@ from copydesk.runs.store import RunFilter
 from copydesk.tools.client import ClientTool
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Store
+from copydesk_persistence.tables.records import audit_log
+from copydesk_persistence.tables.records import usage as usage_sums
 from copydesk_persistence.tables.runs import change_sets, run_events, run_steps, runs
 
 _TOTALS = ("total", "done", "failed", "skipped", "input_tokens", "output_tokens", "cost")
+_SWEEPS_TIMED = 5
 _THIS_RUN = runs.c.id == sa.bindparam("run")
 
 _RUNS = sa.select(
@@ -136,6 +140,47 @@ class SqlRuns(Store):
         query = query if among is None else query.where(step.item.in_(among))
         return self._listing(query.order_by(step.item, step.name), skip, take, _step)
 
+    def findings(self, run_ids: Collection[UUID], skip: int, take: int | None) -> Listing[Reported]:
+        step = run_steps.c
+        listed = step.outcome["output", "findings"]
+        size = sa.func.json_array_length(listed)
+        reports = sa.select(size).where(
+            step.run_id.in_(run_ids),
+            step.item.is_not(None),
+            step.outcome["output", "findings", 0, "finding"].as_string().is_not(None),
+        )
+        total = self._connection.scalar(reports.with_only_columns(sa.func.sum(size))) or 0
+        # Every item here has a finding, so the page lies within the first `end` of them.
+        end = total if take is None else skip + take
+        first = reports.with_only_columns(step.item, listed.label("listed"), size.label("size"))
+        items = first.order_by(step.item, step.run_id, step.name).limit(end).subquery()
+        before = sa.func.sum(items.c.size).over(order_by=items.c.item, rows=(None, 0)) - items.c.size
+        placed = sa.select(items, before.label("before")).subquery()
+        wanted = sa.select(placed).where(placed.c.before + placed.c.size > skip, placed.c.before < end)
+        found = [
+            _reported(row.item, entry)
+            for row in self._rows(wanted.order_by(placed.c.before))
+            for entry in row.listed[max(skip - row.before, 0) : end - row.before]
+        ]
+        return Listing(total, found)
+
+    def seconds_per_item(self, agent_id: UUID, profile_id: UUID | None) -> float | None:
+        sweeps = sa.select(runs.c.id).where(runs.c.agent_id == agent_id, runs.c.done > 0)
+        if profile_id:
+            call = audit_log.c
+            sweeps = sweeps.where(sa.exists().where(call.run_id == runs.c.id, call.profile_id == profile_id))
+        step, latest = run_steps.c, sweeps.order_by(runs.c.created_at.desc()).limit(_SWEEPS_TIMED)
+        timed = step.run_id.in_(latest), step.item.is_not(None), step.status != StepStatus.FAILED
+        mean: float | None = self._connection.scalar(sa.select(sa.func.avg(step.seconds)).where(*timed))
+        return mean
+
+    def work_of_profile(self, profile_id: UUID, since: datetime) -> tuple[Usage, float]:
+        column = usage_sums.c
+        query = sa.select(*map(sa.func.sum, (column.input_tokens, column.output_tokens, column.duration_ms)))
+        sums = self._connection.execute(query.where(column.profile_id == profile_id, column.hour >= since))
+        read, written, milliseconds = (int(each or 0) for each in sums.one())
+        return Usage(read, written), milliseconds / 1000
+
     def add_step(self, run_id: UUID, step: StepRecord) -> None:
         plain = {name: value for name, value in vars(step).items() if name in run_steps.c}
         outcome = {"output": step.output, "error": _plain(step.error), "notes": step.notes}
@@ -218,6 +263,13 @@ def _turn(stored: dict[str, Any]) -> Turn:
         Turn(**stored),
         messages=[stored_message(message) for message in stored["messages"]],
         client_tools=[ClientTool(**tool) for tool in stored["client_tools"]],
+    )
+
+
+def _reported(page: str, entry: Any) -> Reported:
+    given = entry if isinstance(entry, dict) else {"finding": entry}
+    return Reported(
+        page=page, **{key: str(given.get(key) or "") for key in ("quote", "finding", "suggestion")}
     )
 
 

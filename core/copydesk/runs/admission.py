@@ -11,7 +11,7 @@ from copydesk.agents.access import Place
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.agents.service import usable_agent
 from copydesk.content.reach import SITE
-from copydesk.content.selectors import parse_selectors
+from copydesk.content.selectors import Selection
 from copydesk.definitions.definition import Definition
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.plugins.registry import Registry
@@ -51,7 +51,7 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
         request, agent=subject.feature.alias, space=space, profile=str(profile) if profile else None
     )
     reach, run_id = actor.reach(space), uuid4()
-    parse_selectors(uow, reach, request.each)
+    Selection(uow, reach, request.each, [*request.paths, *request.except_paths])  # Refuses what is malformed.
     try:
         make_plan(subject.agent, request, registry)
     except InvalidInput:

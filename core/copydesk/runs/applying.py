@@ -12,8 +12,8 @@ from copydesk.storage import UnitOfWork
 
 def applies_at_once(run: Run) -> bool:
     """Whether it was started that way. The agent is asked again at the end."""
-    is_rehearsal = run.turn is not None and run.turn.is_rehearsal
-    return run.feature.type == AGENT.name and bool(run.definition.get("applyAtOnce")) and not is_rehearsal
+    is_practice = run.request.trial or (run.turn is not None and run.turn.is_rehearsal)
+    return run.feature.type == AGENT.name and bool(run.definition.get("applyAtOnce")) and not is_practice
 
 
 def claim_revision(uow: UnitOfWork, run: Run, staged: ChangeSet) -> None:

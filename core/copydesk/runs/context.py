@@ -12,7 +12,6 @@ from copydesk.agents.agent import AGENT, Agent
 from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
-from copydesk.content.selectors import matching
 from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import Forbidden
 from copydesk.plugins.registry import Registry
@@ -22,7 +21,7 @@ from copydesk.runs.backstage import Backstage
 from copydesk.runs.citations import MAX_SOURCES, Retrieved
 from copydesk.runs.equipment import equip
 from copydesk.runs.journal import Journal
-from copydesk.runs.plan import make_plan
+from copydesk.runs.plan import chosen_paths, make_plan
 from copydesk.runs.run import SOURCES, Run, StepRecord, Turn
 from copydesk.runs.step import Step
 from copydesk.search.hits import Hit
@@ -80,8 +79,7 @@ class RunContext:
 
     def select_pages(self) -> list[str]:
         with self._database.read() as uow:
-            pages = matching(uow, self.actor.reach(self._space), self.plan.selectors, self.run.request.limit)
-            return [page.path for page in pages]
+            return chosen_paths(uow, self.actor.reach(self._space), self.plan, self.run.request)
 
     def new_step(self, name: str, item: str | None) -> Step:
         self._require_standing()

@@ -25,7 +25,7 @@ class Executor:
     def __init__(self, database: Database, registry: Registry, models: Models, search: Search) -> None:
         self._database = database
         self._registry = registry
-        self._models = models
+        self.models = models
         self._search = search
         self._active: dict[tuple[UUID, int], Cancellation] = {}
         self._changed = threading.Condition()
@@ -109,6 +109,6 @@ class Executor:
         journal.end(RunStatus.COMPLETED, output=output)
 
     def _perform(self, run: Run, journal: Journal) -> Any:
-        context = RunContext(self._database, self._registry, self._models, self._search, run, journal)
+        context = RunContext(self._database, self._registry, self.models, self._search, run, journal)
         flow, workflow = Flow(context), context.plan.workflow
         return workflow.run(flow) if workflow else run_standard_agent(flow, context)

@@ -14,7 +14,18 @@ from copydesk.cancellation import Cancelled
 from copydesk.changesets.draft import Revision, revisions
 from copydesk.errors import Conflict, CopydeskError
 from copydesk.runs.context import RunContext
-from copydesk.runs.run import ANSWER, PAUSED, RETRY, Event, Failure, Question, StepRecord, StepStatus, Waiting
+from copydesk.runs.run import (
+    ANSWER,
+    PAGES,
+    PAUSED,
+    RETRY,
+    Event,
+    Failure,
+    Question,
+    StepRecord,
+    StepStatus,
+    Waiting,
+)
 from copydesk.runs.step import Skip, Step
 from copydesk.values import same
 
@@ -71,13 +82,13 @@ class Flow:
 
     def pages(self) -> list[str]:
         """The paths that the run's selectors matched when this was first called."""
-        if "pages" not in self._recorded:
+        if PAGES not in self._recorded:
             paths, selectors = self._context.select_pages(), self._context.plan.selectors
             if not paths:
                 hint = " Case matters." * any("contains:" in selector for selector in selectors)
                 self._journal.warn(f"No page matches {' and '.join(selectors) or 'all'}.{hint}")
-            self._keep(StepRecord(name="pages", output=paths))
-        return list(self._recorded["pages"].output)
+            self._keep(StepRecord(name=PAGES, output=paths))
+        return list(self._recorded[PAGES].output)
 
     def ask(self, name: str, question: str, choices: Sequence[str] = ()) -> str:
         """Return the user's answer. Until there is one, the run waits: for days, if need be."""

@@ -1,14 +1,19 @@
 """Working out what a request means: the workflow to enter, and the pages that it covers."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
 from copydesk import schemas
 from copydesk.agents.agent import Agent, StandardConfig
+from copydesk.content.paths import clean_path
+from copydesk.content.reach import Reach
+from copydesk.content.selectors import Selection
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.plugins.registry import Registry
-from copydesk.runs.run import RunRequest
+from copydesk.runs.run import TRIAL_PAGES, RunRequest
 from copydesk.runs.workflow import Job, Workflow
+from copydesk.storage import UnitOfWork
 from copydesk.wording import suggestion
 
 
@@ -27,12 +32,12 @@ class Plan:
 
 def make_plan(agent: Agent, request: RunRequest, registry: Registry) -> Plan:
     """Raise `InvalidInput` if the request is at fault, and `CopydeskError` if the agent is."""
-    config = agent.config
+    config, each = agent.config, request.each or (["all"] if request.paths else [])
     if isinstance(config, StandardConfig):
-        if not (request.prompt.strip() or (request.each and config.instructions)):
+        if not (request.prompt.strip() or (each and config.instructions)):
             raise InvalidInput(f"The agent {request.agent!r} needs a prompt. Say what it should do.")
         job = Job(settings=config, inputs=_inputs(None, request), prompt=request.prompt)
-        return Plan(agent, None, job, request.each)
+        return Plan(agent, None, job, each)
 
     wanted = config.workflow_id or ""
     workflow = registry.workflows.get(wanted.casefold())
@@ -52,9 +57,14 @@ def make_plan(agent: Agent, request: RunRequest, registry: Registry) -> Plan:
         except InvalidInput as error:
             raise CopydeskError(error.message, code="invalid_settings") from error
     job = Job(settings=settings, inputs=inputs, prompt=request.prompt)
-    return Plan(
-        agent, workflow, job, [*request.each, *(workflow.selectors(job) if workflow.selectors else ())]
-    )
+    return Plan(agent, workflow, job, [*each, *(workflow.selectors(job) if workflow.selectors else ())])
+
+
+def chosen_paths(uow: UnitOfWork, reach: Reach, plan: Plan, request: RunRequest) -> list[str]:
+    left_out = set(map(clean_path, request.except_paths))
+    paths = Selection(uow, reach, plan.selectors, request.paths or None).paths()
+    limit = min(request.limit or TRIAL_PAGES, TRIAL_PAGES) if request.trial else request.limit
+    return list(itertools.islice((path for path in paths if path not in left_out), limit))
 
 
 def _inputs(shape: type | None, request: RunRequest) -> Any:

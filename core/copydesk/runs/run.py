@@ -10,6 +10,7 @@ from marshmallow.validate import Length, Range
 
 from copydesk.accounts.actor import SpaceName
 from copydesk.budgets.budget import Limit
+from copydesk.content.paths import MAX_PATH_LENGTH
 from copydesk.providers.chat import Message, Usage
 from copydesk.runs.citations import Retrieved
 from copydesk.tools.client import ClientTool
@@ -20,7 +21,13 @@ PAUSED = "paused:"
 """Before a step's name, it names the record of how far that step has come."""
 SOURCES = "sources:"
 """The name of the record of what the run's searches found."""
+PAGES = "pages"
+"""The name of the record of the paths that the run chose."""
 APPROVE, DENY = "approve", "deny"
+TRIAL_PAGES = 3
+MAX_NAMED_PATHS = 5000
+
+Paths = Annotated[list[Annotated[str, Length(1, MAX_PATH_LENGTH)]], Length(max=MAX_NAMED_PATHS)]
 
 
 class RunStatus(enum.StrEnum):
@@ -49,7 +56,12 @@ class RunRequest:
     each: Annotated[
         list[Annotated[str, Length(max=1000)]], Length(max=50), "Selectors. A page must match them all."
     ] = field(default_factory=list)
+    paths: Annotated[Paths, "If there are any, a page must also be one of these."] = field(
+        default_factory=list
+    )
+    except_paths: Annotated[Paths, "Pages to leave out."] = field(default_factory=list)
     limit: Annotated[int | None, Range(1, 1_000_000)] = None
+    trial: Annotated[bool, "Whether to stop after three pages, so that the rest can be run later."] = False
     concurrency: Annotated[int | None, Range(1, 128)] = None
     inputs: Annotated[dict[str, Any], "What the agent's workflow asks for."] = field(default_factory=dict)
     surface_id: str | None = None
@@ -177,6 +189,16 @@ class StepRecord:
     error: Failure | None = None
     notes: list[str] = field(default_factory=list)
     seconds: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reported:
+    """One entry of the list `findings` in an item's output."""
+
+    page: str
+    quote: str
+    finding: str
+    suggestion: str
 
 
 @dataclass(frozen=True)

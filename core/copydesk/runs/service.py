@@ -3,7 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Collection, Iterator
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
@@ -14,13 +14,24 @@ from copydesk.plugins.registry import Registry
 from copydesk.runs.admission import admit, requested_agent
 from copydesk.runs.answers import oversees, record_answer, visible_run
 from copydesk.runs.citations import Retrieved, with_citations
-from copydesk.runs.estimate import Estimate, estimate
+from copydesk.runs.estimate import Estimate, Estimator
 from copydesk.runs.plan import make_plan
-from copydesk.runs.run import RETRY, SOURCES, Event, Run, RunRequest, RunStatus, StepRecord, StepStatus
+from copydesk.runs.run import (
+    RETRY,
+    SOURCES,
+    Event,
+    Reported,
+    Run,
+    RunRequest,
+    RunStatus,
+    StepRecord,
+    StepStatus,
+)
 from copydesk.runs.store import RunFilter
 from copydesk.runs.transitions import transition
+from copydesk.runs.trials import rest_id, rest_request, trial_id_of
 from copydesk.runs.worker import Worker
-from copydesk.storage import Database
+from copydesk.storage import Database, UnitOfWork
 from copydesk.values import Listing
 
 POLL_SECONDS = 0.1
@@ -41,20 +52,44 @@ class Runs:
         Given a conversation, it adds to that one's pending change set. The caller answers for who may.
         """
         with self._database.write() as uow:
-            subject = requested_agent(uow, actor, request, self._registry)
-            run = admit(uow, actor, subject, request, self._registry)
+            run = self._admit(uow, actor, request)
             run = dataclasses.replace(run, conversation_id=conversation_id or run.id)
+            run = transition(uow, run, RunStatus.QUEUED)
+        self._worker.wake()
+        return run
+
+    def start_once(self, actor: Actor, request: RunRequest, key: str) -> Run:
+        """The same request with the same key, as from a double click, gives the run that it gave before."""
+        run_id = uuid5(actor.id, repr((key, request)))
+        with self._database.write() as uow:
+            uow.accounts.user_known_as(actor.id)  # A lock: the second click waits here for the first.
+            if uow.runs.get(run_id):
+                return visible_run(uow, actor, run_id)
+            run = dataclasses.replace(self._admit(uow, actor, request), id=run_id, conversation_id=run_id)
+            run = transition(uow, run, RunStatus.QUEUED)
+        self._worker.wake()
+        return run
+
+    def start_rest(self, actor: Actor, trial_id: UUID) -> Run:
+        """Do the pages that a trial left, into its change set. Asked again, it gives the same run."""
+        with self._database.write() as uow:
+            trial = visible_run(uow, actor, trial_id)
+            if uow.runs.get(rest_id(trial_id)):
+                return visible_run(uow, actor, rest_id(trial_id))
+            run = self._admit(uow, actor, rest_request(uow, actor, trial))
+            run = dataclasses.replace(run, id=rest_id(trial_id), conversation_id=trial.conversation_id)
             run = transition(uow, run, RunStatus.QUEUED)
         self._worker.wake()
         return run
 
     def estimate(self, actor: Actor, request: RunRequest) -> Estimate:
         with self._database.read() as uow:
-            subject = requested_agent(uow, actor, request, self._registry)
-            request = admit(uow, actor, subject, request, self._registry).request
-            return estimate(
-                uow, actor, make_plan(subject.agent, request, self._registry), request, self._registry
-            )
+            return self._estimator(uow, actor, request).estimate()
+
+    def estimate_rest(self, actor: Actor, trial_id: UUID) -> Estimate:
+        with self._database.read() as uow:
+            trial = visible_run(uow, actor, trial_id)
+            return self._estimator(uow, actor, rest_request(uow, actor, trial)).estimate(trial)
 
     def get(self, actor: Actor, run_id: UUID) -> Run:
         with self._database.read() as uow:
@@ -88,6 +123,15 @@ class Runs:
         """How each finished item of a sweep ended."""
         with self._database.read() as uow:
             return uow.runs.items(visible_run(uow, actor, run_id).id, status, among, skip, take)
+
+    def findings(
+        self, actor: Actor, run_id: UUID, skip: int = 0, take: int | None = None
+    ) -> Listing[Reported]:
+        """What the run's items have reported so far, and those of its trial."""
+        with self._database.read() as uow:
+            trial_id = trial_id_of(visible_run(uow, actor, run_id))
+            trial = [visible_run(uow, actor, trial_id).id] if trial_id else []
+            return uow.runs.findings([run_id, *trial], skip, take)
 
     def follow(self, actor: Actor, run_id: UUID, after: int = 0) -> Iterator[list[Event]]:
         """Batches of events until the run ends or waits. While nothing happens, they are empty."""
@@ -129,6 +173,8 @@ class Runs:
             unfinished = run.status in (RunStatus.FAILED, RunStatus.CANCELLED)
             if not (unfinished or (run.status is RunStatus.COMPLETED and run.items.failed)):
                 raise Conflict(f"The run is {run.status}, and has nothing to retry.")
+            if run.request.trial and uow.runs.get(rest_id(run.id)):
+                raise Conflict("The rest of this trial has taken over its failures. Retry that run instead.")
             if run.feature.type != AGENT.name:
                 raise Conflict(
                     f"Only an agent's run can be retried. Run the {run.feature.type} again instead."
@@ -148,6 +194,17 @@ class Runs:
             run = transition(uow, run, RunStatus.QUEUED)
         self._worker.wake()
         return run
+
+    def _admit(self, uow: UnitOfWork, actor: Actor, request: RunRequest) -> Run:
+        return admit(
+            uow, actor, requested_agent(uow, actor, request, self._registry), request, self._registry
+        )
+
+    def _estimator(self, uow: UnitOfWork, actor: Actor, request: RunRequest) -> Estimator:
+        subject = requested_agent(uow, actor, request, self._registry)
+        run = admit(uow, actor, subject, request, self._registry)
+        plan = make_plan(subject.agent, run.request, self._registry)
+        return Estimator(uow, actor, run, plan, self._registry, self._worker.executor.models)
 
     def _batches(self, run_id: UUID, after: int) -> Iterator[list[Event]]:
         while True:

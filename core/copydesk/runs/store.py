@@ -7,7 +7,7 @@ from uuid import UUID
 from copydesk.budgets.budget import Spending
 from copydesk.content.reach import Reach
 from copydesk.providers.chat import Usage
-from copydesk.runs.run import Counts, Event, Run, RunStatus, StepRecord, StepStatus
+from copydesk.runs.run import Counts, Event, Reported, Run, RunStatus, StepRecord, StepStatus
 from copydesk.values import Listing
 
 
@@ -57,6 +57,15 @@ class RunStore(Protocol):
         take: int | None,
     ) -> Listing[StepRecord]:
         """The steps that have an item, ordered by it."""
+
+    def findings(self, run_ids: Collection[UUID], skip: int, take: int | None) -> Listing[Reported]:
+        """What the items of these runs list under `findings`, by item."""
+
+    def seconds_per_item(self, agent_id: UUID, profile_id: UUID | None) -> float | None:
+        """The mean over the agent's latest sweeps with this profile. None if there has been none."""
+
+    def work_of_profile(self, profile_id: UUID, since: datetime) -> tuple[Usage, float]:
+        """The tokens of a profile's calls, and the seconds that they took."""
 
     def add_step(self, run_id: UUID, step: StepRecord) -> None:
         """It replaces one of the same name."""

@@ -62,7 +62,7 @@ def start(wanted: RunRequest) -> Run:
 @routes.body(RunRequest)
 @routes.gives(Estimate)
 def estimate(wanted: RunRequest) -> Estimate:
-    """Count the pages and estimate the tokens of a run, without starting it."""
+    """Count the pages and estimate the tokens, cost and time of a run, without starting it."""
     return site().runs.estimate(actor(), wanted)
 
 
@@ -89,6 +89,13 @@ def events(run_id: UUID) -> Response:
     if not (last.isdecimal() and len(last) < 10):
         raise InvalidInput("Last-Event-ID must be the id of one of this run's events.")
     return event_stream(site().runs.follow(actor(), run_id, int(last)))
+
+
+@routes.on("POST", "/runs/<uuid:run_id>/rest")
+@routes.gives(RunView, 202)
+def rest(run_id: UUID) -> Run:
+    """Run the pages that a completed trial left, into its change set. Repeating this gives the same run."""
+    return site().runs.start_rest(actor(), run_id)
 
 
 @routes.on("POST", "/runs/<uuid:run_id>/cancel")

@@ -18,7 +18,8 @@ run_argument = click.argument("given", metavar="ID")
 
 def _sweep_options(command: Callable[..., None]) -> Callable[..., None]:
     selectors = (
-        "all, under:/path, type:T, status:S, missing:FIELD, contains:TEXT, search:QUERY or not:SELECTOR"
+        "all, path:/path, under:/path, type:T, status:S, missing:FIELD, contains:TEXT, search:QUERY"
+        " or not:SELECTOR"
     )
     options = (
         click.option("--each", metavar="SELECTOR", multiple=True, help=f"Pages to work on: {selectors}."),
