@@ -30,13 +30,13 @@ class _FastJson(DefaultJSONProvider):
 
 
 def create_app(site: Site) -> Flask:
-    app = Flask(__name__, static_folder="backoffice/static", template_folder="backoffice/templates")
+    app = Flask(__name__, static_folder=None, template_folder="backoffice/templates")
     app.json = _FastJson(app)
     app.extensions["copydesk"] = site
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
     security.protect(app, site)
-    api.register(app)
     backoffice.register(app)
+    api.register(app)
     for kind in (HTTPException, Exception):
         app.register_error_handler(kind, _explain)
 

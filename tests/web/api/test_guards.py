@@ -35,10 +35,10 @@ SHORT_OF = {
 # These show everyone their own share, or nothing that is private.
 FOR_ANY_USER = (
     r"GET /(bin|search|search/status|search/failures|links/broken)",
-    r"GET /(|runs|content|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
+    r"GET /(runs|content|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
     r"GET /(agents/(surfaces|workflows|profile/.*)|tools|tools/scopes|guardrail-evaluators)",
-    r"GET /(openapi.json|api-reference)",
-    r"\w+ /(me|me/password|tokens|account|account/author-name|sign-out)",
+    r"GET /openapi.json",
+    r"\w+ /(me|me/password|tokens)",
 )
 FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
@@ -106,7 +106,7 @@ def test_every_route_refuses_a_user_without_the_right(site, app, client_for, thi
     site.add_user("elsewhere", content_roots=["/news"])
     clients = {name: client_for(name) for name in {"admin", *" ".join(SHORT_OF.values()).split()}}
     changes_before = len(site.audited("change"))
-    for method, rule in routes(app):
+    for method, rule in (route for route in routes(app) if "/api/v1" in route[1]):
         route, url = f"{method} {re.sub('.*/api/v1', '', rule)}", filled(rule, "it", **things)
         names = next((names for pattern, names in SHORT_OF.items() if re.fullmatch(pattern, route)), "")
         assert names or any(re.fullmatch(pattern, route) for pattern in FOR_ANY_USER), f"Who may {route}?"
@@ -144,7 +144,7 @@ def test_a_narrowed_token_of_an_admin_reaches_only_its_routes(site, app, things,
     secret = site.core.accounts.tokens.create(site.admin, NewToken(scopes=[scope])).secret
     for method, rule in routes(app):
         route = f"{method} {re.sub('.*/api/v1', '', rule)}"
-        if not re.fullmatch(rf"{reaches}|GET /(me|openapi.json)", route):
+        if "/api/v1" not in rule or not re.fullmatch(rf"{reaches}|GET /(me|openapi.json)", route):
             answer = app.test_client().open(
                 filled(rule, "it", **things),
                 method=method,

@@ -8,7 +8,7 @@ import pytest
 
 @pytest.fixture
 def read_page(client_for):
-    return lambda: client_for("admin").get("/api-reference").text
+    return lambda: re.search(r"<main.*</main>", client_for("admin").get("/api-reference").text, re.DOTALL)[0]
 
 
 def words(markup):

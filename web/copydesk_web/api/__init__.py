@@ -89,7 +89,8 @@ def register(app: Flask) -> None:
     of_plugins = [definitions.routes_for(kind) for kind in kinds if kind not in KINDS]
     # Those come last, so that a plugin's class cannot take a name from one of our schemas.
     for routes in [*shared, *ours, *of_plugins]:
-        api.register_blueprint(routes, url_prefix=BASE)
+        is_taken = routes.name in app.blueprints  # A plugin's kind may be named as some pages are.
+        api.register_blueprint(routes, url_prefix=BASE, name=routes.name + "_api" * is_taken)
     for routes in shared:
         app.register_blueprint(routes, url_prefix=UMBRACO_BASE, name=f"umbraco_{routes.name}")
     app.add_url_rule(f"{BASE}/openapi.json", "openapi", lambda: api.spec.to_dict())

@@ -39,14 +39,14 @@ def event_stream(batches: Iterable[Sequence[Event]]) -> Response:
             if not is_serving():
                 return
 
-    return _response(texts(), take_place())
+    return text_stream(texts(), take_place())
 
 
 def json_stream(batches: Iterable[Sequence[Json]], on_close: Callable[[], None]) -> Response:
-    return _response(("".join(map(_data, documents)) for documents in batches), on_close)
+    return text_stream(("".join(map(_data, documents)) for documents in batches), on_close)
 
 
-def _response(texts: Iterable[str], on_close: Callable[[], None]) -> Response:
+def text_stream(texts: Iterable[str], on_close: Callable[[], None]) -> Response:
     def chunks() -> Iterator[str]:
         last_sent = -float("inf")
         for text in texts:

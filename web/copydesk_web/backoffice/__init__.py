@@ -2,16 +2,48 @@
 
 from flask import Flask
 
-from copydesk.accounts.actor import Right
-from copydesk.merging.diff import as_text, word_diff
-from copydesk.wording import count
-from copydesk_web.backoffice import account, reference, review
+from copydesk_web.backoffice import (
+    account,
+    assets,
+    content,
+    copilot,
+    definitions,
+    deployments,
+    editor,
+    evals,
+    home,
+    jobs,
+    people,
+    reference,
+    review,
+    runs,
+    system,
+    templating,
+    usage,
+)
+
+_FEATURES = (
+    home,
+    content,
+    editor,
+    copilot,
+    jobs,
+    review,
+    definitions,
+    runs,
+    usage,
+    evals,
+    people,
+    system,
+    deployments,
+)
 
 
 def register(app: Flask) -> None:
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters.update(count=count, as_text=as_text)
-    app.jinja_env.globals.update(word_diff=word_diff, Right=Right)
+    assets.serve(app)
+    templating.equip(app.jinja_env)
     app.register_blueprint(account.pages)
     app.register_blueprint(reference.pages)
-    app.register_blueprint(review.pages)
+    for feature in _FEATURES:
+        for blueprint in feature.BLUEPRINTS:
+            app.register_blueprint(blueprint)

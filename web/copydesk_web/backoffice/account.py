@@ -129,4 +129,4 @@ def _password_is_set() -> ResponseReturnValue:
 
 def _go_on() -> ResponseReturnValue:
     wanted = request.args.get("next", "")
-    return redirect(wanted if _OWN_PAGE.fullmatch(wanted) else url_for("review.home"), 303)
+    return redirect(wanted if _OWN_PAGE.fullmatch(wanted) else url_for("home.home"), 303)

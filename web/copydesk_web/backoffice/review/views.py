@@ -30,12 +30,12 @@ def _page_number() -> int:
     return min(max(request.args.get("page", 1, int), 1), 1_000_000)
 
 
-@pages.get("/")
-def home() -> str:
+@pages.get("/change-sets")
+def listing() -> str:
     change_sets, number = site().change_sets, _page_number()
     listing = change_sets.listing(actor(), None, (number - 1) * PER_PAGE, PER_PAGE)
     return render_template(
-        "home.html",
+        "review/listing.html",
         waiting=change_sets.listing(actor(), SetStatus.PENDING).items if number == 1 else [],
         decided=[each for each in listing.items if each.status is not SetStatus.PENDING],
         number=number,
@@ -50,7 +50,7 @@ def change_set(set_id: UUID) -> str:
     summary = change_sets.get(actor(), set_id)
     changes = change_sets.changes(actor(), set_id, (number - 1) * PER_PAGE, PER_PAGE).items
     return render_template(
-        "review.html",
+        "review/review.html",
         set=summary,
         changes=changes,
         clashes={clash.change_id: clash for clash in change_sets.conflicts(actor(), set_id)},
@@ -115,7 +115,7 @@ def amend(set_id: UUID, change_id: UUID) -> ResponseReturnValue:
     present = change_sets.present_value(actor(), set_id, change_id)
     proposed = merge(change.before, change.after, present, prefer="ours")
     page = render_template(
-        "amend.html",
+        "review/amend.html",
         set=change_sets.get(actor(), set_id),
         change=change,
         present=present,

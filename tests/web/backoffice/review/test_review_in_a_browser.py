@@ -1,47 +1,15 @@
-import shutil
-import threading
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
+from playwright.sync_api import expect
 
-from copydesk_web.backoffice import review
-from support.services import missing
+from copydesk_web.backoffice.review import views as review
+from support.browser import button
 
 BODY = "\nWe open on Monday.\n\n<img src=x onerror=alert(1)> </textarea> {{ 7 * 7 }}\n"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        program = shutil.which("chromium") or shutil.which("chromium-browser") or missing("Chromium")
-        yield playwright.chromium.launch(executable_path=program)
-
-
 @pytest.fixture
-def open_review(site, app, browser):
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    errors = []
-
-    def visit(set_id, user="admin", **options):
-        page = browser.new_context(**options).new_page()
-        page.on(
-            "dialog",
-            lambda dialog: dialog.accept() if dialog.type == "confirm" else errors.append(dialog.message),
-        )
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        link = site.core.accounts.create_sign_in_link(site.admin, user)
-        page.goto(f"http://127.0.0.1:{server.port}/sign-in/{link}?next=/change-sets/{set_id}")
-        return page
-
-    expect.set_options(timeout=30_000)
-    yield visit
-    for context in browser.contexts:
-        context.close()
-    server.shutdown()
-    assert errors == []
+def open_review(visit):
+    return lambda set_id, user="admin", **options: visit(f"/change-sets/{set_id}", user, **options)
 
 
 @pytest.fixture
@@ -55,10 +23,6 @@ def set_id(site):
             content.set_field(path, "body", BODY.replace("Monday", "Friday"))
 
     return site.stage(edit)
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name)
 
 
 @pytest.mark.parametrize("scripts", [True, False])

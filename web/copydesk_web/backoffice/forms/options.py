@@ -1,0 +1,54 @@
+"""The choices that a field's type offers."""
+
+from collections.abc import Iterable, Sequence
+
+from flask import g
+
+from copydesk.errors import Forbidden
+from copydesk.schemas import RefersTo
+from copydesk_web.backoffice.forms.controls import Option, label_of
+from copydesk_web.backoffice.forms.shapes import Shape
+from copydesk_web.context import actor, site
+
+MAX_OPTIONS = 1000
+
+
+def options_of(shape: Shape) -> Sequence[Option] | None:
+    """For a list they are those of its items, and for a map those of its keys."""
+    if (reference := shape.note(RefersTo)) and not reference.key:
+        kinds = (reference.kind,) if isinstance(reference.kind, str) else reference.kind
+        return [option for kind in kinds for option in _definitions(kind)]
+    if shape.type is bool and shape.nullable:
+        return [Option("true", "Yes"), Option("false", "No")]
+    if shape.names:
+        return [Option(name, label_of(name)) for name in shape.names]
+    return options_of(shape.parts[0]) if shape.parts else None
+
+
+def with_unknown(options: Sequence[Option], values: Iterable[str]) -> list[Option]:
+    """A value that is not on offer, perhaps for want of a plugin, must survive a save."""
+    known = {"", *(option.value for option in options)}
+    return [
+        *options,
+        *(Option(value, value, "Not found on this site.") for value in values if value not in known),
+    ]
+
+
+def _definitions(kind: str) -> list[Option]:
+    listed: dict[str, list[Option]] = g.setdefault("options", {})
+    if kind not in listed:
+        try:
+            listed[kind] = _list(kind)
+        except Forbidden:
+            listed[kind] = []
+    return listed[kind]
+
+
+def _list(kind: str) -> list[Option]:
+    if kind == "group":
+        groups = site().accounts.groups.listing(actor(), take=MAX_OPTIONS).items
+        return [Option(str(group.id), group.name) for group in groups]
+    if kind not in site().registry.kinds:
+        return []
+    found = site().definitions.listing(actor(), site().registry.kinds[kind], take=MAX_OPTIONS).items
+    return [Option(each["id"], each["name"]) for each in found]

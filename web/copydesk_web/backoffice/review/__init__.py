@@ -1,0 +1,5 @@
+"""Reviewing change sets."""
+
+from copydesk_web.backoffice.review import views
+
+BLUEPRINTS = (views.pages,)
