@@ -18,7 +18,6 @@ from copydesk.changesets.findings import (
     Unchecked,
 )
 from copydesk.errors import Clash
-from copydesk.values import Listing
 from copydesk_persistence.store import Row, Select, Store, batches
 from copydesk_persistence.tables.content import items
 from copydesk_persistence.tables.runs import change_checks, changes
@@ -101,11 +100,13 @@ def matching(set_id: UUID, wanted: ChangeFilter, *columns: Any) -> list[Select]:
 
 
 class SqlChangeChecks(Store):
-    def findings(self, set_id: UUID, wanted: ChangeFilter, skip: int, take: int) -> Listing[Finding]:
-        columns = _change.id, _check.size, _CLASH, _check.concerns
-        for query in matching(set_id, wanted, *columns):
-            return self._listing(query.order_by(*ORDER), skip, take, _finding)
-        return Listing(0, [])
+    def findings(self, set_id: UUID, wanted: ChangeFilter, skip: int, take: int) -> list[Finding]:
+        columns = _change.id, _check.stamp, _check.size, _CLASH, _check.concerns
+        queries = (query.order_by(*ORDER) for query in matching(set_id, wanted, *columns))
+        return [_finding(row) for query in queries for row in self._rows(query.offset(skip).limit(take))]
+
+    def count(self, set_id: UUID, wanted: ChangeFilter) -> int:
+        return sum(self._rows(query)[0][0] for query in matching(set_id, wanted, sa.func.count()))
 
     def paths(self, set_id: UUID, wanted: ChangeFilter) -> dict[UUID, str]:
         queries = matching(set_id, wanted, _change.id, _change.path)
@@ -177,5 +178,5 @@ def _is_unexamined(change_set: ChangeSet) -> sa.ColumnElement[bool]:
 
 
 def _finding(row: Row) -> Finding:
-    change_id, size, clash, concerns = row
-    return Finding(change_id, size, clash, [Concern(**each) for each in concerns or ()])
+    change_id, stamp, size, clash, concerns = row
+    return Finding(change_id, stamp, size, clash, [Concern(**each) for each in concerns or ()])

@@ -47,6 +47,7 @@ class Unchecked(NamedTuple):
 
 class Finding(NamedTuple):
     change_id: UUID
+    stamp: UUID
     size: int
     """The characters in its values."""
     clash: str | None

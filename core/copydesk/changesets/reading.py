@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from itertools import accumulate
+from uuid import UUID
 
 from copydesk.accounts.actor import Actor
 from copydesk.changesets.changes import Change, ChangeStatus, SetStatus, Summary
@@ -16,6 +17,8 @@ MAX_CHARACTERS = 1_000_000
 @dataclass(frozen=True, kw_only=True)
 class Entry:
     change: Change
+    stamp: UUID
+    """Differs whenever its values may."""
     has_values: bool
     """False where the screenful would be too large. Read such a change alone."""
     clash: str | None
@@ -43,8 +46,8 @@ def read(
 ) -> Reading:
     store, live = uow.change_sets, live_status(summary)
     found = store.findings(summary.id, wanted, skip, take)
-    ids = [finding.change_id for finding in found.items]
-    sizes = accumulate(finding.size for finding in found.items)
+    ids = [finding.change_id for finding in found]
+    sizes = accumulate(finding.size for finding in found)
     whole = {each for each, size in zip(ids, sizes, strict=True) if size <= MAX_CHARACTERS or take == 1}
     changes = {
         change.id: change
@@ -54,16 +57,21 @@ def read(
     entries = [
         Entry(
             change=change,
+            stamp=finding.stamp,
             has_values=change.id in whole,
             clash=finding.clash if change.status is live else None,
             concerns=[_within_reach(actor, change.space, concern) for concern in finding.concerns],
         )
-        for finding in found.items
+        for finding in found
         for change in [changes[finding.change_id]]
     ]
+    if wanted == ChangeFilter():
+        matching = summary.total
+    else:
+        matching = len(found) if not skip and len(found) < take else store.count(summary.id, wanted)
     look = second_look(uow, summary) if summary.status is SetStatus.PENDING else None
     return Reading(
-        summary=summary, tally=store.tally(summary, live), look=look, matching=found.total, entries=entries
+        summary=summary, tally=store.tally(summary, live), look=look, matching=matching, entries=entries
     )
 
 

@@ -20,8 +20,8 @@ from copydesk.errors import Clash
 from copydesk.storage import Database
 from copydesk.values import ABSENT, Listing
 
-GLANCE_SECONDS = 0.02
-"""How long a reader waits for changes to be checked."""
+GLANCE_SECONDS, SMALL_SET = 0.03, 500
+"""How long a reader waits for changes to be checked, and in a set of how many at most."""
 
 
 class ChangeSets:
@@ -66,13 +66,17 @@ class ChangeSets:
         skip: int = 0,
         take: int = 100,
         *,
-        seconds: float = GLANCE_SECONDS,
+        seconds: float | None = None,
     ) -> reading.Reading:
-        """Checks changes for about `seconds` first. The tally says how many are left."""
-        self._check(self.get(actor, set_id), seconds)
+        """Checks changes for about `seconds` first, by default a moment. The tally says how many are left."""
+        wanted = wanted or ChangeFilter()
         with self._database.read() as uow:
             summary = visible_set(uow, actor, set_id)
-            return reading.read(uow, actor, summary, wanted or ChangeFilter(), skip, take)
+            if seconds == 0 or (seconds is None and summary.total > SMALL_SET):
+                return reading.read(uow, actor, summary, wanted, skip, take)
+        self._check(summary, seconds or GLANCE_SECONDS)
+        with self._database.read() as uow:
+            return reading.read(uow, actor, visible_set(uow, actor, set_id), wanted, skip, take)
 
     def check_pending(self, seconds: float = 1) -> None:
         """For a worker: look for conflicts and warnings before a reviewer asks."""

@@ -20,13 +20,11 @@ def staged(site):
 
 def redo(site, redos, set_id, actor=None, meanwhile=lambda change: None):
     change = site.changes(set_id)[0]
-    site.core.worker.stop()
     asked = redos.ask(actor or site.admin, set_id, change.id, "Name the day.")
     assert redos.progress(site.admin, set_id)[change.id].state == "working"
     meanwhile(change)
     run = site.core.runs.get(site.admin, asked.run_id)
-    site.core.worker.executor._draining = False
-    site.core.worker.executor.execute(run.id, run.attempt)
+    site.finish(run)
     return redos.progress(site.admin, set_id).get(change.id)
 
 
@@ -68,8 +66,8 @@ def test_a_late_answer_neither_replaces_an_amendment_nor_opens_a_set(site, redos
     redo(
         site, redos, staged, meanwhile=lambda change: site.sets.amend(site.admin, staged, change.id, "Mine.")
     )
-    progress = redo(site, redos, staged, meanwhile=lambda change: site.sets.apply(site.admin, staged))
-    assert (site.page("/a").fields["description"], site.sets.listing(site.admin).total) == ("Mine.", 1)
+    progress = redo(site, redos, staged, meanwhile=lambda change: site.sets.reject(site.admin, staged))
+    assert (site.changes(staged)[0].after, site.sets.listing(site.admin).total) == ("Mine.", 1)
     assert "was decided" in progress.reason
 
 

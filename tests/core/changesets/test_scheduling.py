@@ -44,8 +44,8 @@ def test_a_set_is_applied_once_at_its_time_in_the_name_of_who_scheduled_it(any_s
     [
         (lambda site, staged: site.edit("/a/b", title="Mine"), "1 conflict"),
         (lambda site, s: site.sets.amend(site.admin, s, site.changes(s)[0].id, "Later"), "was changed after"),
-        (lambda site, staged: regroup(site, denied_rights=["apply"]), "may not review"),
-        (lambda site, staged: regroup(site, content_roots=["/z"]), "no longer reaches"),
+        (lambda site, staged: regroup(site, deniedRights=["apply"]), "may not review"),
+        (lambda site, staged: regroup(site, contentRoots=["/z"]), "no longer reaches"),
     ],
 )
 def test_what_stops_it_leaves_it_pending_with_the_reason(any_site, staged, wait, meanwhile, reason):
@@ -63,8 +63,7 @@ def test_what_stops_it_leaves_it_pending_with_the_reason(any_site, staged, wait,
 
 
 def regroup(site, **fields):
-    with site.core.database.write() as uow:
-        uow.accounts.save_group(dataclasses.replace(uow.accounts.group_known_as("ann"), **fields))
+    site.core.accounts.groups.change(site.admin, "ann", fields)
 
 
 @pytest.mark.parametrize("deed", ["call_off", "reject"])
