@@ -16,7 +16,7 @@ def mended(messages: Sequence[Message]) -> list[Message]:
         if message.role == "tool":
             if askers := unanswered[message.tool_call_id or ""]:  # Models use an id again in later replies.
                 askers.pop()[message.tool_call_id or ""] = message
-        elif message.role != "system" and (message.text or message.tool_calls):
+        elif message.role != "system" and (message.text or message.tool_calls or message.images):
             turns.append((message, {}))
             for call in message.tool_calls:
                 unanswered[call.id].append(turns[-1][1])

@@ -1,5 +1,7 @@
 """What goes to a chat model and what comes back, whoever provides it."""
 
+import base64
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -7,6 +9,10 @@ from typing import Any, Literal
 from copydesk.cancellation import Cancellation
 
 FinishReason = Literal["stop", "length", "filtered", "unknown"]
+IMAGE_TOKENS = 800
+"""Roughly what providers charge for a picture."""
+
+_IMAGE_STARTS = {"png": rb"\x89PNG", "jpeg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"(?s)RIFF.{4}WEBP"}
 
 
 @dataclass(frozen=True)
@@ -24,12 +30,26 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Image:
+    """A picture in a user's message. `url` holds its bytes, or is an address for the provider to fetch."""
+
+    url: str = field(repr=False)
+
+    @staticmethod
+    def of(data: bytes) -> "Image | None":
+        """None unless it is a PNG, JPEG, GIF or WebP file, which are what providers take."""
+        kind = next((kind for kind, start in _IMAGE_STARTS.items() if re.match(start, data)), None)
+        return Image(f"data:image/{kind};base64,{base64.b64encode(data).decode()}") if kind else None
+
+
+@dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant", "tool"]
     text: str
     tool_calls: tuple[ToolCall, ...] = field(default=(), kw_only=True)
     tool_call_id: str | None = field(default=None, kw_only=True)
     reasoning: str = field(default="", kw_only=True)
+    images: tuple[Image, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -95,4 +115,6 @@ def estimate_tokens(text: str) -> int:
 
 def stored_message(stored: Mapping[str, Any]) -> Message:
     """The reverse of `dataclasses.asdict`."""
-    return Message(**{**stored, "tool_calls": tuple(ToolCall(**call) for call in stored["tool_calls"])})
+    calls = tuple(ToolCall(**call) for call in stored["tool_calls"])
+    images = tuple(Image(**image) for image in stored.get("images", ()))
+    return Message(**{**stored, "tool_calls": calls, "images": images})

@@ -15,6 +15,7 @@ from copydesk.guardrails.gate import Gate
 from copydesk.guardrails.guard import Blocked, Guard
 from copydesk.providers import constrained
 from copydesk.providers.chat import (
+    IMAGE_TOKENS,
     ChatReply,
     ChatRequest,
     Message,
@@ -55,6 +56,10 @@ class Model:
         whole = self._whole_window
         return max(whole - self.count_tokens(self._preamble), 1) if whole and self._preamble else whole
 
+    @property
+    def sees_images(self) -> bool:
+        return self._link.model.sees_images
+
     def count_tokens(self, text: str) -> int:
         return self._link.prepared(self._call).count_tokens(text)
 
@@ -74,7 +79,7 @@ class Model:
         """Return a whole reply, or raise `ModelError`. What the profile sets comes before these arguments."""
         settings = self._link.settings
         request = ChatRequest(
-            messages=messages,
+            messages=[self._as_seen(message) for message in messages],
             tools=tools,
             schema=schema,
             max_tokens=settings.max_tokens or max_tokens,
@@ -87,6 +92,13 @@ class Model:
     @property
     def _whole_window(self) -> int | None:
         return self._link.prepared(self._call).window or self._link.settings.context_window
+
+    def _as_seen(self, message: Message) -> Message:
+        if not message.images or self.sees_images:
+            return message
+        self._meter.note(f"The model of the profile {self._link.profile.alias!r} cannot see images.")
+        text = f"{message.text}\n\n[An image came with this message, but you cannot see it.]"
+        return dataclasses.replace(message, text=text, images=())
 
     def _admitted(self, request: ChatRequest) -> ChatRequest:
         try:
@@ -213,4 +225,5 @@ def _news(messages: Sequence[Message]) -> str:
 
 def _estimated(request: ChatRequest, reply: str) -> Usage:
     asked = [*map(spelled_out, request.messages), *(json.dumps(tool.parameters) for tool in request.tools)]
-    return Usage(sum(map(estimate_tokens, asked)), estimate_tokens(reply))
+    pictures = sum(len(message.images) for message in request.messages) * IMAGE_TOKENS
+    return Usage(pictures + sum(map(estimate_tokens, asked)), estimate_tokens(reply))

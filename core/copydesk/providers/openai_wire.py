@@ -62,6 +62,9 @@ def openai_request(request: ChatRequest) -> dict[str, Any]:
 
 def _message(message: Message) -> dict[str, Any]:
     wire: dict[str, Any] = {"role": message.role, "content": message.text}
+    if message.images:
+        pictures = [{"type": "image_url", "image_url": {"url": image.url}} for image in message.images]
+        wire["content"] = [*pictures, {"type": "text", "text": message.text}] if message.text else pictures
     if message.tool_call_id is not None:
         wire["tool_call_id"] = message.tool_call_id
     if message.tool_calls:

@@ -22,6 +22,8 @@ class ChatModel(abc.ABC):
     """The tokens that a request and its reply may take together, if known."""
     calls_tools: bool = True
     """If false, tools are offered through a reply schema instead. Read after `prepare`."""
+    sees_images: bool = False
+    """If false, a message's images are left out, and the model and the user are told so."""
     concurrency: int = 8
     """How many items a sweep works on at once, unless told otherwise."""
 

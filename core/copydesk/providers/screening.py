@@ -63,4 +63,10 @@ def _respelled(message: Message, texts: Sequence[str]) -> Message:
 
 def _key(message: Message) -> tuple[str, ...]:
     calls = (part for call in message.tool_calls for part in (call.id, call.name, call.arguments))
-    return message.role, message.tool_call_id or "", message.text, *calls
+    return (
+        message.role,
+        message.tool_call_id or "",
+        message.text,
+        *calls,
+        *(each.url for each in message.images),
+    )

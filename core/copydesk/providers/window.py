@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 
-from copydesk.providers.chat import Message
+from copydesk.providers.chat import IMAGE_TOKENS, Message
 
 Counter = Callable[[str], int]
 
@@ -34,7 +34,8 @@ def fit_messages(messages: Sequence[Message], budget: int, count: Counter) -> li
     """
 
     def size(turn: Sequence[Message]) -> int:
-        return sum(count(spelled_out(message)) + _TOKENS_AROUND_A_MESSAGE for message in turn)
+        pictures = sum(len(message.images) for message in turn) * IMAGE_TOKENS
+        return pictures + sum(count(spelled_out(message)) + _TOKENS_AROUND_A_MESSAGE for message in turn)
 
     turns: list[list[Message]] = []
     for message in messages:

@@ -20,6 +20,8 @@ def call(tool: str, /, **arguments: Any) -> ToolCall:
 class ScriptedModel(ChatModel):
     """Replies are text, a `call`, a whole `ChatReply`, or an exception to raise."""
 
+    sees_images = True
+
     def __init__(self) -> None:
         self.requests: list[ChatRequest] = []
         """What has reached the model, in order."""

@@ -29,6 +29,8 @@ _OLLAMA_WINDOWS = [2048 << doublings for doublings in range(8)]
 
 
 class RemoteModel(ChatModel):
+    sees_images = True  # A server cannot be asked. One whose model does not see says so in its refusal.
+
     def __init__(self, setup: ModelSetup[Settings]) -> None:
         self._setup, self._settings = setup, setup.settings
         self._server = Server(setup.settings, setup.connection)
