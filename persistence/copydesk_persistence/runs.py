@@ -202,6 +202,21 @@ class SqlRuns(Store):
         )
         return [Event(*row) for row in self._rows(query.order_by(event.number).limit(take))]
 
+    def warnings(self, run_id: UUID, take: int) -> list[str]:
+        event = run_events.c
+        query = sa.select(event.data).where(event.run_id == run_id, event.type == "warning")
+        warned = self._connection.scalars(query.order_by(event.number).limit(take))
+        return list(dict.fromkeys(str(data.get("message")) for data in warned))
+
+    def stint(self, run_id: UUID) -> tuple[datetime, int]:
+        event = run_events.c
+        starts = sa.select(event.number, event.created_at).where(
+            event.run_id == run_id, event.type.in_(("run.running", "items", "progress"))
+        )
+        number, since = self._connection.execute(starts.order_by(event.number.desc()).limit(1)).one()
+        ended = event.run_id == run_id, event.number > number, event.type.startswith("item.")
+        return since, self._connection.execute(sa.select(sa.func.count()).where(*ended)).scalar_one()
+
     def add_events(self, run_id: UUID, events: Sequence[Event]) -> None:
         if events:
             shared = {"run_id": run_id, "created_at": now()}

@@ -132,6 +132,10 @@ class Counts:
     failed: int = 0
     skipped: int = 0
 
+    @property
+    def finished(self) -> int:
+        return self.done + self.failed + self.skipped
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunView:

@@ -7,8 +7,11 @@ from uuid import UUID, uuid5
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
-from copydesk.agents.agent import AGENT
+from copydesk.agents.access import decide_user
+from copydesk.agents.agent import AGENT, Agent
 from copydesk.budgets.budget import Limit
+from copydesk.definitions.definition import Definition
+from copydesk.definitions.store import Search
 from copydesk.errors import Conflict
 from copydesk.plugins.registry import Registry
 from copydesk.runs.admission import admit, requested_agent
@@ -16,6 +19,7 @@ from copydesk.runs.answers import oversees, record_answer, visible_run
 from copydesk.runs.citations import Retrieved, with_citations
 from copydesk.runs.estimate import Estimate, Estimator
 from copydesk.runs.plan import make_plan
+from copydesk.runs.progress import Progress, progress_of
 from copydesk.runs.run import (
     RETRY,
     SOURCES,
@@ -36,6 +40,7 @@ from copydesk.values import Listing
 
 POLL_SECONDS = 0.1
 EVENT_BATCH = 1000
+MAX_AGENTS = 1000
 
 
 class Runs:
@@ -45,6 +50,13 @@ class Runs:
         self._database = database
         self._registry = registry
         self._worker = worker
+
+    def startable(self, actor: Actor) -> list[Definition[Agent]]:
+        """The agents that the actor may run, by name."""
+        actor.require(Right.RUN)
+        with self._database.read() as uow:
+            records = uow.definitions.listing(Search(AGENT.name), 0, MAX_AGENTS).items
+        return [agent for agent in map(AGENT.definition, records) if decide_user(agent.body, actor).allowed]
 
     def start(self, actor: Actor, request: RunRequest, conversation_id: UUID | None = None) -> Run:
         """Accept a run. From here on it ends, and says how, whatever happens to this process.
@@ -99,6 +111,10 @@ class Runs:
             record = uow.runs.steps(run_id).get(SOURCES)
         found = [Retrieved(**each) for each in record.output] if record else []
         return dataclasses.replace(run, sources=with_citations(found, run.output))
+
+    def progress(self, actor: Actor, run_id: UUID) -> Progress:
+        with self._database.read() as uow:
+            return progress_of(uow, actor, visible_run(uow, actor, run_id))
 
     def listing(
         self, actor: Actor, skip: int = 0, take: int = 100, status: RunStatus | None = None

@@ -75,5 +75,11 @@ class RunStore(Protocol):
         """Return their names."""
 
     def events(self, run_id: UUID, after: int, take: int) -> list[Event]: ...
+    def warnings(self, run_id: UUID, take: int) -> list[str]:
+        """The messages of its first `warning` events, each once."""
+
+    def stint(self, run_id: UUID) -> tuple[datetime, int]:
+        """When a running run last set to work, after any download, and how many items it has ended since."""
+
     def add_events(self, run_id: UUID, events: Sequence[Event]) -> None:
         """Number them on from the last. Lock the run first."""
