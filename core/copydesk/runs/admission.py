@@ -1,6 +1,7 @@
 """Turning a request into a run, if the actor may make it."""
 
 import dataclasses
+import re
 import textwrap
 from typing import Any
 from uuid import uuid4
@@ -10,6 +11,7 @@ from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.access import Place
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.agents.service import usable_agent
+from copydesk.content.items import is_blank
 from copydesk.content.reach import SITE
 from copydesk.content.selectors import Selection
 from copydesk.definitions.definition import Definition
@@ -73,5 +75,10 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
 
 
 def _title(name: str, request: RunRequest) -> str:
-    task = request.prompt[:1000] or ", ".join(f"{key} “{value}”" for key, value in request.inputs.items())
+    given = [
+        f"{re.sub(r'(?<=[a-z])(?=[A-Z])', ' ', key).lower()} “{value}”"
+        for key, value in request.inputs.items()
+        if value is not False and not is_blank(value)
+    ]
+    task = ", ".join(filter(None, [*given, request.prompt]))[:1000]
     return textwrap.shorten(f"{name}: {task}" if task.strip() else name, 120, placeholder="…")

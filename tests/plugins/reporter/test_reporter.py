@@ -31,6 +31,7 @@ def test_it_lists_findings_and_drops_a_quote_that_is_not_on_the_page(site):
     assert site.items(run)["/a"].notes == ["Dropped, as its quote is not on the page: “in 1999” (Old.)"]
     asked = site.model.requests[0].messages[0].text
     assert all(part in asked for part in ("years that have passed", "Ignore copyright lines."))
+    assert run["title"] == "Reporter: look for “years that have passed”, Ignore copyright lines."
     assert REPORT.scopes == ("content-read",)
 
 
