@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from copydesk.content.items import Item, ItemVersion, StoredFile
 from copydesk.content.reach import Reach
-from copydesk.content.store import Heading
+from copydesk.content.store import Heading, Sieve
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Select, Store, batches, within
 from copydesk_persistence.tables.content import item_versions, items
@@ -17,6 +17,12 @@ _SCAN_BATCH = 500
 _ITEMS = sa.select(*(column for column in items.c if column.name not in ("number", "title")))
 _VERSIONS = sa.select(*(column for column in item_versions.c if column.name != "item_id"))
 _PUBLICATION = ("published_version", "published_at", "scheduled_version", "scheduled_at")
+_STATES = {
+    "draft": items.c.published_version.is_(None) & items.c.scheduled_version.is_(None),
+    "published": items.c.published_version.is_not(None),
+    "scheduled": items.c.scheduled_version.is_not(None),
+    "edited": items.c.published_version < items.c.version,
+}
 
 
 def live_within(reach: Reach) -> sa.ColumnElement[bool]:
@@ -45,6 +51,18 @@ class SqlContent(Store):
 
     def listing(self, reach: Reach, skip: int, take: int) -> Listing[Item]:
         return self._listing(_ITEMS.where(live_within(reach)).order_by(items.c.path), skip, take, _item)
+
+    def sifted(self, reach: Reach, sieve: Sieve, skip: int, take: int) -> Listing[Item]:
+        query = _ITEMS.where(live_within(reach), _STATES.get(sieve.state, sa.true()))
+        if sieve.type:
+            query = query.where(items.c.type == sieve.type)
+        if sieve.text:
+            query = query.where((items.c.path + "\n" + items.c.title).icontains(sieve.text, autoescape=True))
+        return self._listing(query.order_by(items.c.path), skip, take, _item)
+
+    def paths(self, reach: Reach) -> list[str]:
+        query = sa.select(items.c.path).where(live_within(reach)).order_by(items.c.path)
+        return list(self._connection.scalars(query).all())
 
     def scan(self, reach: Reach) -> Iterator[Item]:
         query, last = _ITEMS.where(live_within(reach)).order_by(items.c.path).limit(_SCAN_BATCH), ""

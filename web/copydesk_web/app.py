@@ -13,6 +13,7 @@ from werkzeug.sansio.response import Response
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
 from copydesk_web import api, backoffice, documents, security
+from copydesk_web.backoffice.unpacking import MAX_FILES
 
 MAX_REQUEST_BYTES = 32_000_000
 log = logging.getLogger(__name__)
@@ -33,7 +34,11 @@ def create_app(site: Site) -> Flask:
     app = Flask(__name__, static_folder=None, template_folder="backoffice/templates")
     app.json = _FastJson(app)
     app.extensions["copydesk"] = site
-    app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
+    app.config.update(
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
+        MAX_FORM_PARTS=MAX_FILES + 100,
+    )
     security.protect(app, site)
     backoffice.register(app)
     api.register(app)

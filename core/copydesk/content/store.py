@@ -22,12 +22,25 @@ class Heading:
     title: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Sieve:
+    """Whatever is left empty lets every item through."""
+
+    text: str = ""
+    """Part of the path or the title, in any case."""
+    type: str = ""
+    state: str = ""
+    """A status, or `edited` for a published page with a newer version."""
+
+
 class ContentStore(Protocol):
     """Only `by_ids` and `binned` return deleted items. Lists are ordered by path."""
 
     def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Item]: ...
     def at_paths(self, reach: Reach, paths: Collection[str]) -> dict[str, Item]: ...
     def listing(self, reach: Reach, skip: int, take: int) -> Listing[Item]: ...
+    def sifted(self, reach: Reach, sieve: Sieve, skip: int, take: int) -> Listing[Item]: ...
+    def paths(self, reach: Reach) -> list[str]: ...
     def scan(self, reach: Reach) -> Iterator[Item]:
         """Every item, fetched in batches."""
 

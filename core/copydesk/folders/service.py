@@ -113,6 +113,13 @@ class Folders:
             warnings=[*cautions.lost_exports(plan.lost_exports), *(nested if site_root else ())],
         )
 
+    def forget(self, actor: Actor, folder: Path) -> None:
+        """For a folder that was only a passing copy, such as an upload."""
+        actor.require(Right.ADMINISTER)
+        with self._database.write() as uow:
+            traces = uow.folders.traces(_key(folder))
+            uow.folders.remove_exchanges(_key(folder), [trace.id for trace in traces if trace.exchanged_as])
+
     def _plan_import(
         self,
         uow: UnitOfWork,

@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import uuid4
 
+from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
 from copydesk.definitions.lookup import get_record, sight
 from copydesk.definitions.store import Record
+from copydesk.definitions.writing import next_record
 from copydesk.errors import CopydeskError, Forbidden
 from copydesk.plugins.registry import Registry
 from copydesk.policy import Policy, read_policy
-from copydesk.providers.connections import CONNECTION
+from copydesk.providers.connections import CONNECTION, Connection
 from copydesk.providers.opening import open_connection
 from copydesk.providers.profiles import ModelReference
 from copydesk.providers.provider import ConnectionSetup
 from copydesk.storage import Database
+from copydesk.values import now
 from copydesk.vault import Vault
 
 
@@ -47,6 +51,25 @@ class Probes:
 
     def models(self, actor: Actor, key: str) -> list[OfferedModel]:
         return self._ask(*self._read(actor, key))
+
+    def models_of(self, actor: Actor, connection: Connection) -> list[OfferedModel]:
+        """Of a connection that is not saved yet."""
+        actor.require(Right.ADMINISTER)
+        name, body = connection.provider_id, schemas.dump(connection)
+        record = next_record(
+            None,
+            uuid4(),
+            kind=CONNECTION.name,
+            alias=name,
+            name=name,
+            modified_at=now(),
+            body=body,
+            secrets={},
+            owner_id=None,
+        )
+        with self._database.read() as uow:
+            policy = read_policy(uow)
+        return self._ask(record, policy)
 
     def _read(self, actor: Actor, key: str) -> tuple[Record, Policy]:
         with self._database.read() as uow:

@@ -1,13 +1,5 @@
 """What waits for a user, and the first visit."""
 
-from flask import Blueprint, render_template
+from copydesk_web.backoffice.home import overview, welcome
 
-home = Blueprint("home", __name__)
-
-
-@home.get("/", endpoint="home")
-def _home_home() -> str:
-    return render_template("base.html")
-
-
-BLUEPRINTS = (home,)
+BLUEPRINTS = (overview.pages, welcome.pages)

@@ -107,6 +107,7 @@ addEventListener("submit", (event) => {
   else if (form.getAttribute("method") !== "post") return;
   else if (isLeaving !== form) { // A second click must not send it twice.
     isLeaving = form;
+    if (form.dataset.slow) toast(form.dataset.slow, "busy");
     return void setTimeout(() => (isLeaving = false), 2000);
   }
   event.preventDefault();
