@@ -84,6 +84,7 @@ class Runs:
 
     def start_rest(self, actor: Actor, trial_id: UUID) -> Run:
         """Do the pages that a trial left, into its change set. Asked again, it gives the same run."""
+        actor.require(Right.RUN)
         with self._database.write() as uow:
             trial = visible_run(uow, actor, trial_id)
             if uow.runs.get(rest_id(trial_id)):
