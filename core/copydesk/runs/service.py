@@ -63,6 +63,8 @@ class Runs:
 
         Given a conversation, it adds to that one's pending change set. The caller answers for who may.
         """
+        if conversation_id:  # A trial begins a job. A run that copies its request does not begin another.
+            request = dataclasses.replace(request, trial=False)
         with self._database.write() as uow:
             run = self._admit(uow, actor, request)
             run = dataclasses.replace(run, conversation_id=conversation_id or run.id)

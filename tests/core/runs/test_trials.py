@@ -92,6 +92,11 @@ def test_a_trial_is_never_applied_at_once(site):
     assert site.page("/p0").fields["body"] == "Text."
 
 
+def test_a_run_that_joins_a_change_set_is_no_trial(site):
+    trial = site.start("adder", trial=True)
+    assert not site.core.runs.start(site.admin, trial.request, trial.id).request.trial
+
+
 def test_only_its_own_user_runs_the_rest_of_a_completed_trial(site):
     runs = site.core.runs
     with pytest.raises(Conflict, match="completed"):

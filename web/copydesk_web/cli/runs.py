@@ -24,7 +24,7 @@ def _sweep_options(command: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option("--each", metavar="SELECTOR", multiple=True, help=f"Pages to work on: {selectors}."),
         click.option("--limit", type=click.IntRange(1), help="Take only so many pages."),
-        click.option("--dry-run", is_flag=True, help="Only count the pages and estimate the tokens."),
+        click.option("--dry-run", is_flag=True, help="Only count the pages and estimate tokens, cost and time."),
         json_option,
     )
     for option in reversed(options):
@@ -94,7 +94,9 @@ def _start(dry_run: bool, as_json: bool, **request: Any) -> None:
             if usage
             else "tokens unknown"
         )
-        show("\n".join([*estimate.paths, f"Dry run: {count(estimate.items, 'page')}, {cost}."]))
+        price = f" It would cost about {estimate.cost:,.4f} in the site's currency." if estimate.cost else ""
+        time = f" It would take about {estimate.seconds:,.0f} s." if (estimate.seconds or 0) >= 1 else ""
+        show("\n".join([*estimate.paths, f"Dry run: {count(estimate.items, 'page')}, {cost}.{price}{time}"]))
 
 
 @click.group(cls=Group)

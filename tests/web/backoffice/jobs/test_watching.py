@@ -165,3 +165,9 @@ def test_a_job_exists_only_for_its_user_and_for_admins(site, client_for):
     for path in "", "/rest", "/retry", "/cancel":
         assert editor.post(job + path).status_code == 404
     assert editor.get(f"/jobs/new?again={job.rpartition('/')[2]}").status_code == 404
+
+
+def test_the_api_runs_the_rest_too(site, api):
+    trial = site.run("describer", trial=True)
+    rest = api("POST", f"runs/{trial['id']}/rest", status=202)
+    assert rest["request"]["exceptPaths"] == ["/about", "/news/n0", "/news/n1"]
