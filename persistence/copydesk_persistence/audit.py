@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -6,17 +6,25 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from copydesk.audit.entries import SNAPSHOTS, AuditEntry, AuditStatus
-from copydesk.audit.queries import AuditQuery, CallFilter, in_utc
+from copydesk.audit.queries import AuditQuery, CallFilter, CallQuery, in_utc
+from copydesk.runs.run import Event
 from copydesk.values import Listing, storable
 from copydesk_persistence.store import Row, Store
 from copydesk_persistence.tables.records import audit_log
+from copydesk_persistence.tables.runs import run_events
 
-_entry = audit_log.c
+_entry, _event = audit_log.c, run_events.c
 
 _NEWEST = sa.select(*(column for column in _entry if column.name not in SNAPSHOTS)).order_by(
     _entry.start_time.desc(), _entry.id
 )
-_SEARCHED = (_entry.action, _entry.feature_alias, _entry.model_id, _entry.error_message)
+_CHANGED = sa.case(
+    (
+        _entry.kind == "change",
+        sa.func.coalesce(*(_entry.details[key].as_string() for key in ("path", "alias"))),
+    )
+)
+_SEARCHED = (_entry.action, _entry.feature_alias, _entry.model_id, _entry.error_message, _CHANGED)
 
 
 class SqlAudit(Store):
@@ -41,6 +49,25 @@ class SqlAudit(Store):
     def listing(self, query: AuditQuery, skip: int, take: int) -> Listing[AuditEntry]:
         return self._listing(_NEWEST.where(*_conditions(query)), skip, take, _loaded)
 
+    def of_run(self, run_id: UUID, query: CallQuery, skip: int, take: int) -> Listing[AuditEntry]:
+        # Sorting ids alone spares the database from reading the snapshots of a whole sweep.
+        order = _entry.start_time, _entry.id
+        wanted = sa.select(_entry.id).where(_entry.run_id == run_id, *_call_conditions(query))
+        ids = self._listing(wanted.order_by(*order), skip, take, lambda row: row.id)
+        rows = self._rows(sa.select(audit_log).where(_entry.id.in_(ids.items)).order_by(*order))
+        return Listing(ids.total, [_loaded(row) for row in rows])
+
+    def events(self, run_id: UUID, types: Collection[str], take: int) -> list[Event]:
+        query = sa.select(_event.type, _event.data, _event.number).order_by(_event.number).limit(take)
+        return [
+            Event(*row) for row in self._rows(query.where(_event.run_id == run_id, _event.type.in_(types)))
+        ]
+
+    def shown_arguments(self, run_id: UUID, among: Collection[str]) -> set[str]:
+        arguments = sa.case((_event.type == "tool.call", _event.data["arguments"].as_string()))
+        query = sa.select(arguments).where(_event.run_id == run_id, arguments.in_(among))
+        return set(self._connection.scalars(query))
+
     def prune(self, before: datetime, limit: int) -> int:
         old = sa.select(_entry.id).where(_entry.start_time < before).limit(limit)
         return self._connection.execute(audit_log.delete().where(_entry.id.in_(old))).rowcount
@@ -59,6 +86,18 @@ def _conditions(query: AuditQuery) -> Iterator[sa.ColumnElement[bool]]:
         yield _entry.start_time <= in_utc(query.to_date)
     if query.search_text:
         yield sa.or_(*(column.icontains(query.search_text, autoescape=True) for column in _SEARCHED))
+
+
+def _call_conditions(query: CallQuery) -> Iterator[sa.ColumnElement[bool]]:
+    if query.item:
+        yield _entry.details["item"].as_string() == query.item
+    if query.kind:
+        yield _entry.kind == query.kind
+    if query.only_troubled:
+        yield sa.or_(
+            _entry.status.not_in([AuditStatus.SUCCEEDED, AuditStatus.RUNNING]),
+            _entry.details["guardrails"].as_string().is_not(None),
+        )
 
 
 def _loaded(row: Row) -> AuditEntry:

@@ -40,7 +40,17 @@ class AuditQuery(CallFilter):
     entity_id: Text = None
     from_date: Moment = None
     to_date: Moment = None
-    search_text: Annotated[Text, "Part of the action, agent, model or error."] = None
+    search_text: Annotated[Text, "Part of the action, agent, model, error, or changed path or alias."] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallQuery:
+    """Which of one run's entries are wanted."""
+
+    item: str = ""
+    kind: Literal["model", "tool"] | None = None
+    only_troubled: bool = False
+    """Those that did not succeed, and those in which a guardrail acted."""
 
 
 @dataclass(frozen=True, kw_only=True)

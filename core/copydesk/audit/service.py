@@ -8,6 +8,7 @@ from copydesk.audit import retention
 from copydesk.audit.analytics import Analytics
 from copydesk.audit.entries import AuditEntry, change
 from copydesk.audit.queries import AuditQuery
+from copydesk.audit.timelines import Timelines
 from copydesk.errors import NotFound
 from copydesk.policy import POLICY_ID
 from copydesk.storage import Database
@@ -20,6 +21,7 @@ class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.analytics = Analytics(database)
+        self.timelines = Timelines(database)
 
     def listing(self, actor: Actor, query: AuditQuery, skip: int = 0, take: int = 100) -> Listing[AuditEntry]:
         """Newest first, without snapshots."""

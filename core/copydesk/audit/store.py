@@ -1,12 +1,13 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Protocol
 from uuid import UUID
 
 from copydesk.audit.entries import AuditEntry
-from copydesk.audit.queries import AuditQuery, UsageQuery
+from copydesk.audit.queries import AuditQuery, CallQuery, UsageQuery
 from copydesk.audit.usage import Dimension, Share, Sums
 from copydesk.budgets.budget import Spending
+from copydesk.runs.run import Event
 from copydesk.values import Listing
 
 
@@ -21,6 +22,15 @@ class AuditStore(Protocol):
 
     def listing(self, query: AuditQuery, skip: int, take: int) -> Listing[AuditEntry]:
         """Newest first, without snapshots."""
+
+    def of_run(self, run_id: UUID, query: CallQuery, skip: int, take: int) -> Listing[AuditEntry]:
+        """Oldest first, with snapshots."""
+
+    def events(self, run_id: UUID, types: Collection[str], take: int) -> list[Event]:
+        """The first of the run's events that have these types."""
+
+    def shown_arguments(self, run_id: UUID, among: Collection[str]) -> set[str]:
+        """Those that are, letter for letter, the arguments in one of the run's `tool.call` events."""
 
     def prune(self, before: datetime, limit: int) -> int:
         """Remove up to `limit` older entries, and say how many."""
