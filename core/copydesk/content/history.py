@@ -26,14 +26,16 @@ def add_versions(
     change_set: ChangeSet | None = None,
     *,
     saved_before: int = 0,
+    noted_as: str | None = None,
 ) -> list[Item]:
     """Save each item as its next version, log it, and tell the indexes, sources and webhooks.
 
     `saved_before` counts the earlier batches' items, if these are part of an import or pull.
+    `noted_as` is for the page's history, if that should say more than sources and webhooks are told.
     """
     saved = [dataclasses.replace(item, version=item.version + 1) for item in items]
     set_id, title = (change_set.id, change_set.title) if change_set else (None, "")
-    uow.content.save(saved, action, actor.id, set_id)
+    uow.content.save(saved, noted_as or action, actor.id, set_id)
     versions = {item.id: item.version for item in saved}
     uow.backlog.add(PURPOSES, versions)
     if saved_before < KEYWORDS_AT_ONCE:

@@ -18,6 +18,8 @@ from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
 
 LAST_YEAR = 2999
+_CALL_OFF = "content.call_off"
+"""Of a page that stays published. That is no news for a source or a webhook."""
 
 
 class Publishing:
@@ -51,6 +53,15 @@ class Publishing:
         with self._database.write() as uow:
             pages = [changeable(uow, actor, item_id) for item_id in sorted(ids)]
             return _save(uow, actor, "content.unpublish", pages, [withdrawn(page) for page in pages])
+
+    def call_off(self, actor: Actor, item_id: UUID) -> Item:
+        """Cancel what is scheduled. What is published stays so."""
+        actor.require(Right.PUBLISH)
+        with self._database.write() as uow:
+            page = changeable(uow, actor, item_id)
+            after = dataclasses.replace(page, scheduled_version=None, scheduled_at=None)
+            action = _CALL_OFF if page.published_version else "content.unpublish"
+            return _save(uow, actor, action, [page], [after])[0]
 
     def publish_due(self, actor: Actor) -> None:
         with self._database.read() as uow:
@@ -111,5 +122,6 @@ def _save(
             for page in changed
         ]
     )
-    announce(uow, Event(action=action, actor=actor, pages=changed, is_timed=is_timed))
+    if action != _CALL_OFF:
+        announce(uow, Event(action=action, actor=actor, pages=changed, is_timed=is_timed))
     return after

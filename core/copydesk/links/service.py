@@ -1,12 +1,14 @@
 """Checking links, and moving a page without breaking them. The work is imported when it is first needed."""
 
+import contextlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
 from copydesk.cancellation import Cancellation
+from copydesk.content.items import Item
 from copydesk.content.lookup import changeable
 from copydesk.content.paths import clean_path, page_path
 from copydesk.content.reach import SITE, Reach
@@ -14,6 +16,7 @@ from copydesk.links.link import BrokenLinks, LinkReport, Move
 from copydesk.storage import Database, UnitOfWork
 
 if TYPE_CHECKING:
+    from copydesk.links.locating import Locator
     from copydesk.links.moving import Ends
 
 
@@ -80,6 +83,14 @@ class Links:
                 items=[survey.link(each) for each in found[skip : skip + take]],
                 pending=0 if is_current else pending(uow, reach),
             )
+
+    @contextlib.contextmanager
+    def locating(self, actor: Actor, origin: Item | None = None) -> Iterator["Locator"]:
+        """Gives what finds the page that a link in `origin` arrives at. It does not wait for the index."""
+        from copydesk.links.locating import locator
+
+        with self._database.read() as uow:
+            yield locator(uow, actor, origin)
 
     def move(
         self, actor: Actor, path: str, new_path: str, *, redirect: bool = False, seconds: float | None = None

@@ -11,6 +11,7 @@ from marshmallow.validate import Length
 from copydesk.agents.agent import Agent, StandardConfig
 from copydesk.agents.situation import ContextItems, facts_in
 from copydesk.content.items import Item
+from copydesk.content.languages import split_variant
 from copydesk.merging.diff import as_text
 from copydesk.prompts.prompt import Prompt
 from copydesk.providers.chat import Message
@@ -57,7 +58,7 @@ class Option:
 
 def editors_of(name: str) -> tuple[str, ...]:
     """The editors in which Umbraco would show a field, for rules that name them."""
-    kinds = ("MarkdownEditor", "Tiptap") if name == "body" else ("TextBox", "TextArea")
+    kinds = ("MarkdownEditor", "Tiptap") if split_variant(name)[0] == "body" else ("TextBox", "TextArea")
     return tuple(f"Umb.PropertyEditorUi.{kind}" for kind in kinds)
 
 
@@ -74,6 +75,8 @@ def messages_for(prompt: Prompt, page: Item, wanted: FieldRequest) -> list[Messa
         parts.append(f"Reply with only the new {name}, without quotes or comment.")
     elif count > 1:
         parts.append(f"Offer {count} different options for the {name}, each with a label of a word or two.")
+    if count and (language := split_variant(name)[1]):
+        parts.append(f"Write it in the language whose tag is {language}.")
     return [Message("system", "\n\n".join(parts)), question] if parts else [question]
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from marshmallow.validate import Length, Range, Regexp
 
+from copydesk.content.languages import split_variant
 from copydesk.definitions.callouts import Rule, admits_more, shared_widenings
 from copydesk.definitions.definition import Kind, Shift
 from copydesk.providers.profiles import ContextIds, GuardrailIds, Names, ProfileId
@@ -21,7 +22,7 @@ class FieldRule:
     def matches(self, editors: Collection[str], name: str, page_type: str) -> bool:
         dimensions = (
             (self.property_editor_ui_aliases, editors),
-            (self.property_aliases, [name]),
+            (self.property_aliases, [name, split_variant(name)[0]]),
             (self.content_type_aliases, [page_type]),
         )
         return all(

@@ -1,17 +1,33 @@
 """Running a prompt on a field. That changes nothing: the user picks a value and saves it."""
 
+import dataclasses
 from collections.abc import Callable
 
+from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right, SpaceName
+from copydesk.content.drafts import with_edits
 from copydesk.content.items import Item
 from copydesk.content.service import Content
 from copydesk.definitions.service import Definitions
 from copydesk.errors import Forbidden, NotFound
 from copydesk.prompts.execution import FieldRequest, as_agent, editors_of, messages_for
-from copydesk.prompts.prompt import PROMPT, Prompt
+from copydesk.prompts.prompt import PROMPT, Prompt, PromptScope
 from copydesk.runs.admission import Subject
 from copydesk.runs.run import Run, RunRequest, Turn
 from copydesk.runs.turns import Turns
+from copydesk.values import Fields
+
+MAX_OFFERS = 200
+
+
+@dataclasses.dataclass(frozen=True)
+class Offer:
+    alias: str
+    name: str
+    scope: PromptScope
+
+    def is_for(self, name: str, page_type: str) -> bool:
+        return self.scope.covers(editors_of(name), name, page_type)
 
 
 class Prompts:
@@ -20,8 +36,21 @@ class Prompts:
         self._content = content
         self._turns = turns
 
-    def prepare(self, actor: Actor, key: str, wanted: FieldRequest) -> tuple[Prompt, Callable[[], Run]]:
-        """The prompt, and what begins its turn."""
+    def offers(self, actor: Actor) -> list[Offer]:
+        """The prompts that the actor can pick from. Members are shown none of the site's."""
+        if actor.is_member or not actor.decide(Right.RUN).allowed:
+            return []
+        listed = self._definitions.listing(actor, PROMPT, filters={"isActive": True}, take=MAX_OFFERS).items
+        return [
+            Offer(each["alias"], each["name"], schemas.load(PromptScope, each["scope"], "A prompt's scope"))
+            for each in listed
+            if each["scope"]
+        ]
+
+    def prepare(
+        self, actor: Actor, key: str, wanted: FieldRequest, unsaved: Fields | None = None
+    ) -> tuple[Prompt, Callable[[], Run]]:
+        """The prompt, and what begins its turn. The model sees the page with any `unsaved` edits."""
         actor.require(Right.RUN)
         definition = self._definitions.get(actor, PROMPT, key)
         prompt, page, name = definition.body, self.page(actor, wanted), wanted.property_alias
@@ -34,6 +63,7 @@ class Prompts:
             )
         space: SpaceName = "private" if page.space == actor.private_space else "site"
         request = RunRequest(agent=definition.alias, prompt=f"the {name} of {page.path}", space=space)
+        page = dataclasses.replace(page, fields=with_edits(page.fields, unsaved or {}))
         turn = Turn(messages=messages_for(prompt, page, wanted))
         subject = Subject.of(PROMPT.name, definition, as_agent(prompt))
         return prompt, lambda: self._turns.begin(actor, request, turn, subject=subject)

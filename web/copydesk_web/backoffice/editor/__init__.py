@@ -1,23 +1,8 @@
-"""Editing one page."""
+"""Editing one page: its fields, preview, history and publishing."""
 
-from flask import Blueprint, render_template
+from copydesk_web.backoffice.editor import actions, creating, editing, finding, history, lifecycle, previews
+from copydesk_web.backoffice.editor.routes import editor
 
-editor = Blueprint("editor", __name__)
-
-
-@editor.get("/content/<uuid:item_id>", endpoint="edit")
-def _editor_edit(item_id: object) -> str:
-    return render_template("base.html")
-
-
-@editor.get("/content/at", endpoint="at")
-def _editor_at() -> str:
-    return render_template("base.html")
-
-
-@editor.get("/content/new", endpoint="new")
-def _editor_new() -> str:
-    return render_template("base.html")
-
+__all__ = ["BLUEPRINTS", "actions", "creating", "editing", "finding", "history", "lifecycle", "previews"]
 
 BLUEPRINTS = (editor,)

@@ -1,0 +1,55 @@
+"""The blueprint that the editor's views share, and what each of their pages is drawn with."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, url_for
+
+from copydesk.content.items import MEDIA, Item
+from copydesk.content.reach import KNOWLEDGE, SITE
+from copydesk_web.backoffice.editor.slots import label_for
+from copydesk_web.backoffice.pages import may
+from copydesk_web.context import actor
+
+editor = Blueprint("editor", __name__)
+
+
+def address_of(page: Item, view: str = "edit", **arguments: Any) -> str:
+    return url_for(f"editor.{view}", item_id=page.id, **arguments)
+
+
+def name_of(page: Item) -> str:
+    return page.title.strip() or page.path.rpartition("/")[2]
+
+
+def may_change(page: Item) -> bool:
+    return may("edit") and page.space != KNOWLEDGE
+
+
+def draw(template: str, page: Item, **values: Any) -> str:
+    return render_template(
+        f"editor/{template}.html",
+        page=page,
+        name=name_of(page),
+        crumbs=_crumbs(page),
+        here={
+            "entityType": "media" if page.type == MEDIA else "document",
+            "entityId": page.id,
+            "path": page.path,
+            "title": name_of(page),
+        },
+        may_change=may_change(page),
+        may_publish=may("publish") and page.space == SITE,
+        address_of=address_of,
+        label_for=label_for,
+        **values,
+    )
+
+
+def _crumbs(page: Item) -> list[tuple[str, str]]:
+    if page.space != SITE:
+        return []
+    names, reach = page.path.split("/")[1:-1], actor().reach()
+    folders = {"/" + "/".join(names[:depth]): name for depth, name in enumerate(names, 1)}
+    return [("Content", url_for("browse.tree"))] + [
+        (name, url_for("browse.tree", under=path)) for path, name in folders.items() if reach.covers(path)
+    ]
