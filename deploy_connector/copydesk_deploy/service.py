@@ -17,6 +17,7 @@ from copydesk_deploy.applying import carry_out, reversing
 from copydesk_deploy.artifacts import exporting
 from copydesk_deploy.artifacts.reading import Reading, read_source
 from copydesk_deploy.artifacts.schema import schema_text
+from copydesk_deploy.drift import Drift, drift_of
 from copydesk_deploy.plan import DeployPlan, Export, Request, Rollback, Selection
 from copydesk_deploy.planning.work import Work, work_for, worked_out
 from copydesk_deploy.report import Report
@@ -80,6 +81,15 @@ class Deploys:
     def history(self, skip: int, take: int) -> Listing[Deployment]:
         with self._site.database.read() as uow:
             return uow.deployments.listing(skip, take)
+
+    def last_in_effect(self) -> Deployment | None:
+        """The one that a rollback would reverse."""
+        with self._site.database.read() as uow:
+            found = uow.deployments.last_in_effect()
+        return found[0] if found else None
+
+    def drift(self) -> list[Drift]:
+        return drift_of(self._state())
 
     def _state(self) -> State:
         with self._site.database.read() as uow:

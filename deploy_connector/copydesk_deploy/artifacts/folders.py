@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,15 +39,20 @@ def read_folder(folder: Path) -> Source:
     """Every `.json` file, and Umbraco.AI's `.uda` files, at any depth. Hidden files are passed over."""
     if not folder.is_dir():
         raise NotFound(f"{folder} is no folder. Name one that `copydesk deploy export` has written.")
+    return gathered(_candidates(folder), lambda name: read_text(folder / name))
+
+
+def gathered(names: Iterable[str], read: Callable[[str], str]) -> Source:
+    """Those of these files that are a deploy's business. `read` raises `InvalidInput` for a faulty one."""
     files, unreadable, others = {}, {}, 0
-    for name in _candidates(folder):
+    for name in names:
         lower = name.rpartition("/")[2].lower()
         may_be_foreign = lower.endswith(".uda") and not lower.startswith(_UMBRACO_AI)
         if not (lower.endswith((".json", ".uda")) or (lower.endswith(".json.txt") and "override" in lower)):
             others += lower != json_format.SCHEMA_FILE
             continue
         try:
-            text = read_text(folder / name)
+            text = read(name)
         except InvalidInput as error:
             if may_be_foreign:
                 others += 1
@@ -82,15 +87,19 @@ def read_overrides(path: Path) -> dict[str, str]:
 
 
 def read_text(file: Path) -> str:
-    """A UTF-8 file keeps its byte order mark, so that it can be written again as it was."""
     try:
         if not file.is_file():  # Reading a pipe would never end.
             raise InvalidInput("It is not an ordinary file, or is a link that leads nowhere.")
         if file.stat().st_size > MAX_FILE_BYTES:
             raise InvalidInput(f"It has more than {MAX_FILE_BYTES // 10**6} MB.")
-        decoded = decode_text(file.read_bytes())
+        return text_of(file.read_bytes())
     except OSError as error:
         raise InvalidInput(f"It cannot be read: {error.strerror}.") from error
+
+
+def text_of(data: bytes) -> str:
+    """A UTF-8 file keeps its byte order mark, so that it can be written again as it was."""
+    decoded = decode_text(data)
     return "\ufeff" * (decoded.encoding == "utf-8" and bool(decoded.byte_order_mark)) + decoded.text
 
 

@@ -1,13 +1,6 @@
 """Planning, applying and rolling back deployments."""
 
-from flask import Blueprint, render_template
+from copydesk_web.backoffice.deployments import files, overview, plans  # noqa: F401 (they add the routes)
+from copydesk_web.backoffice.deployments.blueprint import pages
 
-deployments = Blueprint("deployments", __name__)
-
-
-@deployments.get("/deployments", endpoint="listing")
-def _deployments_listing() -> str:
-    return render_template("base.html")
-
-
-BLUEPRINTS = (deployments,)
+BLUEPRINTS = (pages,)
