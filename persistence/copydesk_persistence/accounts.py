@@ -73,6 +73,10 @@ class SqlAccounts(SqlTokens, SqlTallies):
         matches = groups.c.folded.in_([alias.casefold() for alias in aliases]) | groups.c.id.in_(ids)
         return [_group(row) for row in self._rows(sa.select(groups).where(matches).order_by(groups.c.folded))]
 
+    def member_counts(self) -> dict[UUID, int]:
+        query = sa.select(memberships.c.group_id, sa.func.count()).group_by(memberships.c.group_id)
+        return {row[0]: row[1] for row in self._rows(query)}
+
     def add_group(self, group: Group) -> None:
         self._add(groups, [_group_row(group)])
 

@@ -34,6 +34,12 @@ class Groups:
         with self._database.read() as uow:
             return uow.accounts.groups(skip, take, text)
 
+    def member_counts(self, actor: Actor) -> dict[UUID, int]:
+        """Of the groups that have members."""
+        actor.require(Right.ADMINISTER)
+        with self._database.read() as uow:
+            return uow.accounts.member_counts()
+
     def create(self, actor: Actor, group: Group) -> Group:
         actor.require(Right.ADMINISTER)
         group = _cleaned(group)

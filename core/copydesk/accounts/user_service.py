@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from copydesk import schemas
 from copydesk.accounts import credentials, edits, throttle
 from copydesk.accounts.actor import Actor, Right
-from copydesk.accounts.lookup import get_user
+from copydesk.accounts.lookup import get_group, get_user
 from copydesk.accounts.passwords import hash_password
 from copydesk.accounts.users import ADMIN, Byline, Group, NewUser, Password, Registration, Role, User
 from copydesk.audit import entries
@@ -35,10 +35,12 @@ class Users:
         with self._database.read() as uow:
             return get_user(uow, key)
 
-    def listing(self, actor: Actor, text: str = "", skip: int = 0, take: int = 100) -> Listing[User]:
+    def listing(
+        self, actor: Actor, text: str = "", skip: int = 0, take: int = 100, group_id: UUID | None = None
+    ) -> Listing[User]:
         actor.require(Right.ADMINISTER)
         with self._database.read() as uow:
-            return uow.accounts.users(skip, take, text)
+            return uow.accounts.users(skip, take, text, group_id)
 
     def create(self, actor: Actor, new: NewUser) -> User:
         actor.require(Right.ADMINISTER)
@@ -80,6 +82,17 @@ class Users:
             if password_hash:
                 credentials.replace_password(uow, user.id, password_hash)
                 uow.audit.save([entries.change(actor, "user.password", user.id, username=user.username)])
+        return user
+
+    def set_membership(self, actor: Actor, key: str | UUID, group_id: UUID, *, is_member: bool) -> User:
+        """Their other groups stay, whatever another admin has just made of those."""
+        actor.require(Right.ADMINISTER)
+        with self._database.write() as uow:
+            group, old = get_group(uow, group_id), get_user(uow, key)
+            keys = [str(each.id) for each in old.groups if each.id != group.id] + [str(group.id)] * is_member
+            document = edits.overlay(old, {"groups": keys})
+            user = _build(uow, old.id, schemas.load(NewUser, document, "The user"))
+            _update(uow, actor, old, user)
         return user
 
     def set_byline(self, actor: Actor, byline: Byline) -> User:
