@@ -54,6 +54,7 @@ class Search:
         )
         self._database = database
         self._config = config
+        self._registry = registry
         self._resources = Resources(database, registry, vault, config)
         self._finder = Finder(database, self._resources)
         self._indexer = Indexer(database, registry, self._resources, blobs, config)
@@ -105,6 +106,12 @@ class Search:
             next_model=building.recipe.model_id if building else None,
             problem=(problem if is_on else None) or self._finder.problem or None,
         )
+
+    def backend(self) -> str | None:
+        """The id of the plugin's back end that keeps the vectors. None if the database does."""
+        scheme = self._config.search_url.partition(":")[0].lower()
+        offered = (each.id for each in self._registry.search_backends.values() if scheme in each.schemes)
+        return next(offered, "unknown") if scheme else None
 
     def failures(
         self, actor: Actor, space: ReadableSpace = "site", skip: int = 0, take: int = 100

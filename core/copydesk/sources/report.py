@@ -37,6 +37,17 @@ class SyncReport:
     def warn(self, text: str) -> None:
         self.warnings.append(storable(text))
 
+    def summary(self) -> str:
+        counts = {
+            "new": len(self.created),
+            "updated": len(self.updated),
+            "unchanged": self.unchanged,
+            "deleted": len(self.deleted),
+            "skipped": len(self.skipped),
+            "in conflict": len({clash.path for clash in self.conflicts}),
+        }
+        return ", ".join(f"{number:,} {word}" for word, number in counts.items() if number) or "nothing to do"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated
@@ -19,6 +20,7 @@ from copydesk.definitions.service import Definitions
 from copydesk.definitions.store import Record
 from copydesk.errors import InvalidInput
 from copydesk.merging.merge import Side
+from copydesk.sources.background import Direction, Task, running_task, start_task
 from copydesk.sources.content_types import add_missing_types
 from copydesk.sources.definition import SOURCE, connected_sources
 from copydesk.sources.opening import Opener, reporting_errors
@@ -28,6 +30,7 @@ from copydesk.sources.pushing import Pusher
 from copydesk.sources.queue import (
     DUE,
     PARCELS,
+    Parcel,
     note_due,
     parcels_topic,
     queue_the_rest,
@@ -67,6 +70,24 @@ class Sources:
         return SourceStatus(
             pages=pages, unsent=len(unsent), last_pull=standing.last_pull, last_push=standing.last_push
         )
+
+    def waiting(self, actor: Actor, key: str | UUID) -> list[Parcel]:
+        """The pushes that have yet to go out, oldest first."""
+        record = self._record(actor, key)
+        with self._database.read() as uow:
+            return list(waiting_parcels(uow, record.id).values())
+
+    def start(
+        self, actor: Actor, key: str | UUID, direction: Direction, prefer: Side | None = None
+    ) -> Future[SyncReport]:
+        """Pull or push on another thread. Raises `Conflict` while one that was started so is under way."""
+        source_id, sync = self._record(actor, key).id, self.pull if direction == "pull" else self.push
+        task = Task(direction=direction, user_name=actor.user.username)
+        return start_task(self._database, source_id, task, lambda: sync(actor, source_id, prefer))
+
+    def task(self, actor: Actor, key: str | UUID) -> Task | None:
+        """What `start` has begun, in any process, and is still at."""
+        return running_task(self._database, self._record(actor, key).id)
 
     def pull(
         self,

@@ -6,7 +6,7 @@ import click
 
 from copydesk_web.cli.base import MAX_LISTED, Group, json_option, open_site
 from copydesk_web.cli.output import print_json, show, show_table, tell
-from copydesk_web.cli.syncing import conclude, read_settings, set_option, summary, troubles
+from copydesk_web.cli.syncing import conclude, read_settings, set_option, troubles
 
 _PREFERENCES = "--prefer source or --prefer copydesk"
 
@@ -153,7 +153,7 @@ def status(alias: str, as_json: bool) -> None:
         return
     show(f"{count(found.pages, 'page')}, {found.unsent:,} to push.")
     for report in filter(None, (found.last_pull, found.last_push)):
-        show(f"Last {report.direction}, {report.at:%Y-%m-%d %H:%M} UTC: {summary(report)}.")
+        show(f"Last {report.direction}, {report.at:%Y-%m-%d %H:%M} UTC: {report.summary()}.")
         for line in troubles(report):
             show(f"  {line}")
         if report.conflicts:

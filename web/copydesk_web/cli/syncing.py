@@ -62,7 +62,7 @@ def conclude(report: "SyncReport", as_json: bool, deed: str, preferences: str) -
     elif not report.error or report.created or report.updated or report.deleted:
         for line in _deeds(report):
             show(line)
-        show(f"{deed}: {summary(report)}.")
+        show(f"{deed}: {report.summary()}.")
     for line in troubles(report):
         tell(line)
     if report.conflicts:
@@ -78,24 +78,14 @@ def push_what_is_due(site: "Site") -> None:
     for alias, report in site.sources.push_due(site.accounts.local_admin(), Cancellation()).items():
         is_whole = not (report.error or report.conflicts or report.skipped)
         if report.created or report.updated or report.deleted:
-            tell("\n".join([*(() if is_whole else _deeds(report)), f"Pushed to {alias}: {summary(report)}."]))
+            tell(
+                "\n".join([*(() if is_whole else _deeds(report)), f"Pushed to {alias}: {report.summary()}."])
+            )
         for line in troubles(report):
             tell(line)
         if not is_whole:
             choice = " --prefer source|copydesk" * bool(report.conflicts)
             tell(f"Not everything has reached {alias}. For the rest: copydesk sources push {alias}{choice}")
-
-
-def summary(report: "SyncReport") -> str:
-    counts = {
-        "new": len(report.created),
-        "updated": len(report.updated),
-        "unchanged": report.unchanged,
-        "deleted": len(report.deleted),
-        "skipped": len(report.skipped),
-        "in conflict": len({clash.path for clash in report.conflicts}),
-    }
-    return ", ".join(f"{number:,} {word}" for word, number in counts.items() if number) or "nothing to do"
 
 
 def troubles(report: "SyncReport") -> list[str]:

@@ -1,28 +1,6 @@
 """Plugins, sources, indexing and webhooks."""
 
-from flask import Blueprint, render_template
+from copydesk_web.backoffice.system import indexing, plugins, sources, webhooks  # noqa: F401 (they add routes)
+from copydesk_web.backoffice.system.blueprint import pages
 
-system = Blueprint("system", __name__)
-
-
-@system.get("/plugins", endpoint="plugins")
-def _system_plugins() -> str:
-    return render_template("base.html")
-
-
-@system.get("/sources", endpoint="sources")
-def _system_sources() -> str:
-    return render_template("base.html")
-
-
-@system.get("/indexing", endpoint="indexing")
-def _system_indexing() -> str:
-    return render_template("base.html")
-
-
-@system.get("/webhooks", endpoint="webhooks")
-def _system_webhooks() -> str:
-    return render_template("base.html")
-
-
-BLUEPRINTS = (system,)
+BLUEPRINTS = (pages,)
