@@ -1,7 +1,7 @@
 """The queries behind a review: choosing and counting changes by what checking them found."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -17,8 +17,10 @@ from copydesk.changesets.findings import (
     Tally,
     Unchecked,
 )
+from copydesk.content.reach import Reach
+from copydesk.content.store import Heading
 from copydesk.errors import Clash
-from copydesk_persistence.store import Row, Select, Store, batches
+from copydesk_persistence.store import Row, Select, Store, batches, within
 from copydesk_persistence.tables.content import items
 from copydesk_persistence.tables.runs import change_checks, changes
 
@@ -139,6 +141,25 @@ class SqlChangeChecks(Store):
                 tally.clashing += clashing
                 tally.unchecked += unchecked
         return tally
+
+    def headings(self, item_ids: Collection[UUID]) -> dict[UUID, Heading]:
+        query = sa.select(items.c.id, items.c.path, items.c.title).where(~items.c.deleted)
+        queries = (query.where(items.c.id.in_(batch)) for batch in batches(item_ids))
+        return {row.id: Heading(*row) for each in queries for row in self._rows(each)}
+
+    def unpublished(self, set_id: UUID, reach: Reach, *, undone: bool) -> list[UUID]:
+        status = ChangeStatus.UNDONE if undone else ChangeStatus.APPLIED
+        published = items.c.published_version if undone else sa.func.coalesce(items.c.published_version, 0)
+        query = sa.select(items.c.id).where(
+            items.c.id.in_(
+                sa.select(_change.item_id).where(_change.set_id == set_id, _change.status == status)
+            ),
+            ~items.c.deleted,
+            within(reach, items.c.space, items.c.path),
+            items.c.scheduled_version.is_(None),
+            published != items.c.version,
+        )
+        return list(self._connection.scalars(query))
 
     def untried(self, set_id: UUID, status: ChangeStatus, take: int | None) -> list[Unchecked]:
         return self._unchecked(_WITH_PAGES, set_id, (_change.status == status) & _IS_UNTRIED, take)

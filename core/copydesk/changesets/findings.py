@@ -9,6 +9,7 @@ from uuid import UUID
 
 from copydesk.changesets.changes import ChangeKind, ChangeStatus
 
+PAGE_DELETED = "the page has been deleted"
 PLACE_TAKEN = "another page has taken its place"
 
 

@@ -9,6 +9,7 @@ from copydesk.accounts.actor import Actor
 from copydesk.changesets.changes import Change, ChangeStatus, SetStatus, Summary
 from copydesk.changesets.findings import ChangeFilter, Concern, Tally
 from copydesk.changesets.second_reviewer import SecondLook, second_look
+from copydesk.content.store import Heading
 from copydesk.storage import UnitOfWork
 
 MAX_CHARACTERS = 1_000_000
@@ -21,6 +22,8 @@ class Entry:
     """Differs whenever its values may."""
     has_values: bool
     """False where the screenful would be too large. Read such a change alone."""
+    page: Heading | None
+    """As it is saved, if it is, and if the reader reaches it."""
     clash: str | None
     concerns: list[Concern]
 
@@ -42,28 +45,38 @@ def live_status(summary: Summary) -> ChangeStatus | None:
 
 
 def read(
-    uow: UnitOfWork, actor: Actor, summary: Summary, wanted: ChangeFilter, skip: int, take: int
+    uow: UnitOfWork,
+    actor: Actor,
+    summary: Summary,
+    wanted: ChangeFilter,
+    skip: int,
+    take: int,
+    *,
+    values: bool,
 ) -> Reading:
     store, live = uow.change_sets, live_status(summary)
     found = store.findings(summary.id, wanted, skip, take)
     ids = [finding.change_id for finding in found]
     sizes = accumulate(finding.size for finding in found)
-    whole = {each for each, size in zip(ids, sizes, strict=True) if size <= MAX_CHARACTERS or take == 1}
+    whole = {each for each, size in zip(ids, sizes, strict=True) if values and size <= MAX_CHARACTERS}
     changes = {
         change.id: change
-        for some, values in ((whole, True), (set(ids) - whole, False))
-        for change in store.find(summary.id, ChangeFilter(ids=some), values=values)
+        for some, are_whole in ((whole, True), (set(ids) - whole, False))
+        for change in store.find(summary.id, ChangeFilter(ids=some), values=are_whole)
     }
+    pages = store.headings({change.item_id for change in changes.values()})
     entries = [
         Entry(
             change=change,
             stamp=finding.stamp,
             has_values=change.id in whole,
+            page=page if page and actor.reaches(change.space, page.path) else None,
             clash=finding.clash if change.status is live else None,
             concerns=[_within_reach(actor, change.space, concern) for concern in finding.concerns],
         )
         for finding in found
         for change in [changes[finding.change_id]]
+        for page in [pages.get(change.item_id)]
     ]
     if wanted == ChangeFilter():
         matching = summary.total

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from copydesk.changesets.changes import Change, ChangeKind, ChangeStatus
-from copydesk.changesets.findings import PLACE_TAKEN
+from copydesk.changesets.findings import PAGE_DELETED, PLACE_TAKEN
 from copydesk.content.items import BLANK_FIELDS, Item, with_field
 from copydesk.content.reach import Reach
 from copydesk.errors import Clash
@@ -121,7 +121,7 @@ def _remove(page: Item, expected: dict[str, Any]) -> Item:
 
 def _merge(page: Item, change: Change, base: Any, wanted: Any) -> Item:
     if page.deleted:
-        raise _Blocked("the page has been deleted")
+        raise _Blocked(PAGE_DELETED)
     if change.field is None:
         if page.path not in (base, wanted):
             raise _Blocked(f"the page has been moved from {base} since")

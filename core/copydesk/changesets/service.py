@@ -67,16 +67,25 @@ class ChangeSets:
         take: int = 100,
         *,
         seconds: float | None = None,
+        values: bool = True,
     ) -> reading.Reading:
         """Checks changes for about `seconds` first, by default a moment. The tally says how many are left."""
         wanted = wanted or ChangeFilter()
         with self._database.read() as uow:
             summary = visible_set(uow, actor, set_id)
             if seconds == 0 or (seconds is None and summary.total > SMALL_SET):
-                return reading.read(uow, actor, summary, wanted, skip, take)
+                return reading.read(uow, actor, summary, wanted, skip, take, values=values)
         self._check(summary, seconds or GLANCE_SECONDS)
         with self._database.read() as uow:
-            return reading.read(uow, actor, visible_set(uow, actor, set_id), wanted, skip, take)
+            return reading.read(
+                uow, actor, visible_set(uow, actor, set_id), wanted, skip, take, values=values
+            )
+
+    def unpublished(self, actor: Actor, set_id: UUID) -> list[UUID]:
+        """The pages that its apply or undo changed, of which readers get an older version or none."""
+        with self._database.read() as uow:
+            is_undone = visible_set(uow, actor, set_id).status is SetStatus.UNDONE
+            return uow.change_sets.unpublished(set_id, actor.reach(), undone=is_undone)
 
     def check_pending(self, seconds: float = 1) -> None:
         """For a worker: look for conflicts and warnings before a reviewer asks."""

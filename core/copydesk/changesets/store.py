@@ -6,6 +6,7 @@ from uuid import UUID
 from copydesk.changesets.changes import Change, ChangeSet, ChangeStatus, SetStatus, Summary
 from copydesk.changesets.findings import ChangeFilter, Examined, Finding, Redo, Tally, Unchecked
 from copydesk.content.reach import Reach
+from copydesk.content.store import Heading
 from copydesk.errors import Clash
 from copydesk.values import Listing
 
@@ -41,6 +42,12 @@ class ChangeSetStore(Protocol):
 
     def places(self, set_id: UUID, space: str) -> list[tuple[str, str | None, str | None, UUID | None]]:
         """Of each proposed change: its path, its destination, its page's path now, and who amended it."""
+
+    def headings(self, item_ids: Collection[UUID]) -> dict[UUID, Heading]:
+        """Of those that are saved and not deleted."""
+
+    def unpublished(self, set_id: UUID, reach: Reach, *, undone: bool) -> list[UUID]:
+        """Never one whose publishing is scheduled, nor a draft after an undo."""
 
     def arrival(self, set_id: UUID, space: str, path: str) -> Change | None:
         """The proposed change that creates a page at this path, or moves one to it."""

@@ -109,7 +109,4 @@ def test_a_screenful_holds_only_so_much_text(any_site, staged, monkeypatch):
     monkeypatch.setattr(reading, "MAX_CHARACTERS", 10)
     entries = any_site.sets.read(any_site.admin, staged, take=2).entries
     assert [entry.has_values for entry in entries] == [True, False]
-    [alone] = any_site.sets.read(
-        any_site.admin, staged, ChangeFilter(ids=[entries[1].change.id]), take=1
-    ).entries
-    assert alone.change.after == "It costs 6."
+    assert (entries[1].change.field, entries[1].page.title) == ("body", "Old")

@@ -38,8 +38,10 @@ class Approval:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScheduledApply(Approval):
-    at: Annotated[datetime, "When to apply it."]
+class TimedApproval(Approval):
+    at: Annotated[datetime | None, "Apply it then, as it stands now, with the rights that you have then."] = (
+        None
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,22 +112,16 @@ def approve(approval: Approval, set_id: UUID) -> Summary:
 
 
 @routes.on("POST", f"{SET}/apply")
-@routes.body(Approval)
+@routes.body(TimedApproval)
 @routes.gives(Summary)
-def apply(approval: Approval, set_id: UUID) -> Summary:
+def apply(approval: TimedApproval, set_id: UUID) -> Summary:
     """Apply every change that is not left out, or none: a conflict gets 409."""
+    if approval.at:
+        return site().change_sets.schedule(actor(), set_id, approval.at, approval.revision)
     return site().change_sets.apply(actor(), set_id, approval.revision)
 
 
-@routes.on("PUT", f"{SET}/schedule")
-@routes.body(ScheduledApply)
-@routes.gives(Summary)
-def schedule(wanted: ScheduledApply, set_id: UUID) -> Summary:
-    """Have it applied at a set time, as it stands, with the rights that you have then."""
-    return site().change_sets.schedule(actor(), set_id, wanted.at, wanted.revision)
-
-
-@routes.on("DELETE", f"{SET}/schedule")
+@routes.on("POST", f"{SET}/call-off")
 @routes.gives(Summary)
 def call_off(set_id: UUID) -> Summary:
     """Call off its scheduled apply. It stays pending."""

@@ -1,5 +1,8 @@
 """Reviewing change sets."""
 
-from copydesk_web.backoffice.review import views
+from copydesk_web.backoffice.review import deciding, listing, reading, revising
+from copydesk_web.backoffice.review.routes import pages
 
-BLUEPRINTS = (views.pages,)
+__all__ = ["BLUEPRINTS", "deciding", "listing", "reading", "revising"]
+
+BLUEPRINTS = (pages,)
