@@ -14,7 +14,7 @@ from copydesk_web.backoffice.rendering import page_html
 
 MAX_RENDERED = 100_000
 LEVELS = ((1, 8_000), (8, 60_000), (1_000_000, 12_000_000))
-"""The lines or blocks of context, and the most characters, at each press of "Show more"."""
+"""The lines of context, and the most characters, at each press of "Show more"."""
 SCREENFUL = 60_000
 _RENDERING_COST = 3
 
@@ -55,7 +55,7 @@ class Differ:
         if (cost := _RENDERING_COST * (len(old) + len(new))) > self._room:
             return None
         self._room -= cost
-        marked = html_diff(page_html(old), page_html(new), self._context)
+        marked = html_diff(page_html(old), page_html(new), self._context - 1)  # A block is its own context.
         if marked.is_same:
             return self._source(old, new, "It looks the same when rendered, so this is its source.")
         return Diff(hunks=[], html=Markup(marked.html), next_level=self._next(marked.has_more_context))

@@ -22,7 +22,7 @@ _CARRIED = ("show", "field", "kind", "q", "view", "page")
 _STATUSES = {"kept": ChangeStatus.PROPOSED, "dropped": ChangeStatus.LEFT_OUT}
 
 
-def address(view: str, set_id: UUID, **values: Any) -> str:
+def address(view: str, set_id: UUID, /, **values: Any) -> str:
     return url_for(f"review.{view}", set_id=set_id, **_carried() | values)
 
 

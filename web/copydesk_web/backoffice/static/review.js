@@ -11,6 +11,9 @@ const boxes = () => all("[name=id]");
 // The revision that the reviewer has seen. Only their own deeds raise it: any other rise is news.
 let seen = Number(review.dataset.revision);
 
+const found = () => Number(review.querySelector("[aria-current][data-found]")?.dataset.found ?? 0);
+const foundAtFirst = found();
+
 // One request at a time, so that a slow answer never replaces a newer one.
 let queue = Promise.resolve();
 let deeds = 0;
@@ -46,6 +49,9 @@ async function refresh(checks = false) {
   }));
   swap(page, all("[data-part]").filter((part) => !part.isEqualNode(fresh(part))).map((part) => part.id));
   if (byId("news")) byId("news").hidden = Number(revision) === seen;
+  // A list of warnings or conflicts that was drawn before all were found is drawn again.
+  const isIdle = Number(revision) === seen && !review.querySelector(".review-slot *, [name=id]:checked");
+  if (checks && isIdle && !byId("overview").dataset.poll && found() > foundAtFirst) location.reload();
 }
 
 function poll() {
