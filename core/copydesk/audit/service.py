@@ -9,6 +9,7 @@ from copydesk.audit.analytics import Analytics
 from copydesk.audit.entries import AuditEntry, change
 from copydesk.audit.queries import AuditQuery
 from copydesk.audit.timelines import Timelines
+from copydesk.budgets.overview import Budgets
 from copydesk.errors import NotFound
 from copydesk.policy import POLICY_ID
 from copydesk.storage import Database
@@ -22,6 +23,7 @@ class Audit:
         self._database = database
         self.analytics = Analytics(database)
         self.timelines = Timelines(database)
+        self.budgets = Budgets(database)
 
     def listing(self, actor: Actor, query: AuditQuery, skip: int = 0, take: int = 100) -> Listing[AuditEntry]:
         """Newest first, without snapshots."""

@@ -9,9 +9,10 @@ from typing import Annotated, Literal
 from uuid import UUID
 
 from copydesk.accounts.users import User
-from copydesk.agents.agent import AGENT
+from copydesk.agents.agent import AGENT, Agent
 from copydesk.audit.queries import UsageQuery
 from copydesk.budgets.budget import Budget, Limit, Spending
+from copydesk.definitions.definition import Definition
 from copydesk.definitions.store import Search
 from copydesk.policy import Policy
 from copydesk.storage import UnitOfWork
@@ -47,10 +48,19 @@ def user_holders(users: Iterable[User], policy: Policy) -> list[Holder]:
 
 def all_holders(uow: UnitOfWork, policy: Policy) -> Iterator[Holder]:
     yield from user_holders(uow.accounts.users(0, sys.maxsize).items, policy)
-    for record in uow.definitions.listing(Search(AGENT.name), 0, sys.maxsize).items:
-        # Few agents have a budget, and loading a body is slow.
-        if record.body.get("budget") and (budget := AGENT.definition(record).body.budget):
-            yield Holder("agent", record.id, record.alias, budget)
+    yield from agent_holders(budgeted_agents(uow))
+
+
+def budgeted_agents(uow: UnitOfWork) -> list[Definition[Agent]]:
+    records = uow.definitions.listing(Search(AGENT.name), 0, sys.maxsize).items
+    # Few agents have a budget, and loading a body is slow.
+    return [
+        AGENT.definition(each) for each in records if each.body.get("budget") or each.body.get("runBudget")
+    ]
+
+
+def agent_holders(agents: Iterable[Definition[Agent]]) -> list[Holder]:
+    return [Holder("agent", each.id, each.alias, each.body.budget) for each in agents if each.body.budget]
 
 
 def standings(uow: UnitOfWork, holders: Iterable[Holder], currency: str) -> Iterator[Standing]:

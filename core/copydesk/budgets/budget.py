@@ -1,7 +1,7 @@
 """Limits in tokens or money, and the prices that turn one into the other."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from marshmallow.validate import Range
@@ -42,6 +42,11 @@ class Limit:
             self.cost is not None and spent.cost >= self.cost
         )
 
+    def share(self, spent: Spending) -> float:
+        """How much is gone of the nearer limit, where 1 is all of it."""
+        pairs = (spent.tokens, self.tokens), (spent.cost, self.cost)
+        return max((used / most if most else 1 for used, most in pairs if most is not None), default=0)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Budget(Limit):
@@ -52,3 +57,6 @@ class Budget(Limit):
     def start(self, moment: datetime) -> datetime:
         midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)
         return midnight if self.period == "day" else midnight.replace(day=1)
+
+    def next_start(self, moment: datetime) -> datetime:
+        return self.start(self.start(moment) + timedelta(days=1 if self.period == "day" else 31))

@@ -92,7 +92,7 @@ class Purse:
             yield _Account(f"The budget for one run of {alias}", agent.run_budget, by_run, cure)
         if shared := agent.budget:
             yield _periodic(
-                f"the agent {alias}",
+                _agent(run.feature.alias),
                 shared,
                 lambda uow: uow.usage.spent_by_feature(run.feature.id, shared.start(now())),
             )
@@ -108,6 +108,16 @@ class Purse:
         else:
             amount = f"{spent.cost:,.6g} of {limit.cost:,.6g} {self._currency}"
         return f"{account.name} is spent: {amount}. {account.cure}."
+
+
+def is_held_by(run: Run, holder_type: str, name: str) -> bool:
+    """Whether it waits for the daily or monthly budget of this user or agent."""
+    whose = _agent(name) if holder_type == "agent" else name
+    return bool(run.waiting and run.waiting.name.endswith(f"ly budget of {whose}"))
+
+
+def _agent(alias: str) -> str:
+    return f"the agent {alias!r}"
 
 
 def _periodic(whose: str, budget: Budget, spent: Callable[[UnitOfWork], Spending]) -> _Account:

@@ -1,11 +1,14 @@
 """Setting two runs, or two variations, side by side."""
 
+import collections
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from copydesk.errors import NotFound
 from copydesk.evals.metrics import Execution, Metrics, VariationMetrics
 from copydesk.evals.results import GraderResult, ResultView
+from copydesk.evals.scorecards import Tally, Trend
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,37 @@ class VariationComparison:
     average_duration_delta_ms: float
     is_regression: bool
     is_improvement: bool
+
+
+@dataclass(frozen=True)
+class GraderTrend:
+    """How often one grader passed one variation, in the baseline and now."""
+
+    variation_name: str | None
+    grader_name: str
+    before: Tally | None
+    after: Tally | None
+
+    @property
+    def trend(self) -> Trend | None:
+        return self.after.against(self.before) if self.before and self.after else None
+
+
+def grader_trends(old: Sequence[ResultView], new: Sequence[ResultView]) -> list[GraderTrend]:
+    """Regressions first, then improvements. A run that could not be graded passed no grader."""
+    before, after = _tallies(old), _tallies(new)
+    trends = [GraderTrend(*key, before.get(key), after.get(key)) for key in after | before]
+    return sorted(trends, key=lambda each: ("worse", "better", None, "same").index(each.trend))
+
+
+def _tallies(results: Sequence[ResultView]) -> dict[tuple[str | None, str], Tally]:
+    runs = collections.Counter(result.variation_name for result in results)
+    passed: collections.Counter[tuple[str | None, str]] = collections.Counter()
+    for result in results:
+        failed = {grade.grader_name for grade in result.grader_results if not grade.passed}
+        for name in dict.fromkeys(grade.grader_name for grade in result.grader_results):
+            passed[result.variation_name, name] += name not in failed
+    return {key: Tally(passes, runs[key[0]]) for key, passes in passed.items()}
 
 
 def compare_runs(old: ResultView, new: ResultView) -> RunComparison:

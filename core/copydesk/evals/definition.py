@@ -72,8 +72,12 @@ class Eval:
     def __post_init__(self) -> None:
         if len({variation.name for variation in self.variations}) < len(self.variations):
             raise ValidationError("Give each its own name.", "variations")
-        if self.run_count + sum(each.run_count or self.run_count for each in self.variations) > MAX_RUNS:
+        if self.total_runs > MAX_RUNS:
             raise ValidationError(f"With its variations, a test may have {MAX_RUNS} runs.", "runCount")
+
+    @property
+    def total_runs(self) -> int:
+        return self.run_count + sum(each.run_count or self.run_count for each in self.variations)
 
     def task(self, variation: Variation | None) -> AgentTask | PromptTask:
         config = merged(self.test_feature_config, (variation and variation.test_feature_config) or {})

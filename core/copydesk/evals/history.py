@@ -1,7 +1,8 @@
 """The results that are kept, and each test's baseline among them."""
 
 import dataclasses
-from collections.abc import Sequence
+import itertools
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from copydesk import schemas
@@ -12,6 +13,7 @@ from copydesk.errors import InvalidInput, NotFound
 from copydesk.evals.definition import TEST
 from copydesk.evals.metrics import Execution, summed_up
 from copydesk.evals.results import Result
+from copydesk.evals.scorecards import Scorecard, TrackRecord
 from copydesk.evals.store import ResultQuery
 from copydesk.guardrails.spans import with_texts
 from copydesk.storage import Database, UnitOfWork
@@ -41,7 +43,9 @@ class History:
             uow.evals.remove(others[KEPT_EXECUTIONS:])
             return summed_up(_marked(uow, kept), baseline, tolerance)
 
-    def listing(self, actor: Actor, query: ResultQuery, skip: int = 0, take: int = 100) -> Listing[Result]:
+    def listing(
+        self, actor: Actor, query: ResultQuery, skip: int = 0, take: int | None = 100
+    ) -> Listing[Result]:
         """Newest first."""
         actor.require(Right.ADMINISTER)
         with self._database.read() as uow:
@@ -65,6 +69,22 @@ class History:
             if results := _execution(uow, execution_id):
                 return summed_up(_marked(uow, results), _baseline(uow, results[0].test_id))
         raise _gone(f"execution {execution_id}")
+
+    def track_records(
+        self, actor: Actor, test_ids: Collection[UUID], depth: int = KEPT_EXECUTIONS
+    ) -> dict[UUID, TrackRecord]:
+        """Each test's newest executions, and its baseline however old that is."""
+        actor.require(Right.ADMINISTER)
+        with self._database.read() as uow:
+            setters = set(uow.evals.baseline_ids(test_ids).values())
+            marks = uow.evals.marks(uow.evals.newest(test_ids, depth), setters)
+        cards: dict[UUID, list[Scorecard]] = {test_id: [] for test_id in test_ids}
+        baselines = {}
+        for (test_id, _), own in itertools.groupby(marks, lambda mark: (mark.test_id, mark.execution_id)):
+            cards[test_id].append(card := Scorecard(list(own)))
+            if any(mark.id in setters for mark in card.marks):
+                baselines[test_id] = card
+        return {test_id: TrackRecord(kept, baselines.get(test_id)) for test_id, kept in cards.items()}
 
     def baseline(self, actor: Actor, test_id: UUID) -> Sequence[Result]:
         """Empty if there is none."""
@@ -93,17 +113,13 @@ class History:
                     f"The test {test.alias!r}, or one of its variations, had only errors. Nothing could be"
                     " worse than that baseline: mend the errors first."
                 )
-            uow.memos.set(_memo(test.id), str(result_id))
+            uow.evals.set_baseline(test.id, result_id)
             uow.audit.save([entries.change(actor, "test.baseline", test.id, alias=test.alias)])
 
 
-def _memo(test_id: UUID) -> str:
-    return f"baseline:{test_id}"
-
-
 def _baseline_run(uow: UnitOfWork, test_id: UUID) -> Result | None:
-    result_id = uow.memos.get(_memo(test_id))
-    return uow.evals.get(UUID(result_id)) if result_id else None
+    result_id = uow.evals.baseline_ids([test_id]).get(test_id)
+    return uow.evals.get(result_id) if result_id else None
 
 
 def _baseline(uow: UnitOfWork, test_id: UUID) -> Sequence[Result]:

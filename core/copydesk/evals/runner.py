@@ -2,9 +2,9 @@
 
 import dataclasses
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
 from copydesk.accounts.actor import Actor, Right
@@ -28,6 +28,14 @@ MAX_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
+class Watcher:
+    """Follows the cases from another thread, and may stop them."""
+
+    cancellation: Cancellation = field(default_factory=Cancellation)
+    count: Callable[[int], object] = lambda done: None
+
+
+@dataclass(frozen=True)
 class Runner:
     registry: Registry
     models: Models
@@ -35,14 +43,19 @@ class Runner:
     runs: Runs
     prompts: Prompts
 
-    def run(self, actor: Actor, cases: Sequence[Case]) -> Generator[Result]:
+    def run(self, actor: Actor, cases: Sequence[Case], watcher: Watcher | None = None) -> Generator[Result]:
         """Yield each case's result, in order. Closing this, or interrupting it, cancels the rest."""
         actor.require(Right.ADMINISTER)
         actor.require(Right.RUN)
         at_once = min(map(self._capacity, {case.profile_id for case in cases}), default=1)
         cancellation, pool = Cancellation(), ThreadPoolExecutor(at_once, "eval")
+        watcher = watcher or Watcher()
         try:
-            yield from pool.map(lambda case: self._result(actor, case, cancellation), cases)
+            with watcher.cancellation.interrupting(cancellation.request):
+                results = pool.map(lambda case: self._result(actor, case, cancellation), cases)
+                for done, result in enumerate(results, 1):
+                    watcher.count(done)
+                    yield result
         finally:
             cancellation.request()
             pool.shutdown(cancel_futures=True)

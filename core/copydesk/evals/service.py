@@ -11,12 +11,13 @@ from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import find_record, get_record
 from copydesk.definitions.store import Search
 from copydesk.errors import InvalidInput, NotFound
+from copydesk.evals.batches import Batches
 from copydesk.evals.cases import EvalOptions, cases_of
 from copydesk.evals.definition import TEST, Eval
 from copydesk.evals.grader import Grader
 from copydesk.evals.history import History
 from copydesk.evals.metrics import Execution
-from copydesk.evals.runner import Runner
+from copydesk.evals.runner import Runner, Watcher
 from copydesk.prompts.prompt import PROMPT, Prompt
 from copydesk.storage import Database
 
@@ -26,6 +27,7 @@ MAX_TESTS = 1000
 class Evals:
     def __init__(self, database: Database, runner: Runner) -> None:
         self.history = History(database)
+        self.batches = Batches(database, self.run)
         self._database = database
         self._runner = runner
 
@@ -62,12 +64,17 @@ class Evals:
         return tests
 
     def run(
-        self, actor: Actor, tests: Sequence[Definition[Eval]], options: EvalOptions
+        self,
+        actor: Actor,
+        tests: Sequence[Definition[Eval]],
+        options: EvalOptions,
+        watcher: Watcher | None = None,
     ) -> Generator[Execution]:
         """Yield each test's execution once it is stored. Closing this cancels the rest, and keeps none."""
         batch_id = uuid4()
         planned = [cases_of(test, self._target(test), options, batch_id) for test in tests]
-        with contextlib.closing(self._runner.run(actor, list(itertools.chain(*planned)))) as results:
+        every_case = list(itertools.chain(*planned))
+        with contextlib.closing(self._runner.run(actor, every_case, watcher)) as results:
             for cases in planned:
                 yield self.history.add(actor, list(itertools.islice(results, len(cases))), options.tolerance)
 

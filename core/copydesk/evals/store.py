@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 from uuid import UUID
 
+from copydesk.evals.scorecards import Mark
 from copydesk.values import Listing
 
 if TYPE_CHECKING:
@@ -32,5 +33,16 @@ class EvalStore(Protocol):
 
     def executions(self, test_id: UUID) -> list[UUID]:
         """Newest first."""
+
+    def newest(self, test_ids: Collection[UUID], each: int) -> list[UUID]:
+        """So many of the newest executions of each test."""
+
+    def marks(self, execution_ids: Collection[UUID], result_ids: Collection[UUID]) -> list[Mark]:
+        """Of these executions, and of those that these results belong to. In the order of `listing`."""
+
+    def baseline_ids(self, test_ids: Collection[UUID]) -> dict[UUID, UUID]:
+        """For each test that has a baseline, the result that it was set by."""
+
+    def set_baseline(self, test_id: UUID, result_id: UUID) -> None: ...
 
     def remove(self, execution_ids: Collection[UUID]) -> None: ...

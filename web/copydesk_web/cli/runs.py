@@ -24,7 +24,9 @@ def _sweep_options(command: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option("--each", metavar="SELECTOR", multiple=True, help=f"Pages to work on: {selectors}."),
         click.option("--limit", type=click.IntRange(1), help="Take only so many pages."),
-        click.option("--dry-run", is_flag=True, help="Only count the pages and estimate tokens, cost and time."),
+        click.option(
+            "--dry-run", is_flag=True, help="Only count the pages and estimate tokens, cost and time."
+        ),
         json_option,
     )
     for option in reversed(options):

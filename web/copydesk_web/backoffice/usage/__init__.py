@@ -1,18 +1,13 @@
 """Usage, cost and budgets."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint
 
-usage = Blueprint("usage", __name__)
+from copydesk_web.backoffice.usage import budgets, reports
 
+pages = Blueprint("usage", __name__)
+pages.get("/usage")(reports.charts)
+pages.get("/budgets")(budgets.budgets)
+pages.route("/budgets/defaults", methods=["GET", "POST"])(budgets.defaults)
+pages.route("/budgets/agent", methods=["GET", "POST"])(budgets.agent)
 
-@usage.get("/usage", endpoint="charts")
-def _usage_charts() -> str:
-    return render_template("base.html")
-
-
-@usage.get("/budgets", endpoint="budgets")
-def _usage_budgets() -> str:
-    return render_template("base.html")
-
-
-BLUEPRINTS = (usage,)
+BLUEPRINTS = (pages,)
