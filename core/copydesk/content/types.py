@@ -20,7 +20,7 @@ POINTING_KINDS: tuple[FieldKind, ...] = ("reference", "media")
 
 _Name = Annotated[str, Length(1, MAX_FIELD_NAME_LENGTH)]
 _Language = Annotated[str, Regexp(rf"{LANGUAGE}\Z", error="Write a language as de, pt-BR or zh-Hant.")]
-_OPTIONS: dict[str, tuple[FieldKind, ...]] = {
+OPTIONS: dict[str, tuple[FieldKind, ...]] = {
     "max_length": TEXT_KINDS,
     "minimum": ("number",),
     "maximum": ("number",),
@@ -63,7 +63,7 @@ class TypedField:
             raise ValidationError("A choice needs some.", "choices")
         if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
             raise ValidationError("It is above the maximum.", "minimum")
-        for option, kinds in _OPTIONS.items():
+        for option, kinds in OPTIONS.items():
             value = getattr(self, option)
             if self.type not in kinds and value is not None and value is not False and value != []:
                 raise ValidationError(f"A {self.type} field has no {option.replace('_', ' ')}.", "type")

@@ -12,8 +12,13 @@ from copydesk.policy import read_policy
 from copydesk.storage import UnitOfWork
 
 
+def is_locked(uow: UnitOfWork, kind: Kind[Any], record: Record | None) -> bool:
+    """Without a record, whether the site's new ones are."""
+    return (travels(kind, record) if record else kind.deploys) and read_policy(uow).deploy_only
+
+
 def require_editable(uow: UnitOfWork, kind: Kind[Any], record: Record) -> None:
-    if travels(kind, record) and read_policy(uow).deploy_only:
+    if is_locked(uow, kind, record):
         raise Forbidden(
             f"Only a deploy can change this site's definitions. Change the {kind.name} where it comes from,"
             " or lift the rule with `copydesk deploy unlock`.",

@@ -1,6 +1,7 @@
 """Finding a definition by its id or alias, among those that an actor may read."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -27,6 +28,11 @@ class Sight:
     """Filters that must hold."""
     all_owners: bool = False
     """Whether an id finds anyone's."""
+
+    def holds(self, record: Record) -> bool:
+        return (self.all_owners or record.owner_id in self.owners) and all(
+            str(record.body.get(name)).casefold() == value for name, value in self.keys.items()
+        )
 
 
 SITE_SIGHT = Sight((None,), {}, all_owners=True)
@@ -55,10 +61,16 @@ def find_record(
         record = next(filter(None, held), None)
     if record is None:
         return _unsaved(kind, kind.only_id) if kind.only_id and kind.only_id == definition_id else None
-    is_in_sight = (within.all_owners or record.owner_id in within.owners) and all(
-        str(record.body.get(name)).casefold() == value for name, value in within.keys.items()
-    )
-    return record if record.kind == kind.name and is_in_sight else None
+    return record if record.kind == kind.name and within.holds(record) else None
+
+
+def sights(actor: Actor, kinds: Iterable[Kind[Any]]) -> dict[str, Sight]:
+    """For those of the kinds that the actor may read at all, by their names."""
+    found = {}
+    for kind in kinds:
+        with contextlib.suppress(Forbidden):
+            found[kind.name] = sight(actor, kind)
+    return found
 
 
 def get_record(uow: UnitOfWork, kind: Kind[Any], key: str | UUID, within: Sight = SITE_SIGHT) -> Record:

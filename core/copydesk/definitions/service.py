@@ -14,6 +14,7 @@ from copydesk.definitions.definition import Body, Definition, Document, Kind, Ow
 from copydesk.definitions.deploy_only import changes_only_secrets, require_editable
 from copydesk.definitions.lookup import Sight, find_record, get_record, sight
 from copydesk.definitions.personal import MAX_PERSONAL, personal_faults
+from copydesk.definitions.survey import Survey, require_owner
 from copydesk.definitions.store import Record, Search, Snapshot
 from copydesk.errors import Forbidden, InUse, InvalidInput, NotFound
 from copydesk.plugins.registry import Registry
@@ -33,6 +34,7 @@ class Definitions:
         self._database = database
         self._registry = registry
         self._vault = vault
+        self.survey = Survey(database, registry)
 
     def get(self, actor: Actor, kind: Kind[Body], key: str | UUID) -> Definition[Body]:
         with self._database.read() as uow:
@@ -100,8 +102,11 @@ class Definitions:
         with self._database.read() as uow:
             return _snapshot(uow, get_record(uow, kind, key, _past(actor, kind)), number)
 
+    def document_at(self, actor: Actor, kind: Kind[Any], key: str | UUID, number: int) -> Document:
+        return _document(kind, self.version(actor, kind, key, number))
+
     def compare(self, actor: Actor, kind: Kind[Any], key: str | UUID, a: int, b: int) -> list[Difference]:
-        old, new = (_document(kind, self.version(actor, kind, key, number)) for number in (a, b))
+        old, new = (self.document_at(actor, kind, key, number) for number in (a, b))
         return list(differences(old, new))
 
     def roll_back(self, actor: Actor, kind: Kind[Body], key: str | UUID, number: int) -> Definition[Body]:
@@ -157,7 +162,7 @@ class Definitions:
         if kind.only_id:
             document = document | {"id": str(kind.only_id), "alias": kind.name, "name": kind.name.title()}
         owner_id = old.owner_id if old else _wanted_owner(uow, actor, kind, document)
-        _require_owner(actor, owner_id)
+        require_owner(actor, owner_id)
         identity, body = load_document(kind, document, old, self._registry)
         check_identity(uow, kind, identity, old, owner_id)
         check_references(uow, kind, body, owner_id)
@@ -212,7 +217,7 @@ def _past(actor: Actor, kind: Kind[Any]) -> Sight:
 
 def _changeable(uow: UnitOfWork, actor: Actor, kind: Kind[Any], key: str | UUID) -> Record:
     own = find_record(uow, kind, key, Sight((actor.id,), {})) if kind.can_be_personal else None
-    _require_owner(actor, own.owner_id if own else None)
+    require_owner(actor, own.owner_id if own else None)
     return own or get_record(uow, kind, key)
 
 
@@ -226,13 +231,6 @@ def _wanted_owner(uow: UnitOfWork, actor: Actor, kind: Kind[Any], document: Docu
     if uow.definitions.listing(Search(kind.name, owners=[actor.id]), 0, 0).total >= MAX_PERSONAL:
         raise InvalidInput(f"A user may have {MAX_PERSONAL} personal {kind.name}s. Delete one first.")
     return actor.id
-
-
-def _require_owner(actor: Actor, owner_id: UUID | None) -> None:
-    if owner_id not in (None, actor.id):
-        raise Forbidden("Only its owner can change a personal definition. An admin can delete it.")
-    Actor(actor.user).require(Right.RUN if owner_id else Right.ADMINISTER)
-    actor.require_scope("admin")
 
 
 def _check_personal(uow: UnitOfWork, connection: Connection) -> None:

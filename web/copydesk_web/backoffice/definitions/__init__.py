@@ -1,28 +1,6 @@
-"""Every kind of definition."""
+"""Every kind of definition. The pages are generic, and `looks` says how each kind is shown on them."""
 
-from flask import Blueprint, render_template
+from copydesk_web.backoffice.definitions import history, probing, views
+from copydesk_web.backoffice.definitions.agents import views as agent_views
 
-definitions = Blueprint("definitions", __name__)
-
-
-@definitions.get("/definitions", endpoint="kinds")
-def _definitions_kinds() -> str:
-    return render_template("base.html")
-
-
-@definitions.get("/definitions/<kind>", endpoint="listing")
-def _definitions_listing(kind: object) -> str:
-    return render_template("base.html")
-
-
-@definitions.get("/definitions/<kind>/new", endpoint="new")
-def _definitions_new(kind: object) -> str:
-    return render_template("base.html")
-
-
-@definitions.get("/definitions/<kind>/<key>", endpoint="edit")
-def _definitions_edit(kind: object, key: object) -> str:
-    return render_template("base.html")
-
-
-BLUEPRINTS = (definitions,)
+BLUEPRINTS = (views.pages, history.pages, probing.pages, agent_views.pages)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,8 @@ from werkzeug.datastructures import MultiDict
 
 from copydesk import schemas
 from copydesk.errors import InvalidInput
-from copydesk.values import ABSENT
+from copydesk.values import ABSENT, same
+from copydesk.vault import is_reference
 from copydesk_web.backoffice.forms import texts
 from copydesk_web.backoffice.forms.controls import Control, Hint, Option, label_of
 from copydesk_web.backoffice.forms.options import options_of, with_unknown
@@ -24,9 +25,12 @@ class Place:
     name: str = ""
     sent_as: str = ""
     """It differs from the name once a row above has been moved or removed."""
+    is_loose: bool = False
+    """Whether it is within an object that is stored as it was given, without its defaults."""
 
     def child(self, key: str, sent_key: str | None = None) -> "Place":
-        return Place(f"{self.name}.{key}".lstrip("."), f"{self.sent_as}.{sent_key or key}".lstrip("."))
+        name, sent_as = f"{self.name}.{key}", f"{self.sent_as}.{sent_key or key}"
+        return Place(name.lstrip("."), sent_as.lstrip("."), self.is_loose)
 
 
 class Builder:
@@ -41,11 +45,17 @@ class Builder:
 
     def members(self, fields: Mapping[str, Shape], place: Place, initial: Any) -> list[Control]:
         held, built = initial if isinstance(initial, dict) else {}, dict[str, Control]()
-        for key in sorted(fields, key=lambda key: self._hint(place.child(key)).shape is not None):
-            shape, choose = fields[key], self._hint(place.child(key)).shape
-            if chosen := choose and choose(values_of(list(built.values()))):
+        hints = {key: self._hint(place.child(key)) for key in fields}
+        for key in sorted(fields, key=lambda key: bool(hints[key].shape or hints[key].when)):
+            shape, hint, at, beside = fields[key], hints[key], place.child(key), values_of(built.values())
+            value = held.get(key, shape.default)
+            if hint.when and not hint.when(beside):
+                hint, value = Hint(widget="omitted"), shape.default
+            elif hint.shape and (chosen := hint.shape(beside)):
+                value = value if hint.shape(beside | held) is chosen else {}
                 shape = dataclasses.replace(shape, choices=(chosen,), nullable=False)
-            built[key] = self._control(key, shape, place.child(key), held.get(key, shape.default))
+                at = dataclasses.replace(at, is_loose=True)
+            built[key] = self._control(key, shape, at, value, hint)
         return [built[key] for key in fields]
 
     def _hint(self, place: Place) -> Hint:
@@ -95,6 +105,8 @@ class Builder:
         control.text = texts.text_of(control.value, control.widget)
         if control.widget == "text" and "\n" in control.text:
             control.widget = "textarea"
+        elif control.widget == "password" and is_reference(control.value):
+            control.widget = "text"
         typed = texts.plain_lines(self._sent.get(place.sent_as, control.text))
         if typed != control.text and not control.readonly:
             control.text = typed
@@ -122,6 +134,8 @@ class Builder:
         members = self.members(fields_of(chosen), place, initial)
         named = {"$type": chosen.TYPE} if hasattr(chosen, "TYPE") else {}
         control.children, control.value = [*tag, *members], named | values_of(members)
+        if place.is_loose and not tag:
+            control.value = _loosely(control, initial, named, fields_of(chosen))
         if control.nullable and not self._is_ticked(control, place, otherwise=isinstance(initial, dict)):
             control.value = None
             for unused in control.walk():
@@ -186,5 +200,17 @@ class Builder:
         )
 
 
-def values_of(controls: list[Control]) -> dict[str, Any]:
+def _loosely(group: Control, initial: Any, named: dict[str, str], fields: Mapping[str, Shape]) -> Any:
+    """What it began with unless something was changed, and then no defaults that it did not have."""
+    held = initial if isinstance(initial, dict) else {}
+    changed = {
+        each.key for each in group.children if not same(each.value, held.get(each.key, fields[each.key].default))
+    }
+    is_typed_alike = not held or held.get("$type") == named.get("$type")
+    if not changed and is_typed_alike and (held or (initial is None and not group.nullable)):
+        return initial
+    return named | values_of(each for each in group.children if each.key in changed or each.key in held)
+
+
+def values_of(controls: Iterable[Control]) -> dict[str, Any]:
     return {control.key: control.value for control in controls if control.value is not ABSENT}

@@ -35,6 +35,10 @@ class Hint:
     """Offered while typing."""
     shape: Callable[[Mapping[str, Any]], type | None] | None = None
     """Given the fields beside it, the dataclass that this one holds."""
+    when: Callable[[Mapping[str, Any]], bool] | None = None
+    """Given the fields beside it, whether it applies. If not, it is not drawn, and has its default."""
+    folded: bool = False
+    """Whether it is out of sight until it is opened, or has a fault."""
     reshapes: bool = False
     """Whether the form is drawn again when it changes."""
     readonly: bool = False
@@ -71,10 +75,14 @@ class Control:
         for child in self.children:
             yield from child.walk()
 
+    @property
+    def has_faults(self) -> bool:
+        return any(each.errors for each in self.walk())
+
     def add_errors(self, path: str, messages: Sequence[str]) -> None:
         """To the control that is nearest to a path in this one's value."""
         for child in self.children:
-            if f"{path}.".startswith(f"{child.key}."):
+            if f"{path}.".startswith(f"{child.key}.") and child.widget != "omitted":
                 return child.add_errors(path[len(child.key) + 1 :], messages)
         if number := re.fullmatch(r"\d+", path) if self.widget == "lines" else None:
             path = f"Line {int(number[0]) + 1}"

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from flask import request
@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 _PLAINER = {
     r"Missing data for required field\.|Field may not be null\.": "Fill this in.",
+    r"Length must be between (\d+) and (\d+)\.": r"This needs a length of \1 to \2.",
     r"Longer than maximum length (\d+)\.": r"This may have a length of \1 at most.",
     r"Must be greater than or equal to (\S+) and less .* to (\S+)\.": r"Give a number from \1 to \2.",
 }
@@ -36,6 +37,7 @@ class Form(Generic[T]):
 
     `initial` is JSON with camelCase keys. `hints` are keyed by dotted paths, with `*` for a row's number.
     `beside` names more dataclasses, whose fields come first. `name` tells apart the forms of one page.
+    `prefill` is texts by the names of fields, for a form that has not been posted yet.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class Form(Generic[T]):
         *,
         beside: Sequence[type] = (),
         name: str = "form",
+        prefill: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name
         self.is_posted = request.method == "POST" and request.form.get("_form", "form") == name
@@ -56,7 +59,7 @@ class Form(Generic[T]):
         self._shape, initial = shape, dict(initial or {})
         fields = {key: each for cls in (*beside, shape) for key, each in fields_of(cls).items()}
         builder = Builder(
-            request.form if self.is_posted else MultiDict(), hints or {}, is_new="id" not in initial
+            request.form if self.is_posted else MultiDict(prefill), hints or {}, is_new="id" not in initial
         )
         self.controls = builder.members(fields, Place(), initial)
         self._root = Control(name="", key="", widget="group", label="", children=self.controls)
@@ -74,6 +77,11 @@ class Form(Generic[T]):
     @property
     def faulty(self) -> list[Control]:
         return [control for control in self._by_name.values() if control.errors]
+
+    def lock(self, *, but: Collection[str] = ()) -> None:
+        """Draw it for reading, except for the fields with these names."""
+        for name, control in self._by_name.items():
+            control.readonly |= name not in but
 
     def document(self) -> dict[str, Any]:
         """What was typed, as JSON. Raise `InvalidInput` if some text is not even of its field's type."""

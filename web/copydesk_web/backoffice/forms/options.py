@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from flask import g
 
+from copydesk.definitions.references import as_id
 from copydesk.errors import Forbidden
 from copydesk.schemas import RefersTo
 from copydesk_web.backoffice.forms.controls import Option, label_of
@@ -17,7 +18,7 @@ def options_of(shape: Shape) -> Sequence[Option] | None:
     """For a list they are those of its items, and for a map those of its keys."""
     if (reference := shape.note(RefersTo)) and not reference.key:
         kinds = (reference.kind,) if isinstance(reference.kind, str) else reference.kind
-        return [option for kind in kinds for option in _definitions(kind)]
+        return [option for kind in kinds for option in definition_options(kind)]
     if shape.type is bool and shape.nullable:
         return [Option("true", "Yes"), Option("false", "No")]
     if shape.names:
@@ -28,13 +29,17 @@ def options_of(shape: Shape) -> Sequence[Option] | None:
 def with_unknown(options: Sequence[Option], values: Iterable[str]) -> list[Option]:
     """A value that is not on offer, perhaps for want of a plugin, must survive a save."""
     known = {"", *(option.value for option in options)}
-    return [
-        *options,
-        *(Option(value, value, "Not found on this site.") for value in values if value not in known),
-    ]
+    return [*options, *(_unknown(value) for value in values if value not in known)]
 
 
-def _definitions(kind: str) -> list[Option]:
+def _unknown(value: str) -> Option:
+    if as_id(value):
+        return Option(value, "One that is gone, or that you may not see")
+    return Option(value, value, "Not found on this site.")
+
+
+def definition_options(kind: str) -> list[Option]:
+    """The site's definitions of a kind, or its groups."""
     listed: dict[str, list[Option]] = g.setdefault("options", {})
     if kind not in listed:
         try:
@@ -51,4 +56,4 @@ def _list(kind: str) -> list[Option]:
     if kind not in site().registry.kinds:
         return []
     found = site().definitions.listing(actor(), site().registry.kinds[kind], take=MAX_OPTIONS).items
-    return [Option(each["id"], each["name"]) for each in found]
+    return [Option(each["id"], each["name"]) for each in found if not each.get("personal")]

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
+from uuid import uuid4
 
 from marshmallow.validate import Length
 
@@ -102,7 +103,7 @@ def fields_of(cls: Any) -> dict[str, Shape]:
     shapes = {}
     for field in dataclasses.fields(cls):
         default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-        if default is dataclasses.MISSING:
+        if default is dataclasses.MISSING or field.default_factory is uuid4:  # Each row needs its own id.
             default = ABSENT
         else:
             default = written[field.name].serialize(field.name, {field.name: default})

@@ -1,0 +1,1 @@
+"""What the agent form has beyond the others: tools, scope rules, access and a pane to try it."""

@@ -1,0 +1,56 @@
+"""The site's tools by scope, for the pickers."""
+
+from dataclasses import dataclass
+
+from copydesk.tools.client import ClientTool
+from copydesk.tools.tool import Tool
+from copydesk_web.backoffice.forms.controls import label_of
+from copydesk_web.context import site
+
+WRITING_SCOPE = "content-write"
+_TITLES = {"content-read": "Read content", WRITING_SCOPE: "Change content", ClientTool.scope: "General"}
+_ABOUT = {
+    "content-read": "Within what its user may see.",
+    WRITING_SCOPE: "Edits are staged for review.",
+    ClientTool.scope: "With the tools that a chat client brings.",
+}
+
+
+@dataclass(frozen=True)
+class ToolScope:
+    id: str
+    tools: list[Tool]
+
+    @property
+    def title(self) -> str:
+        return scope_title(self.id)
+
+    @property
+    def about(self) -> str:
+        return _ABOUT.get(self.id, "")
+
+    @property
+    def writes(self) -> bool:
+        return self.id == WRITING_SCOPE
+
+
+def scope_title(scope: str) -> str:
+    return _TITLES.get(scope) or label_of(scope)
+
+
+def tool_scopes() -> list[ToolScope]:
+    """Without the system tools, which every agent has."""
+    tools = [tool for tool in site().registry.tools.values() if not tool.system]
+    scopes = dict.fromkeys((*(tool.scope for tool in tools), ClientTool.scope))
+    return [ToolScope(scope, [tool for tool in tools if tool.scope == scope]) for scope in scopes]
+
+
+def about_stray(name: str) -> str:
+    """What to say of a tool or scope that an agent names, and the picker does not list."""
+    wanted = name.casefold()
+    meant = [
+        label_of(tool.id)
+        for tool in site().registry.tools.values()
+        if wanted in map(str.casefold, (tool.id, tool.scope, *tool.aliases, *tool.scope_aliases))
+    ]
+    return f"Stands for: {', '.join(meant)}." if meant else "No plugin here offers it."

@@ -1,0 +1,69 @@
+"""Options and hints that several kinds share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from flask import request
+
+from copydesk.content.types import BUILT_IN_TYPES, CONTENT_TYPE
+from copydesk.definitions.definition import Document
+from copydesk.errors import Forbidden
+from copydesk_web.backoffice.forms import Hint, Option
+from copydesk_web.backoffice.forms.options import MAX_OPTIONS
+from copydesk_web.context import actor, site
+
+OMITTED = Hint(widget="omitted")
+TAGS = Hint(help="For finding it again.")
+CONTEXTS = Hint(label="Contexts", help="Reference material that the model is given.")
+GUARDRAILS = Hint(label="Guardrails", help="Checks on what goes to the model, and on what comes back.")
+
+
+def current(document: Document, name: str) -> str:
+    """The text in a field now, for hints that follow it. A dotted name reaches into the document."""
+    held: Any = document
+    for key in name.split("."):
+        held = held.get(key) if isinstance(held, dict) else None
+    return request.values.get(name, str(held or ""))
+
+
+def listed(kind: str, **filters: str) -> list[Document]:
+    try:
+        found = site().definitions.listing(
+            actor(), site().registry.kinds[kind], filters=filters, take=MAX_OPTIONS
+        )
+    except Forbidden:
+        return []
+    return found.items
+
+
+def profile(capability: str, *, label: str, placeholder: str, help: str = "") -> Hint:
+    options = [
+        Option(each["id"], f"{each['name']} ({each['model']['modelId']})")
+        for each in listed("profile", capability=capability)
+        if not each.get("personal")
+    ]
+    return Hint(label=label, help=help, placeholder=placeholder, options=options)
+
+
+def chat_profile(label: str = "Model", placeholder: str = "The site's default") -> Hint:
+    return profile("Chat", label=label, placeholder=placeholder)
+
+
+def content_types() -> list[Option]:
+    names = {alias: alias.capitalize() for alias in BUILT_IN_TYPES}
+    names |= {each["alias"]: each["name"] for each in listed(CONTENT_TYPE.name)}
+    return options(names)
+
+
+def options(labels: Mapping[str, str]) -> list[Option]:
+    return [Option(value, label) for value, label in labels.items()]
+
+
+def offered(table: Mapping[str, Any]) -> list[Option]:
+    """What plugins have registered in a table."""
+    return [Option(each.id, each.name, getattr(each, "description", "")) for each in table.values()]
+
+
+def shape_by(key: str, table: Mapping[str, Any], part: str) -> Callable[[Mapping[str, Any]], type | None]:
+    """For `Hint.shape`: the dataclass that a plugin declares for whatever the field `key` names."""
+    return lambda beside: getattr(table.get(str(beside.get(key)).casefold()), part, None)

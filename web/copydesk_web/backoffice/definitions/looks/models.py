@@ -1,0 +1,146 @@
+"""Connections, profiles, and the settings that name the default profiles."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from flask import url_for
+
+from copydesk.definitions.definition import Definition, Document
+from copydesk.providers.profiles import ChatSettings, EmbeddingSettings, SpeechToTextSettings
+from copydesk_web.backoffice.definitions import choices
+from copydesk_web.backoffice.definitions.choices import OMITTED
+from copydesk_web.backoffice.definitions.look import Hints, Look, Section, Variety
+from copydesk_web.backoffice.forms import Hint, Option
+from copydesk_web.context import actor, site
+
+_CAPABILITIES = (
+    Option("Chat", "Chat", "Writes, answers and calls tools. Agents and prompts use it."),
+    Option("Embedding", "Embedding", "Turns text into vectors, for search by meaning."),
+    Option("SpeechToText", "Speech to text", "Writes down what is said."),
+    Option("Media", "Media", "For plugins and clients that make images or sound."),
+    Option("Moderation", "Moderation", "For plugins and clients that rate text."),
+)
+_SETTINGS = {"Chat": ChatSettings, "Embedding": EmbeddingSettings, "SpeechToText": SpeechToTextSettings}
+
+
+def _connection_hints(document: Document) -> Hints:
+    hints = {
+        "isActive": Hint(help="While it is off, the profiles that use it fail."),
+        "settings": Hint(shape=choices.shape_by("providerId", site().registry.providers, "settings"), help=""),
+        "settings.endpoint": Hint(label="Address"),
+        "settings.maxTokensParameter": Hint(label="Name of the reply limit", placeholder="Automatic"),
+    }
+    if document.get("personal"):
+        allowed = site().definitions.survey.personal_endpoints(actor())
+        hints["settings.endpoint"] = Hint(
+            label="Address",
+            options=[Option(each, each) for each in allowed],
+            help="One that an admin allows." if allowed else "Ask an admin to allow one in the policy.",
+        )
+    return hints
+
+
+def _profile_hints(document: Document) -> Hints:
+    shape, is_personal = _SETTINGS.get(document["capability"]), bool(document.get("personal"))
+    connections = [each for each in choices.listed("connection") if bool(each.get("personal")) == is_personal]
+    return {
+        "connectionId": Hint(options=[Option(each["id"], each["name"]) for each in connections]),
+        "model.providerId": OMITTED,
+        "model.modelId": Hint(label="Model", help="As the server names it."),
+        "tags": choices.TAGS,
+        "price": Hint(label="Calls cost money", help="In the site's currency. Budgets and charts count it."),
+        "price.input": Hint(label="For a million tokens in"),
+        "price.output": Hint(label="For a million tokens out"),
+        "settings": Hint(shape=lambda _: shape) if shape else OMITTED,
+        "settings.temperature": Hint(help="From 0, the most predictable, to 2. Empty leaves it to the model."),
+        "settings.maxTokens": Hint(label="Longest reply", help="In tokens."),
+        "settings.systemPromptTemplate": Hint(label="Standing instructions"),
+        "settings.contextIds": choices.CONTEXTS,
+        "settings.guardrailIds": choices.GUARDRAILS,
+        "settings.toolCalling": Hint(
+            label="Calls tools by itself",
+            placeholder="Ask the provider",
+            help="If not, tools are offered through a schema for its reply.",
+        ),
+        "settings.timeoutSeconds": Hint(label="Time limit", help="In seconds, for one call."),
+        "settings.dimensions": Hint(help="The length of a vector. Empty leaves it to the model."),
+        "settings.language": Hint(help="Such as `en`. Empty lets the model tell."),
+    }
+
+
+def _with_provider(typed: Document, began: Document) -> Document:
+    """A profile's provider is that of its connection."""
+    if "id" in began and typed.get("connectionId") == began["connectionId"]:
+        return typed
+    providers = {each["id"]: each["providerId"] for each in choices.listed("connection")}
+    return typed | {"model": typed["model"] | {"providerId": providers.get(typed.get("connectionId"), "none")}}
+
+
+def _settings_hints(document: Document) -> Hints:
+    return {
+        "defaultChatProfileId": choices.profile(
+            "Chat", label="Chat", placeholder="None", help="For agents and prompts that name no model."
+        ),
+        "defaultEmbeddingProfileId": choices.profile(
+            "Embedding",
+            label="Search by meaning",
+            placeholder="The built-in model",
+            help="Choosing another has all content indexed again.",
+        ),
+        "defaultSpeechToTextProfileId": choices.profile(
+            "SpeechToText", label="Speech to text", placeholder="None"
+        ),
+        "classifierChatProfileId": choices.profile(
+            "Chat",
+            label="Picking an agent",
+            placeholder="The same as for chat",
+            help="It chooses the agent for a question that names none. A small, quick model will do.",
+        ),
+    }
+
+
+def _connection_links(connection: Definition[Any]) -> Iterator[tuple[str, str]]:
+    if connection.owner_id in (None, actor().id):
+        given = {"connectionId": connection.id, "personal": 1 if connection.owner_id else None}
+        yield "New profile on it", url_for("definitions.new", kind="profile", **given)
+
+
+CONNECTION = Look(
+    noun="connection",
+    plural="Connections",
+    about="Where models are reached: a provider, its address and your key.",
+    icon="link",
+    group="Models",
+    template="definitions/connection.html",
+    variety=Variety(
+        "providerId",
+        "Provider",
+        "Where do its models run?",
+        lambda: choices.offered(site().registry.providers),
+    ),
+    columns={"Address": lambda each: each["settings"].get("endpoint")},
+    sections=[Section("Settings", ["settings"])],
+    hints=_connection_hints,
+    links=_connection_links,
+)
+PROFILE = Look(
+    noun="profile",
+    plural="Profiles",
+    about="A model behind a connection, how to use it and what it costs.",
+    icon="spark",
+    group="Models",
+    template="definitions/profile.html",
+    variety=Variety("capability", "Use", "What is the model for?", lambda: _CAPABILITIES),
+    columns={"Model": lambda each: each["model"]["modelId"], "Connection": lambda each: each["connectionId"]},
+    sections=[Section("Model", ["connectionId", "model", "price"]), Section("Settings", ["settings"])],
+    hints=_profile_hints,
+    finish=_with_provider,
+)
+SETTINGS = Look(
+    noun="default models",
+    plural="Default models",
+    about="The profiles that are used wherever no other is named.",
+    icon="sliders",
+    group="Models",
+    hints=_settings_hints,
+)
