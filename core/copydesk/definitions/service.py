@@ -14,8 +14,8 @@ from copydesk.definitions.definition import Body, Definition, Document, Kind, Ow
 from copydesk.definitions.deploy_only import changes_only_secrets, require_editable
 from copydesk.definitions.lookup import Sight, find_record, get_record, sight
 from copydesk.definitions.personal import MAX_PERSONAL, personal_faults
-from copydesk.definitions.survey import Survey, require_owner
 from copydesk.definitions.store import Record, Search, Snapshot
+from copydesk.definitions.survey import Survey, require_owner
 from copydesk.errors import Forbidden, InUse, InvalidInput, NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy

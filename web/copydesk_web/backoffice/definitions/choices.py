@@ -8,6 +8,7 @@ from flask import request
 from copydesk.content.types import BUILT_IN_TYPES, CONTENT_TYPE
 from copydesk.definitions.definition import Document
 from copydesk.errors import Forbidden
+from copydesk.runs.workflow import Workflow
 from copydesk_web.backoffice.forms import Hint, Option
 from copydesk_web.backoffice.forms.options import MAX_OPTIONS
 from copydesk_web.context import actor, site
@@ -33,7 +34,7 @@ def listed(kind: str, **filters: str) -> list[Document]:
         )
     except Forbidden:
         return []
-    return found.items
+    return list(found.items)
 
 
 def profile(capability: str, *, label: str, placeholder: str, help: str = "") -> Hint:
@@ -62,6 +63,10 @@ def options(labels: Mapping[str, str]) -> list[Option]:
 def offered(table: Mapping[str, Any]) -> list[Option]:
     """What plugins have registered in a table."""
     return [Option(each.id, each.name, getattr(each, "description", "")) for each in table.values()]
+
+
+def workflow_named(name: str | None) -> Workflow | None:
+    return site().registry.workflows.get((name or "").casefold())
 
 
 def shape_by(key: str, table: Mapping[str, Any], part: str) -> Callable[[Mapping[str, Any]], type | None]:

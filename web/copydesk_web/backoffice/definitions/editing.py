@@ -26,11 +26,12 @@ class Editing:
 
     def __init__(self, subject: Subject, start: Document | None = None) -> None:
         self.subject, self._kind, self._look = subject, subject.kind, subject.look
+        self._body: Any = subject.kind.body
         self.is_new = start is not None
         self.began = _opened(subject) if start is None else start
         self.hints = self._identity_hints() | self._look.hints(self.began)
         self.form: Form[Any] = Form(
-            self._kind.body,
+            self._body,
             self._in_order(self.began),
             self.hints,
             beside=(Identity, *self._look.beside),
@@ -51,7 +52,7 @@ class Editing:
     def sections(self) -> list[tuple[Section, list[Control]]]:
         """Those with something to draw."""
         named = {name for section in self._look.sections for name in section.names}
-        rest = [key for key in fields_of(self._kind.body) if key not in named]
+        rest = [key for key in fields_of(self._body) if key not in named]
         first = Section("", [name for name in dict.fromkeys((*_LEADING, *rest)) if name in self.form])
         drawn = (
             (section, [self.form[name] for name in section.names if self.form[name].widget != "omitted"])
@@ -60,7 +61,7 @@ class Editing:
         return [(section, controls) for section, controls in drawn if controls]
 
     def document(self) -> Document:
-        own = {*fields_of(Identity), *fields_of(self._kind.body)}
+        own = {*fields_of(Identity), *fields_of(self._body)}
         typed = {key: value for key, value in self.form.document().items() if key in own}
         if self.is_new:
             typed = {"alias": alias_for(typed.get("name", "")), **typed, "personal": "personal" in self.began}
@@ -90,8 +91,12 @@ class Editing:
         began, newest = ({key: each.get(key) for key in typed} for each in (self.began, latest))
         if typed["version"] != saved.version:
             if request.form.get("onto", type=int) != saved.version:
-                self.meanwhile = wording.changes(self.hints, differences(began, newest | {"version": began["version"]}))
-                raise Conflict("Someone saved a newer version while you were editing. Yours is not saved yet.")
+                self.meanwhile = wording.changes(
+                    self.hints, differences(began, newest | {"version": began["version"]})
+                )
+                raise Conflict(
+                    "Someone saved a newer version while you were editing. Yours is not saved yet."
+                )
             typed = rebased(began, typed, newest) | {"version": saved.version}
         if self.subject.powers.changes and not any(differences(newest, typed)):
             return saved
@@ -112,7 +117,9 @@ class Editing:
         subject = self.subject
         keys = subject.kind.secrets(subject.saved.body, site().registry) if subject.powers.is_locked else ()
         aside = {key for shape in self._look.beside for key in fields_of(shape)}
-        others = [each.name for control in self.form.controls if control.key in aside for each in control.walk()]
+        others = [
+            each.name for control in self.form.controls if control.key in aside for each in control.walk()
+        ]
         self.form.lock(but=[*others, *(f"settings.{key}" for key in keys)])
         self.may_save = bool(keys)
 

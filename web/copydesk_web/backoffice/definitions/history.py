@@ -26,7 +26,13 @@ def versions(kind: str, key: str) -> str:
         old, new = (definitions.document_at(*where, number) for number in (older, newer))
         changes = wording.changes(subject.look.hints(subject.saved.document()), differences(old, new))
     return render_template(
-        "definitions/history.html", subject=subject, found=found, page=page, older=older, newer=newer, changes=changes
+        "definitions/history.html",
+        subject=subject,
+        found=found,
+        page=page,
+        older=older,
+        newer=newer,
+        changes=changes,
     )
 
 

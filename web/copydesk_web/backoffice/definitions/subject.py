@@ -32,7 +32,8 @@ class Subject:
 
     @functools.cached_property
     def powers(self) -> Powers:
-        return site().definitions.survey.powers(actor(), self.kind, self.definition and self.definition.id)
+        key = self.definition.id if self.definition else None
+        return site().definitions.survey.powers(actor(), self.kind, key)
 
     @functools.cached_property
     def users(self) -> list[tuple[Look, Mention]]:
@@ -56,7 +57,11 @@ class Subject:
     def require_deletable(self) -> None:
         if not self.powers.deletes:
             actor().require(Right.ADMINISTER)
-            why = "Every site has it." if self.kind.only_id else "Only a deploy can change this site's definitions."
+            why = (
+                "Every site has it."
+                if self.kind.only_id
+                else "Only a deploy can change this site's definitions."
+            )
             raise Forbidden(f"“{self.title}” cannot be deleted here. {why}")
 
     def url(self, endpoint: str = "definitions.edit", **values: Any) -> str:

@@ -60,7 +60,10 @@ def new(kind: str) -> ResponseReturnValue:
 def duplicate(kind: str, key: str) -> ResponseReturnValue:
     subject, original = subject_at(kind), subject_at(kind, key).saved
     subject.require_new(is_personal=bool(original.owner_id))
-    copy = schemas.dump(original.body) | {"name": f"{original.name} (copy)", "alias": f"{original.alias}-copy"}
+    copy: Document = schemas.dump(original.body) | {
+        "name": f"{original.name} (copy)",
+        "alias": f"{original.alias}-copy",
+    }
     for secret in _stored_secrets(subject, original):
         copy["settings"][secret] = None
     return _answer(Editing(subject, copy | ({"personal": True} if original.owner_id else {})))
@@ -92,7 +95,9 @@ def _answer(editing: Editing) -> ResponseReturnValue:
     elif form.is_sent and (saved := editing.save()):
         _report(subject, saved)
         return redirect(url_for(".edit", kind=subject.kind.name, key=saved.id), 303)
-    page = render_template(subject.look.template, subject=subject, editing=editing, form=form, rehearsal=rehearsal)
+    page = render_template(
+        subject.look.template, subject=subject, editing=editing, form=form, rehearsal=rehearsal
+    )
     return page, form.status
 
 
@@ -106,7 +111,9 @@ def _report(subject: Subject, saved: Definition[object]) -> None:
     else:
         notify(f"Saved {named} as version {saved.version}.")
         if _stored_secrets(subject, old) - _stored_secrets(subject, saved):
-            notify("Its secret is no longer stored. If the address changed, enter the secret again.", "warning")
+            notify(
+                "Its secret is no longer stored. If the address changed, enter the secret again.", "warning"
+            )
 
 
 def _stored_secrets(subject: Subject, definition: Definition[object]) -> set[str]:

@@ -1,7 +1,7 @@
 """Values and differences in words, with names in place of ids."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -37,7 +37,11 @@ def changes(hints: Hints, found: Iterable[Difference]) -> list[Change]:
     names = _names_in(found) | {each.value: each.label for each in definition_options("group")}
     words = _Words(hints, names)
     return [
-        Change(words.trail(each.path), words.text(each.path, each.old_value), words.text(each.path, each.new_value))
+        Change(
+            words.trail(each.path),
+            words.text(each.path, each.old_value),
+            words.text(each.path, each.new_value),
+        )
         for each in found
     ]
 
@@ -47,7 +51,7 @@ def _names_in(value: Any) -> dict[str, str]:
     return site().definitions.survey.names(actor(), set(map(UUID, _ID.findall(repr(value)))))
 
 
-def rows(look: Look, documents: list[Document]) -> list[Row]:
+def rows(look: Look, documents: Sequence[Document]) -> list[Row]:
     texts = [[str(column(each) or "") for column in look.columns.values()] for each in documents]
     names = _names_in(texts)
     return [

@@ -204,7 +204,9 @@ def _loosely(group: Control, initial: Any, named: dict[str, str], fields: Mappin
     """What it began with unless something was changed, and then no defaults that it did not have."""
     held = initial if isinstance(initial, dict) else {}
     changed = {
-        each.key for each in group.children if not same(each.value, held.get(each.key, fields[each.key].default))
+        each.key
+        for each in group.children
+        if not same(each.value, held.get(each.key, fields[each.key].default))
     }
     is_typed_alike = not held or held.get("$type") == named.get("$type")
     if not changed and is_typed_alike and (held or (initial is None and not group.nullable)):

@@ -12,11 +12,10 @@ from copydesk.agents.agent import Agent, OrchestratedConfig, StandardConfig
 from copydesk.content.paths import MAX_PATH_LENGTH
 from copydesk.definitions.definition import Definition, Document
 from copydesk.errors import InvalidInput
-from copydesk.runs.workflow import Workflow
 from copydesk_web.backoffice.definitions import choices
 from copydesk_web.backoffice.definitions.agents import places
 from copydesk_web.backoffice.definitions.agents.tools import tool_scopes
-from copydesk_web.backoffice.definitions.choices import OMITTED
+from copydesk_web.backoffice.definitions.choices import OMITTED, workflow_named
 from copydesk_web.backoffice.definitions.look import Hints, Look, Variety
 from copydesk_web.backoffice.forms import Hint, Option
 from copydesk_web.backoffice.forms.controls import label_of
@@ -52,10 +51,6 @@ class Pane:
     trial: Trial = field(default_factory=Trial)
 
 
-def workflow_named(name: str | None) -> Workflow | None:
-    return site().registry.workflows.get((name or "").casefold())
-
-
 def _hints(document: Document) -> Hints:
     config = _CONFIGS[document["agentType"]]
     return {
@@ -82,8 +77,12 @@ def _scope_hints() -> Hints:
         hints |= {
             f"scope.{key}": Hint(label=f"{label} rules", placeholder=f"Add {label.lower()} rule"),
             f"scope.{key}.*": Hint(label=f"{label} rule"),
-            f"scope.{key}.*.sections": Hint(label="In these sections", options=places.sections(), reshapes=True),
-            f"scope.{key}.*.entityTypes": Hint(label="While this is open", options=places.ENTITY_TYPES, reshapes=True),
+            f"scope.{key}.*.sections": Hint(
+                label="In these sections", options=places.sections(), reshapes=True
+            ),
+            f"scope.{key}.*.entityTypes": Hint(
+                label="While this is open", options=places.ENTITY_TYPES, reshapes=True
+            ),
         }
     return hints
 
@@ -99,7 +98,9 @@ def _standard_hints() -> Hints:
         "config.contextIds": choices.CONTEXTS,
         "config.allowedToolIds": Hint(label="Tools", options=tools),
         "config.allowedToolScopeIds": Hint(label="Scopes of tools", options=scopes),
-        "config.outputSchema": Hint(label="Reply as JSON of this schema", help="Empty means plain text.", folded=True),
+        "config.outputSchema": Hint(
+            label="Reply as JSON of this schema", help="Empty means plain text.", folded=True
+        ),
         "config.maxSteps": Hint(label="Most steps", help="Model calls for one prompt or page."),
         overrides: Hint(label="Group overrides", placeholder="Add a group"),
         f"{overrides}.*": Hint(label="Override"),
@@ -122,7 +123,9 @@ def _workflow_hints(document: Document) -> Hints:
         known = workflow_named(config["workflowId"])
         return bool(known.settings) if known else bool(config["workflowId"])
 
-    is_unchanged = choices.current(document, "config.workflowId") == (document["config"].get("workflowId") or "")
+    is_unchanged = choices.current(document, "config.workflowId") == (
+        document["config"].get("workflowId") or ""
+    )
     return {
         "config.workflowId": Hint(widget="radios", options=choices.offered(workflows), reshapes=True),
         "config.settings": Hint(
@@ -131,7 +134,9 @@ def _workflow_hints(document: Document) -> Hints:
             when=None if is_unchanged and document["config"].get("settings") is not None else has_settings,
         ),
         "trial.prompt": Hint(label="A prompt as well", folded=True),
-        "trial.page": Hint(placeholder="/about", help="Its path. Without one, the first three that it would take."),
+        "trial.page": Hint(
+            placeholder="/about", help="Its path. Without one, the first three that it would take."
+        ),
         "trial.inputs": Hint(shape=lambda _: inputs) if inputs else OMITTED,
     }
 

@@ -26,7 +26,9 @@ def sections() -> list[Option]:
 
 
 def scope_sentence(scope: dict[str, Any] | None) -> str:
-    allowed, denied = ([_place(rule) for rule in (scope or {}).get(key, ())] for key in ("allowRules", "denyRules"))
+    allowed, denied = (
+        [_place(rule) for rule in (scope or {}).get(key, ())] for key in ("allowRules", "denyRules")
+    )
     if "everywhere" in denied:
         return "It is offered nowhere, since a deny rule with nothing ticked fits every place."
     where = "everywhere" if not allowed or "everywhere" in allowed else ", and ".join(allowed)
@@ -35,8 +37,13 @@ def scope_sentence(scope: dict[str, Any] | None) -> str:
 
 def _place(rule: dict[str, Any]) -> str:
     within = _either(rule.get("sections"), sections())
-    opened = _either(rule.get("entityTypes"), [Option(each.value, each.label.lower()) for each in ENTITY_TYPES])
-    return " ".join(filter(None, [within and f"in {within}", opened and f"while {opened} is open"])) or "everywhere"
+    opened = _either(
+        rule.get("entityTypes"), [Option(each.value, each.label.lower()) for each in ENTITY_TYPES]
+    )
+    return (
+        " ".join(filter(None, [within and f"in {within}", opened and f"while {opened} is open"]))
+        or "everywhere"
+    )
 
 
 def _either(values: list[str] | None, options: Sequence[Option]) -> str:

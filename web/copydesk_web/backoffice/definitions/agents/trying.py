@@ -13,7 +13,8 @@ from copydesk.conversations.replies import Reply
 from copydesk.errors import InvalidInput
 from copydesk.evals.transcript import Edit
 from copydesk.runs.run import Event, Run, RunRequest
-from copydesk_web.backoffice.definitions.agents.look import Trial, check_workflow, workflow_named
+from copydesk_web.backoffice.definitions.agents.look import Trial, check_workflow
+from copydesk_web.backoffice.definitions.choices import workflow_named
 from copydesk_web.backoffice.definitions.editing import Editing
 from copydesk_web.context import actor, site
 
@@ -46,7 +47,11 @@ def _request(trial: Trial, config: dict[str, Any]) -> RunRequest:
             schemas.load(workflow.inputs, trial.inputs, "The inputs")
         except InvalidInput as error:
             raise schemas.invalid("The trial", {"inputs": error.errors}) from error
-    if config["$type"] == "standard" and not trial.prompt.strip() and not (trial.page and config.get("instructions")):
+    if (
+        config["$type"] == "standard"
+        and not trial.prompt.strip()
+        and not (trial.page and config.get("instructions"))
+    ):
         raise schemas.invalid("The trial", {"prompt": ["Say what it should do."]})
     paths = [_path(trial.page)] if trial.page else []
     return RunRequest(agent="", prompt=trial.prompt, paths=paths, inputs=trial.inputs, trial=True)

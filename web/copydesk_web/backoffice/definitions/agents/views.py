@@ -7,8 +7,8 @@ from flask import Blueprint, Response, render_template
 
 from copydesk.agents.access import Place
 from copydesk_web.backoffice.definitions.agents import places, tools
-from copydesk_web.backoffice.definitions.agents.look import workflow_named
 from copydesk_web.backoffice.definitions.agents.trying import pictures
+from copydesk_web.backoffice.definitions.choices import workflow_named
 from copydesk_web.backoffice.definitions.subject import subject_at
 from copydesk_web.backoffice.forms.controls import Option, label_of
 from copydesk_web.backoffice.forms.options import MAX_OPTIONS
@@ -26,7 +26,7 @@ _FOR_TEMPLATES: dict[str, Any] = {
     "tool_scopes": tools.tool_scopes,
     "workflow_named": workflow_named,
 }
-pages.add_app_template_global(_FOR_TEMPLATES, "agent_form")
+pages.record_once(lambda state: state.app.jinja_env.globals.update(agent_form=_FOR_TEMPLATES))
 
 
 @pages.get("/<key>/access")

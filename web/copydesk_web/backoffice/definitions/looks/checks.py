@@ -41,7 +41,9 @@ def _guardrail_hints(document: Document) -> Hints:
         "rules.*": Hint(label="Rule"),
         "rules.*.id": OMITTED,
         "rules.*.sortOrder": OMITTED,
-        "rules.*.evaluatorId": Hint(label="Acts if the text", options=choices.offered(evaluators), reshapes=True),
+        "rules.*.evaluatorId": Hint(
+            label="Acts if the text", options=choices.offered(evaluators), reshapes=True
+        ),
         "rules.*.phase": Hint(label="Looks at", widget="radios", options=_PHASES),
         "rules.*.action": Hint(widget="radios", options=_ACTIONS),
         "rules.*.config": Hint(
@@ -58,17 +60,23 @@ def _inputs(document: Document) -> Hint:
     agent = site().definitions.find(actor(), AGENT, target) if target else None
     if agent is None or not isinstance(agent.body.config, OrchestratedConfig):
         return OMITTED
-    workflow = site().registry.workflows.get((agent.body.config.workflow_id or "").casefold())
-    return OMITTED if workflow and not workflow.inputs else Hint(shape=lambda _: workflow and workflow.inputs)
+    workflow = choices.workflow_named(agent.body.config.workflow_id)
+    if workflow is None:
+        return Hint()
+    return Hint(shape=lambda _: workflow.inputs) if workflow.inputs else OMITTED
 
 
 def _task_hints(at: str, inputs: Hint) -> Hints:
     mock = f"{at}.entityContext.mockEntity"
     return {
         f"{at}.message": Hint(help="What a user would type."),
-        f"{at}.messages": Hint(label="A conversation instead", help="", placeholder="Add a message", folded=True),
+        f"{at}.messages": Hint(
+            label="A conversation instead", help="", placeholder="Add a message", folded=True
+        ),
         f"{at}.messages.*": Hint(label="Message"),
-        f"{at}.each": Hint(label="Pages to work on", help="Selectors, such as `under:/news`. Empty means none."),
+        f"{at}.each": Hint(
+            label="Pages to work on", help="Selectors, such as `under:/news`. Empty means none."
+        ),
         f"{at}.limit": Hint(label="Most pages", help=""),
         f"{at}.inputs": inputs,
         f"{at}.threadId": OMITTED,
@@ -126,7 +134,9 @@ def _test_hints(document: Document) -> Hints:
         "profileId": choices.chat_profile(placeholder=f"The {feature}'s own"),
         "contextIds": Hint(help=f"If you choose any, they replace the {feature}'s own."),
         "testFeatureConfig": Hint(label="What it is asked", help="", shape=lambda _: TASKS[feature]),
-        "runCount": Hint(label="Runs", help="A model answers differently each time. More runs show how much."),
+        "runCount": Hint(
+            label="Runs", help="A model answers differently each time. More runs show how much."
+        ),
         "tags": Hint(help="Tests with one tag can be run together."),
         "variations": Hint(placeholder="Add a variation"),
         "variations.*": Hint(label="Variation"),
@@ -162,7 +172,10 @@ TEST = Look(
     icon="flask",
     group="Agents",
     variety=Variety("testFeatureId", "Tests", "What does it test?", lambda: _TARGETS),
-    columns={"Target": lambda each: each["testTargetId"], "Has": lambda each: count(len(each["graders"]), "check")},
+    columns={
+        "Target": lambda each: each["testTargetId"],
+        "Has": lambda each: count(len(each["graders"]), "check"),
+    },
     sections=[
         Section("Task", ["testTargetId", "testFeatureConfig"]),
         Section("Checks", ["graders"]),

@@ -13,7 +13,8 @@ from copydesk_web.backoffice.forms.controls import label_of
 
 def _prompt_hints(document: Document) -> Hints:
     editors = [
-        Option(each, label_of(each.rpartition(".")[2])) for each in (*editors_of("title"), *editors_of("body"))
+        Option(each, label_of(each.rpartition(".")[2]))
+        for each in (*editors_of("title"), *editors_of("body"))
     ]
     hints = {
         "description": Hint(help="Editors see it beside the name."),
@@ -32,7 +33,9 @@ def _prompt_hints(document: Document) -> Hints:
         ),
         "displayMode": Hint(
             label="Shown as",
-            options=choices.options({"PropertyAction": "An action on a field", "TipTapTool": "A rich-text tool"}),
+            options=choices.options(
+                {"PropertyAction": "An action on a field", "TipTapTool": "A rich-text tool"}
+            ),
         ),
         "scope": Hint(label="Offer it on fields", help="It needs an allow rule that fits, and no deny rule."),
     }
@@ -79,9 +82,13 @@ def _context_hints(document: Document) -> Hints:
             when=lambda row: "resourceTypeId" in row,
         ),
         "resources.*.settings.content": Hint(label="Text"),
-        "resources.*.settings.toneDescription": Hint(label="Tone", placeholder="Warm, direct, never flippant"),
+        "resources.*.settings.toneDescription": Hint(
+            label="Tone", placeholder="Warm, direct, never flippant"
+        ),
         "resources.*.settings.targetAudience": Hint(label="Audience", placeholder="Who reads the site"),
-        "resources.*.settings.styleGuidelines": Hint(label="Style", placeholder="Short sentences. No jargon."),
+        "resources.*.settings.styleGuidelines": Hint(
+            label="Style", placeholder="Short sentences. No jargon."
+        ),
         "resources.*.settings.avoidPatterns": Hint(label="Avoid", placeholder="Words and habits to keep out"),
         "resources.*.injectionMode": Hint(label="The model reads it", widget="radios", options=modes),
     }

@@ -26,7 +26,9 @@ _SETTINGS = {"Chat": ChatSettings, "Embedding": EmbeddingSettings, "SpeechToText
 def _connection_hints(document: Document) -> Hints:
     hints = {
         "isActive": Hint(help="While it is off, the profiles that use it fail."),
-        "settings": Hint(shape=choices.shape_by("providerId", site().registry.providers, "settings"), help=""),
+        "settings": Hint(
+            shape=choices.shape_by("providerId", site().registry.providers, "settings"), help=""
+        ),
         "settings.endpoint": Hint(label="Address"),
         "settings.maxTokensParameter": Hint(label="Name of the reply limit", placeholder="Automatic"),
     }
@@ -52,7 +54,9 @@ def _profile_hints(document: Document) -> Hints:
         "price.input": Hint(label="For a million tokens in"),
         "price.output": Hint(label="For a million tokens out"),
         "settings": Hint(shape=lambda _: shape) if shape else OMITTED,
-        "settings.temperature": Hint(help="From 0, the most predictable, to 2. Empty leaves it to the model."),
+        "settings.temperature": Hint(
+            help="From 0, the most predictable, to 2. Empty leaves it to the model."
+        ),
         "settings.maxTokens": Hint(label="Longest reply", help="In tokens."),
         "settings.systemPromptTemplate": Hint(label="Standing instructions"),
         "settings.contextIds": choices.CONTEXTS,
@@ -70,10 +74,12 @@ def _profile_hints(document: Document) -> Hints:
 
 def _with_provider(typed: Document, began: Document) -> Document:
     """A profile's provider is that of its connection."""
-    if "id" in began and typed.get("connectionId") == began["connectionId"]:
+    if "model" in began and typed.get("connectionId") == began["connectionId"]:
         return typed
     providers = {each["id"]: each["providerId"] for each in choices.listed("connection")}
-    return typed | {"model": typed["model"] | {"providerId": providers.get(typed.get("connectionId"), "none")}}
+    return typed | {
+        "model": typed["model"] | {"providerId": providers.get(typed.get("connectionId"), "none")}
+    }
 
 
 def _settings_hints(document: Document) -> Hints:
@@ -101,7 +107,10 @@ def _settings_hints(document: Document) -> Hints:
 
 def _connection_links(connection: Definition[Any]) -> Iterator[tuple[str, str]]:
     if connection.owner_id in (None, actor().id):
-        given = {"connectionId": connection.id, "personal": 1 if connection.owner_id else None}
+        given: dict[str, Any] = {
+            "connectionId": connection.id,
+            "personal": 1 if connection.owner_id else None,
+        }
         yield "New profile on it", url_for("definitions.new", kind="profile", **given)
 
 

@@ -46,7 +46,7 @@ _EVENTS = (
 
 
 def _only_for(types: tuple[str, ...], hint: Hint) -> Hint:
-    return dataclasses.replace(hint, when=lambda row: row["type"] in types)
+    return dataclasses.replace(hint, when=lambda row: row.get("type") in types)
 
 
 def _type_hints(document: Document) -> Hints:
@@ -101,7 +101,8 @@ def _policy_hints(document: Document) -> Hints:
         "memberBudget": Hint(label="Each member", help="Unless they have a budget of their own."),
         "userBudget": Hint(label="Limit each other user too", help=""),
         "secondReviewerPaths": Hint(
-            label="Needs a second reviewer", help="At and below these paths, nobody applies their own changes."
+            label="Needs a second reviewer",
+            help="At and below these paths, nobody applies their own changes.",
         ),
         "deployOnly": Hint(
             label="Only deploys change definitions", help="For production. Keys can still be entered here."
@@ -131,9 +132,14 @@ SOURCE = Look(
     about="A folder, table or site that pages are pulled from and changes go back to.",
     icon="database",
     group="Site",
-    variety=Variety("type", "Type", "Where is the content?", lambda: choices.offered(site().registry.sources)),
+    variety=Variety(
+        "type", "Type", "Where is the content?", lambda: choices.offered(site().registry.sources)
+    ),
     columns={"Path": lambda each: each["root"]},
-    sections=[Section("Settings", ["settings"]), Section("Keeping in step", ["root", "pushAtOnce", "pullMinutes"])],
+    sections=[
+        Section("Settings", ["settings"]),
+        Section("Keeping in step", ["root", "pushAtOnce", "pullMinutes"]),
+    ],
     hints=_source_hints,
     links=lambda _: [("Pull and push", url_for("system.sources"))],
 )
