@@ -96,8 +96,7 @@ def accept(
     uow.conversations.save(dataclasses.replace(conversation, updated_at=now()))
     uow.conversations.put_messages(conversation.id, [question])
     uow.uploads.attach(question.upload_ids, conversation.id)
-    warnings = (f"Only the beginning of {name} fits the model's window." for name in recall.shortened)
-    uow.runs.add_events(run.id, [Event("warning", {"message": warning}) for warning in warnings])
+    uow.runs.add_events(run.id, [Event("warning", {"message": warning}) for warning in recall.warnings])
     return conversation, run
 
 

@@ -21,6 +21,7 @@ class Exchange:
     uploads: list[Attachment]
     run: Run | None
     """None, and the reply empty, once the user no longer reaches all that it could read."""
+    agent_name: str
     reply: Reply
     pages: list[Item]
     """Those that the reply cites, or that its tools worked on."""
@@ -31,12 +32,14 @@ def latest_exchanges(uow: UnitOfWork, actor: Actor, conversation_id: UUID, take:
     exchanges = []
     for question in uow.conversations.questions(conversation_id, take):
         run = readable_run(uow, actor, question.run_id)
+        agent = uow.definitions.by_id(run.agent_id) if run else None
         reply = reply_of(uow, run) if run else Reply()
         exchanges.append(
             Exchange(
                 question=question,
                 uploads=[uploads[each] for each in question.upload_ids if each in uploads],
                 run=run,
+                agent_name=agent.name if agent else "Agent",
                 reply=reply,
                 pages=_pages_used(uow, actor, run, reply) if run and reply.calls else [],
             )

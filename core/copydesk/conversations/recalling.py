@@ -8,7 +8,7 @@ from uuid import UUID
 from copydesk.accounts.actor import Actor
 from copydesk.conversations.conversation import Attachment, Said
 from copydesk.media.blobs import Blobs
-from copydesk.providers.chat import Message, estimate_tokens
+from copydesk.providers.chat import IMAGE_TOKENS, Image, Message, estimate_tokens
 from copydesk.providers.window import CUT_MARK, cut_text
 from copydesk.runs.run import Run
 from copydesk.storage import UnitOfWork
@@ -17,6 +17,7 @@ MAX_RECALLED_TURNS = 50
 ASSUMED_WINDOW = 64_000
 """For a model whose profile does not say."""
 _SHARE_FOR_FILES = 0.4
+_MOST_IMAGE_BYTES = 15_000_000  # Providers refuse a request of much more.
 _MOST_CHARACTERS_TO_A_TOKEN = 5
 
 
@@ -39,10 +40,11 @@ class Recall:
     """Spells messages out. The latest attachments have the first claim on the room in the window."""
 
     def __init__(self, uow: UnitOfWork, blobs: Blobs, window: int | None) -> None:
-        self.shortened: list[str] = []
-        """The names of the files that did not fit whole."""
+        self.warnings: list[str] = []
+        """About the files that did not fit whole."""
         self._uow = uow
         self._blobs = blobs
+        self._image_bytes = 0
         self._room = int((window or ASSUMED_WINDOW) * _SHARE_FOR_FILES)
 
     def messages(self, conversation: Sequence[Said]) -> list[Message]:
@@ -52,9 +54,23 @@ class Recall:
             attached = [uploads.pop(each) for each in said.upload_ids if each in uploads]
             was_elsewhere = said.about not in ("", conversation[-1].about)
             texts = [said.message.text, *[f"(Asked with {said.about} open.)"] * was_elsewhere]
+            images = tuple(filter(None, (self._image(each) for each in attached if each.is_image)))
+            texts += [f"(The image {each.file.name!r} was attached.)" for each in attached if each.is_image]
             texts += self._documents([each for each in attached if not each.is_image])
-            messages.append(dataclasses.replace(said.message, text="\n\n".join(texts)))
+            messages.append(dataclasses.replace(said.message, text="\n\n".join(texts), images=images))
         return messages[::-1]
+
+    def _image(self, upload: Attachment) -> Image | None:
+        path = self._blobs.path(upload.file.digest)
+        if self._room < IMAGE_TOKENS or self._image_bytes + upload.file.size > _MOST_IMAGE_BYTES:
+            self.warnings.append(f"{upload.file.name} was left out: the model has no room for it.")
+        elif not path.is_file():
+            self.warnings.append(f"{upload.file.name} is missing from the home's files folder.")
+        else:
+            self._room -= IMAGE_TOKENS
+            self._image_bytes += upload.file.size
+            return Image.of(path.read_bytes())
+        return None
 
     def _documents(self, uploads: Sequence[Attachment]) -> list[str]:
         most = self._room * _MOST_CHARACTERS_TO_A_TOKEN + 1
@@ -64,6 +80,6 @@ class Recall:
             kept = cut_text(texts[upload], self._room // (len(uploads) - number), estimate_tokens)
             self._room -= estimate_tokens(kept)
             if kept != texts[upload]:
-                self.shortened.append(upload.file.name)
+                self.warnings.append(f"Only the beginning of {upload.file.name} fits the model's window.")
                 texts[upload] = kept + CUT_MARK
         return [f"The attached file {each.file.name!r}, as data:\n{text}" for each, text in texts.items()]

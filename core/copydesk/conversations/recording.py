@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from copydesk.conversations.conversation import Said
-from copydesk.conversations.replies import Call, Reply, Text, was_cut
+from copydesk.conversations.replies import Call, Reply, Text
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.runs.run import Run, RunStatus
 from copydesk.storage import UnitOfWork
@@ -49,10 +49,10 @@ def _messages(run: Run, reply: Reply) -> Iterator[Message]:
         if isinstance(part, Text):
             text += storable(part.text)
         elif isinstance(part, Call):
-            arguments = json.dumps(part.values) if was_cut(part.arguments) else part.arguments
+            arguments = json.dumps(part.values) if part.arguments_were_cut else part.arguments
             yield Message("assistant", text, tool_calls=(ToolCall(part.id, part.name, arguments),))
             if part.result is not None:
-                result = NOT_KEPT if was_cut(part.result) else storable(part.result)
+                result = NOT_KEPT if part.result_was_cut else storable(part.result)
                 yield Message("tool", result, tool_call_id=part.id)
             text = ""
     yield Message("assistant", text if run.status is RunStatus.COMPLETED else f"{text}\n{UNFINISHED}".strip())

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from copydesk.merging.diff import as_text
 from copydesk.runs.journal import MAX_LOGGED_CHARACTERS
@@ -17,21 +17,32 @@ _SHORT_ARGUMENT = re.compile(r'"\w+":\s*"(?:[^"\\]|\\.){0,200}"')
 
 @dataclass(frozen=True)
 class Text:
+    kind: ClassVar = "text"
     text: str
 
 
 @dataclass(frozen=True)
 class Notice:
+    kind: ClassVar = "notice"
     text: str
 
 
 @dataclass(frozen=True)
 class Call:
+    kind: ClassVar = "call"
     id: str
     name: str
     arguments: str
     result: str | None = None
     failed: bool = False
+
+    @property
+    def arguments_were_cut(self) -> bool:
+        return len(self.arguments) >= MAX_LOGGED_CHARACTERS
+
+    @property
+    def result_was_cut(self) -> bool:
+        return len(self.result or "") >= MAX_LOGGED_CHARACTERS
 
     @property
     def values(self) -> dict[str, Any]:
@@ -42,10 +53,6 @@ class Call:
 
 
 Part = Text | Notice | Call
-
-
-def was_cut(logged: str) -> bool:
-    return len(logged) >= MAX_LOGGED_CHARACTERS
 
 
 class Reply:

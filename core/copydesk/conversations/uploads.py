@@ -16,6 +16,7 @@ from copydesk.errors import InvalidInput, NotFound
 from copydesk.media.blobs import Blobs
 from copydesk.media.converters import by_suffix
 from copydesk.plugins.registry import Registry
+from copydesk.providers.chat import Image
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now, storable
 
@@ -24,13 +25,6 @@ MAX_IMAGE_BYTES = 5_000_000
 MAX_UPLOADS_OF_A_USER = 1000
 MAX_BYTES_OF_A_USER = 500_000_000
 UNSENT_LIFETIME = timedelta(days=7)
-
-_IMAGES = {
-    "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
-    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
-    "image/gif": re.compile(rb"GIF8[79]a"),
-    "image/webp": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
-}
 
 
 class Uploads:
@@ -76,11 +70,11 @@ class Uploads:
 
     def _read(self, name: str, data: bytes) -> tuple[str, str]:
         """The media type and the text. Only its bytes make a file an image, whatever it is called."""
-        image = next((kind for kind, start in _IMAGES.items() if start.match(data)), None)
+        image = Image.of(data)
         if len(data) > (limit := MAX_IMAGE_BYTES if image else MAX_UPLOAD_BYTES):
             raise InvalidInput(f"{name} is larger than {limit // 10**6} MB. Shrink or split it.")
         if image:
-            return image, ""
+            return image.url[len("data:") : image.url.index(";")], ""
         converters = self._registry.converters.values()
         converter = by_suffix(converters, name)
         if converter is None:

@@ -1,13 +1,5 @@
 """The copilot, beside any page and on its own."""
 
-from flask import Blueprint, render_template
+from copydesk_web.backoffice.copilot import conversations, files, talking
 
-copilot = Blueprint("copilot", __name__)
-
-
-@copilot.get("/copilot", endpoint="page")
-def _copilot_page() -> str:
-    return render_template("base.html")
-
-
-BLUEPRINTS = (copilot,)
+BLUEPRINTS = (conversations.pages, talking.pages, files.pages)
