@@ -10,7 +10,7 @@ const [panel, fullPage, chat, composer, text, agent] = [
   document.getElementById("copilot"), ...["page", "chat", "composer", "text", "agent"].map(part),
 ];
 const { base, user } = chat.dataset;
-const { section = "", entityType = "", entityId = "", title = "", path } = document.body.dataset;
+const { section = "", entityType = "", entityId = "", path = "", title = "" } = document.body.dataset;
 const narrow = matchMedia("(width <= 56rem)");
 
 // Each tab keeps its own conversation and drafts from page to page.
@@ -43,7 +43,7 @@ const own = (deed = "") => [base, kept.conversation, deed].filter(Boolean).join(
 
 /** Ask the server, and show the conversation that it answers with. Say whether the server took the request. */
 async function load(address, body, speaks = Boolean(body)) {
-  const query = new URLSearchParams({ conversation: kept.conversation, section, entityType, entityId, title, take });
+  const query = new URLSearchParams({ conversation: kept.conversation, section, entityType, entityId, path, title, take });
   const mine = (latest = answerOf(`${address}?${query}`, body));
   if (body) complain("");
   try {
