@@ -12,5 +12,6 @@ def site() -> Site:
 
 
 def actor() -> Actor:
+    """Who is asking."""
     current: Actor = g.actor
     return current

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.media.converters import Converter
+    from copydesk.plugins.pages import Pages
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.search.vectors import SearchBackend
@@ -71,6 +72,10 @@ class Hooks(Protocol):
     @hookspec
     def register_search_backends(self) -> Iterable["SearchBackend"]:
         """Add places to keep the vectors of search."""
+
+    @hookspec
+    def register_pages(self) -> Iterable["Pages"]:
+        """Add pages and menu entries to the backoffice."""
 
     @hookspec
     def register_databases(self) -> Iterable["DatabaseBackend"]:

@@ -23,6 +23,7 @@ from copydesk.guardrails.evaluator import Evaluator
 from copydesk.media.converters import Converter
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.kinds import adopted, refuse_secrets
+from copydesk.plugins.pages import Pages
 from copydesk.plugins.registry import Registry
 from copydesk.providers.provider import Provider
 from copydesk.runs.workflow import Workflow
@@ -44,6 +45,7 @@ _OFFERS: dict[str, type] = {
     "sources": SourceType,
     "converters": Converter,
     "search_backends": SearchBackend,
+    "pages": Pages,
     "databases": DatabaseBackend,
     "migrations": Migrations,
 }

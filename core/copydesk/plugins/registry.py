@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.media.converters import Converter
+    from copydesk.plugins.pages import Pages
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.search.vectors import SearchBackend
@@ -38,6 +39,7 @@ class Registry:
     sources: dict[str, "SourceType[Any]"] = field(default_factory=dict)
     converters: dict[str, "Converter"] = field(default_factory=dict)
     search_backends: dict[str, "SearchBackend"] = field(default_factory=dict)
+    pages: dict[str, "Pages"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)
     plugins: dict[str, dict[str, list[str]]] = field(default_factory=dict)

@@ -14,6 +14,7 @@ from copydesk_web.backoffice import (
     home,
     jobs,
     people,
+    plugin_pages,
     reference,
     review,
     runs,
@@ -47,3 +48,4 @@ def register(app: Flask) -> None:
     for feature in _FEATURES:
         for blueprint in feature.BLUEPRINTS:
             app.register_blueprint(blueprint)
+    plugin_pages.mount(app, app.extensions["copydesk"].registry)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from flask import request
 
 from copydesk.accounts.actor import Actor, Right
-from copydesk_web.context import actor
+from copydesk_web.backoffice.icons import PATHS
+from copydesk_web.backoffice.plugin_pages import prefix_of
+from copydesk_web.context import actor, site
 
 
 def _anyone(_: Actor) -> bool:
@@ -72,16 +74,30 @@ class Menu:
     current: Entry | None
 
 
+def _of_plugins() -> list[Entry]:
+    return [
+        Entry(
+            entry.label,
+            f"{prefix_of(pages)}/{entry.path.lstrip('/')}",
+            entry.icon if entry.icon in PATHS else "plug",
+            _admins if pages.admins_only else _anyone,
+        )
+        for pages in site().registry.pages.values()
+        for entry in pages.menu
+    ]
+
+
 def menu() -> Menu:
+    offered = {"": _GROUPS[""], "Apps": _of_plugins()} | _GROUPS
     groups = {
-        name: [entry for entry in entries if entry.is_for(actor())] for name, entries in _GROUPS.items()
+        name: [entry for entry in entries if entry.is_for(actor())] for name, entries in offered.items()
     }
     holding = {
         path: entry
         for entries in groups.values()
         for entry in entries
         for path in (entry.path, *entry.also)
-        if f"{request.path}/".startswith(f"{path}/")
+        if request.path == path or (path != "/" and request.path.startswith(f"{path.rstrip('/')}/"))
     }
     current = holding[max(holding, key=len)] if holding else None
     return Menu({name: entries for name, entries in groups.items() if entries}, current)
