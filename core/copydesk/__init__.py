@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from copydesk.changesets.draft import Draft
     from copydesk.content.formats import FileFormat
     from copydesk.content.items import Item
+    from copydesk.content.languages import language_tag
+    from copydesk.content.markup import Markup
     from copydesk.decoding import DecodedText, decode_text
     from copydesk.definitions.declaration import DefinitionKind, refers_to
     from copydesk.definitions.reader import Defined, DefinitionReader
@@ -76,6 +78,7 @@ __all__ = [
     "Item",
     "Job",
     "Link",
+    "Markup",
     "Message",
     "Model",
     "ModelCall",
@@ -110,6 +113,7 @@ __all__ = [
     "decode_text",
     "estimate_tokens",
     "hookimpl",
+    "language_tag",
     "openai_request",
     "parse_output",
     "refers_to",
@@ -123,6 +127,8 @@ _HOMES = {
     "changesets.draft": "Draft",
     "content.formats": "FileFormat",
     "content.items": "Item",
+    "content.languages": "language_tag",
+    "content.markup": "Markup",
     "decoding": "DecodedText decode_text",
     "definitions.declaration": "DefinitionKind refers_to",
     "definitions.reader": "Defined DefinitionReader",

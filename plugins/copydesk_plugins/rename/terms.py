@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from copydesk import InvalidInput
+from copydesk import InvalidInput, Markup
 
 from .addresses import address_around, links_to_headings
-from .blocks import Blocks
 from .identifiers import is_identifier
-from .markup import find_markup
 from .words import Term, is_whole_word
 
 MAX_TERM_LENGTH = 200
@@ -85,14 +83,14 @@ class _Renamer:
         if not found and not links:
             return text
 
-        blocks = Blocks(text)
-        reasons = self._reasons_to_keep(text, keys, blocks)
+        markup = Markup(text)
+        reasons = self._reasons_to_keep(text, keys, markup)
         left = [(link, "link to a heading whose anchor may change") for link in links]
         pieces = []
         copied = 0
         for place in found:
             marked = next(filter(None, reasons[place.start() : place.end()]), None)
-            if reason := marked or _objection(place, blocks):
+            if reason := marked or _objection(place, markup):
                 left.append((place, reason))
             else:
                 start, replacement = self._new.replacing(place, earliest=copied)
@@ -101,16 +99,16 @@ class _Renamer:
                 self.count += 1
 
         self.left_alone += [
-            LeftAlone(keys[0], blocks.line_at(place.start()), reason, _excerpt(place))
+            LeftAlone(keys[0], markup.line_at(place.start()), reason, _excerpt(place))
             for place, reason in sorted(left, key=lambda entry: entry[0].start())
         ]
         return "".join(pieces) + text[copied:]
 
-    def _reasons_to_keep(self, text: str, keys: tuple[str, ...], blocks: Blocks) -> list[str | None]:
+    def _reasons_to_keep(self, text: str, keys: tuple[str, ...], markup: Markup) -> list[str | None]:
         """For each character of the text, why it must stay as it is, if it must."""
         if is_identifier(keys, text):
             return ["identifier field"] * len(text)
-        spans = list(find_markup(text, blocks))
+        spans = markup.spans()
         if any(self._old.find(str(self._new))):
             renamed = filter(is_whole_word, self._new.find(text))
             spans += [(*place.span(), "already the new name") for place in renamed]
@@ -120,8 +118,8 @@ class _Renamer:
         return reasons
 
 
-def _objection(place: re.Match[str], blocks: Blocks) -> str | None:
-    if place.end() > blocks.end_of_block(place.start()):
+def _objection(place: re.Match[str], markup: Markup) -> str | None:
+    if place.end() > markup.end_of_block(place.start()):
         return "split between two blocks"
     if not is_whole_word(place):
         return "part of a longer word"

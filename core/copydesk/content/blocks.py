@@ -10,21 +10,26 @@ from markdown_it.rules_block import StateBlock, blockquote, paragraph
 _CONTAINER = re.compile(r"(?:!!!|\?\?\?\+?|===[!+]*|:)[ \t]|\[\^[^\]]+\]:|<[A-Z].*(?<!/)>\s*$")
 # So is what is indented directly below a line of tags. After a blank line it is code, as Markdown has it.
 _TAG_LINE = re.compile(r"(?:<[a-zA-Z]|\{[%{]).*[>}]\s*$")
+_PROSE = {"paragraph_open": "paragraph", "heading_open": "heading", "tr_open": "row"}
 
 
 class Blocks:
-    """Positions are offsets in the text. `code` holds the start and end of each code block."""
+    """Positions are offsets in the text. `code` and `prose` hold the start and end of each such block."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_markdown: bool) -> None:
+        self.is_markdown = is_markdown
         self._line_starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text)), len(text)]
         self.code: list[tuple[int, int]] = []
+        self.prose: list[tuple[int, int, str]] = [] if is_markdown else [(0, len(text), "paragraph")]
         edges = {len(text)}
-        for token in _PARSER.parse(text):
+        for token in _PARSER.parse(text) if is_markdown else ():
             if token.map:
                 start, end = (self._line_starts[line] for line in token.map)
                 edges |= {start, end}
                 if token.type in ("fence", "code_block"):
                     self.code.append((start, end))
+                elif token.type in _PROSE:
+                    self.prose.append((start, end, _PROSE[token.type]))
         self._edges = sorted(edges)
 
     def line_at(self, position: int) -> int:

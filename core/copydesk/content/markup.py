@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .blocks import Blocks
+from copydesk.content.blocks import Blocks
 
 Span = tuple[int, int, str]
 
@@ -38,17 +38,22 @@ _DEFINITION = rf"^[ \t>]*+(?!\[\^)(?P<label>{_LABEL}):"
 _TITLE = r"""\s++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\))"""
 _URL_PART = r'[^\s<>\[\]{}`"|、。，（）]++'
 _CODE_TAGS = r"code[\w-]*+|highlight|sourcecode|mermaid|katex|math|css|js|javascript|stylesheet"
+_REST_OF_TAG = r"(?:[^{}\n]*+\}++)?"
 
 # Where two begin at the same place, the first wins.
 _PATTERNS = [
     *(("code", _element(tag, may_stay_open=True)) for tag in ("pre", "script", "style")),
     *(("code", _element(tag, may_stay_open=False)) for tag in ("code", "kbd", "samp", "tt", "CodeBlock")),
-    ("code", _between(rf"\{{%-?\s*+(?:{_CODE_TAGS})\s", rf"\{{%-?\s*+end(?:{_CODE_TAGS})\b")),
-    ("code", _between(rf"\{{\{{[<%]\s*+(?:{_CODE_TAGS})[\s>%]", rf"\{{\{{[<%]\s*+/\s*+(?:{_CODE_TAGS})\b")),
+    ("code", _between(rf"\{{%-?\s*+(?:{_CODE_TAGS})\s", rf"\{{%-?\s*+end(?:{_CODE_TAGS})\b") + _REST_OF_TAG),
+    (
+        "code",
+        _between(rf"\{{\{{[<%]\s*+(?:{_CODE_TAGS})[\s>%]", rf"\{{\{{[<%]\s*+/\s*+(?:{_CODE_TAGS})\b")
+        + _REST_OF_TAG,
+    ),
     ("code", _between(rf"\[(?:{_CODE_TAGS})[ \]](?!\()", rf"\[/(?:{_CODE_TAGS})\]")),
     ("formula", rf"\$\$(?:[^$\n]++|{_WRAP})++\$\$"),
     ("comment", r"<!--[\s\S]*?(?:-->|\Z)"),
-    ("comment", _between(r"\{%-?\s*+comment\b", r"\{%-?\s*+endcomment\b")),
+    ("comment", _between(r"\{%-?\s*+comment\b", r"\{%-?\s*+endcomment\b") + _REST_OF_TAG),
     ("shortcode", _between(r"\{\{[<%]", r"[>%]\}\}")),
     ("template tag", _between(r"\{%", r"%\}")),
     ("template tag", _between(r"<[%?]", r"[%?]>")),
@@ -83,8 +88,33 @@ _ALL_BUT_CLOSERS = re.compile(r"(?P<closer></\w+>|-->)|[^<\n-]+|.")
 _REASONS = {f"pattern{index}": reason for index, (reason, _) in enumerate(_PATTERNS)}
 
 
-def find_markup(text: str, blocks: Blocks) -> Iterator[Span]:
-    """The start and end of each stretch that is not prose, and what it is instead."""
+class Markup:
+    """Tells a text's prose from the rest, for whatever must change only the prose. Positions are offsets.
+
+    `Markup("Run `ls`.").spans()` is `[(4, 8, "code")]`. In HTML, backticks and indents mean nothing.
+    """
+
+    def __init__(self, text: str, *, is_markdown: bool = True) -> None:
+        self._text = text
+        self._blocks = Blocks(text, is_markdown=is_markdown)
+
+    def spans(self) -> list[tuple[int, int, str]]:
+        """The start and end of each stretch that is not prose, and what it is instead. Some may overlap."""
+        return list(_find(self._text, self._blocks))
+
+    def blocks(self) -> list[tuple[int, int, str]]:
+        """The whole lines of each `paragraph`, `heading` and table `row`. HTML is one paragraph."""
+        return list(self._blocks.prose)
+
+    def line_at(self, position: int) -> int:
+        """From 1."""
+        return self._blocks.line_at(position)
+
+    def end_of_block(self, position: int) -> int:
+        return self._blocks.end_of_block(position)
+
+
+def _find(text: str, blocks: Blocks) -> Iterator[Span]:
     yield from ((start, end, "code") for start, end in blocks.code)
     text = _without_code(text, blocks)
     labels = {_normalised(label) for label in re.findall(_DEFINITION, text, re.MULTILINE)}
@@ -95,7 +125,7 @@ def find_markup(text: str, blocks: Blocks) -> Iterator[Span]:
         kind = found.lastgroup or ""
         if kind in _REASONS:
             yield start, position, _REASONS[kind]
-        elif kind == "backticks":
+        elif kind == "backticks" and blocks.is_markdown:
             if end := backticks.closing(found, limit=blocks.end_of_block(start)):
                 position = end
                 yield start, end, "code"
