@@ -5,6 +5,7 @@ block, so these are patterns. Each gives up at its next opener or runs to the en
 linear however many openers are never closed.
 """
 
+import functools
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -73,17 +74,7 @@ _PATTERNS = [
     ("shortcode", r"\[/[\w-]++\]|\[[a-z][\w-]*+\s++[\w-]++=[^\[\]]*+\](?!\()"),
     ("address", rf"(?<![a-zA-Z])(?:[a-zA-Z]++://|mailto:|tel:|www\.)(?:{_URL_PART}|\[\w*+\](?!\())++"),
 ]
-_MARKUP = re.compile(
-    "|".join(
-        [
-            r"(?P<escape>\\[\\`<\[\]{])",
-            r"(?P<backticks>`++)",
-            *(f"(?P<pattern{index}>{pattern})" for index, (_, pattern) in enumerate(_PATTERNS)),
-            rf"(?P<bracket>(?=(?P<link_text>{_LABEL})(?!\(|\[[^\]]))\[)",
-        ]
-    ),
-    re.MULTILINE,
-)
+_ONLY_IN_MARKDOWN = ("import or export", "directive", "link definition", "reference label", "wiki link")
 _ALL_BUT_CLOSERS = re.compile(r"(?P<closer></\w+>|-->)|[^<\n-]+|.")
 _REASONS = {f"pattern{index}": reason for index, (reason, _) in enumerate(_PATTERNS)}
 
@@ -91,7 +82,7 @@ _REASONS = {f"pattern{index}": reason for index, (reason, _) in enumerate(_PATTE
 class Markup:
     """Tells a text's prose from the rest, for whatever must change only the prose. Positions are offsets.
 
-    `Markup("Run `ls`.").spans()` is `[(4, 8, "code")]`. In HTML, backticks and indents mean nothing.
+    `Markup("Run `ls`.").spans()` is `[(4, 8, "code")]`.
     """
 
     def __init__(self, text: str, *, is_markdown: bool = True) -> None:
@@ -114,18 +105,31 @@ class Markup:
         return self._blocks.end_of_block(position)
 
 
+@functools.cache
+def _markup(is_markdown: bool) -> re.Pattern[str]:
+    patterns = [
+        f"(?P<pattern{index}>{pattern})"
+        for index, (reason, pattern) in enumerate(_PATTERNS)
+        if is_markdown or reason not in _ONLY_IN_MARKDOWN
+    ]
+    if is_markdown:
+        bracket = rf"(?P<bracket>(?=(?P<link_text>{_LABEL})(?!\(|\[[^\]]))\[)"
+        patterns = [r"(?P<escape>\\[\\`<\[\]{])", r"(?P<backticks>`++)", *patterns, bracket]
+    return re.compile("|".join(patterns), re.MULTILINE)
+
+
 def _find(text: str, blocks: Blocks) -> Iterator[Span]:
     yield from ((start, end, "code") for start, end in blocks.code)
     text = _without_code(text, blocks)
     labels = {_normalised(label) for label in re.findall(_DEFINITION, text, re.MULTILINE)}
     backticks = _Backticks(text)
     position = 0
-    while found := _MARKUP.search(text, position):
+    while found := _markup(blocks.is_markdown).search(text, position):
         start, position = found.span()
         kind = found.lastgroup or ""
         if kind in _REASONS:
             yield start, position, _REASONS[kind]
-        elif kind == "backticks" and blocks.is_markdown:
+        elif kind == "backticks":
             if end := backticks.closing(found, limit=blocks.end_of_block(start)):
                 position = end
                 yield start, end, "code"
