@@ -20,7 +20,7 @@ STYLE_GUIDE = """\
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     style_guide: Annotated[
-        str, Length(1, 20_000), "The rules to edit by. The agent's contexts add to them."
+        str, Length(1, 20_000), "The rules to edit by. The profile's contexts add to them."
     ] = STYLE_GUIDE
     fields: FieldNames = field(default_factory=lambda: list(USUAL_FIELDS))
     section_tokens: SectionTokens = 800
@@ -36,10 +36,7 @@ def _task(settings: Settings, remark: str) -> Task:
         lengths=(0.25, 2.5) if remark.strip() else (0.5, 1.5),  # A reviewer may ask for less or for more.
         token_growth=2,
         usual_growth=1,
-        examples=(
-            ("# Getting started", "# Getting started"),
-            ("Read <1>teh guide</1>, or ask <2/> for help.", "Read <1>the guide</1>, or ask <2/> for help."),
-        ),
+        example=("Read <98>teh guide</98>, or ask <99/>.", "Read <98>the guide</98>, or ask <99/>."),
     )
 
 

@@ -13,7 +13,7 @@ from copydesk_plugins.rewrite.scripts import ENDS_SENTENCE, columns
 from copydesk_plugins.rewrite.sections import Line
 from copydesk_plugins.rewrite.task import PLACEHOLDER
 
-SLACK = 25
+SLACK = 10
 """In columns. A short line may well double or halve."""
 
 _FENCED = re.compile(r"(```|~~~)\w*\n(.*)\n\1", re.DOTALL)
@@ -135,9 +135,9 @@ def _check_words(old: str, new: str, lengths: tuple[float, float]) -> None:
     ):
         raise Fault("had a remark of the model's own")
     before, after = columns(old), columns(new)
-    if after < before * lengths[0] - SLACK / 2 or (LETTER.search(old) and not LETTER.search(new)):
+    if after < before * lengths[0] - SLACK or (LETTER.search(old) and not LETTER.search(new)):
         raise Fault("left out much of the text")
-    if after > before * lengths[1] + SLACK:
+    if after > (before + SLACK) * lengths[1]:
         raise Fault("added much text")
     is_unfinished = ENDS_SENTENCE.search(old) and re.search(r"[\w,]$", new) and not _THAI_OR_LAO.search(new)
     if is_unfinished and after < before * 0.9 - 2:

@@ -26,15 +26,14 @@ class Task:
     token_growth: int
     """How many tokens of reply to leave room for, for each of a section."""
     usual_growth: float
-    examples: tuple[tuple[str, str], ...] = ()
-    """Texts and their replies, which teach a small model more than a rule does."""
+    example: tuple[str, str] | None = None
+    """A text with placeholders and its reply. If a small model parrots it, the placeholders give it away."""
 
     def messages(self, section: str, fault: str = "") -> list[Message]:
         placeholders = PLACEHOLDER.findall(section)
         messages = [Message("system", self._instructions(placeholders, "\n" in section, fault))]
-        for text, reply in self.examples:
-            if placeholders or not PLACEHOLDER.search(text):
-                messages += [Message("user", text), Message("assistant", reply)]
+        if placeholders and self.example:
+            messages += [Message("user", self.example[0]), Message("assistant", self.example[1])]
         return [*messages, Message("user", section)]
 
     def estimate(self, fields: Sequence[Field]) -> Usage:
@@ -67,7 +66,7 @@ class Task:
             self.brief,
             " ".join(rules),
             self.remark.strip()
-            and f"The reviewer asks for this, which comes before the style: {self.remark.strip()}",
+            and f"Above all, follow this remark where it bears on the user's text: {self.remark.strip()}",
             fault and f"Your last reply {fault}. Do not repeat that.",
             f"Reply with only {self.result}.",
         ]

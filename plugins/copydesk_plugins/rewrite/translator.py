@@ -32,7 +32,7 @@ SENTENCE_WORDS = 6
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     instructions: Annotated[
-        str, Length(max=20_000), "Tone, forms of address and a glossary. The agent's contexts add to them."
+        str, Length(max=20_000), "Tone, forms of address and a glossary. The profile's contexts add to them."
     ] = ""
     fields: FieldNames = field(default_factory=lambda: list(USUAL_FIELDS))
     section_tokens: SectionTokens = 800

@@ -1,6 +1,9 @@
+from uuid import UUID
+
 import pytest
 
 from copydesk import ChatReply, InvalidInput, Message, estimate_tokens
+from copydesk.changesets.redoing import Redos
 from copydesk.runs.run import RunRequest
 from support.rewriting import model
 
@@ -45,9 +48,8 @@ def test_the_style_guide_and_the_fields_are_settings(shouting):
 
 def test_every_section_is_sent_with_the_contexts(shouting):
     resource = {"resourceTypeId": "text", "name": "Voice", "settings": {"content": "Never say utilise."}}
-    shouting.change(
-        "agent", "copy-editor", contextIds=[shouting.define("context", "voice", resources=[resource])]
-    )
+    context = shouting.define("context", "voice", resources=[resource])
+    shouting.change("profile", "default", settings={"contextIds": [context]})
     shouting.add_page("/a", body=LONG)
     shouting.run("copy-editor")
     assert len(shouting.model.requests) > 1
@@ -126,6 +128,18 @@ def test_a_variant_is_made_only_of_what_lacks_one_unless_asked(shouting):
     assert shouting.items(run)["/a"].notes == ["It is translated already."]
     run = shouting.run("translator", inputs={"language": "pt-BR", "overwrite": True})
     assert staged(shouting, run) == {"title@pt-BR": "HOURS"}
+
+
+def test_a_reviewer_has_one_field_translated_again_with_a_remark(site):
+    site.add_page("/a", title="Hours", body="Come in.")
+    site.model.script("# Zeiten\n\nKomm herein.", "# Stunden\n\nKommen Sie herein.")
+    run = site.run("translator", inputs=GERMAN)
+    (body,) = (each for each in site.changes(run["changeSetId"]) if each.field == "body@de")
+    redos = Redos(site.core.database, site.core.registry, site.core.runs)
+    redo = redos.ask(site.admin, UUID(run["changeSetId"]), body.id, "Be formal.")
+    site.finish(site.core.runs.get(site.admin, redo.run_id))
+    assert staged(site, run) == {"title@de": "Zeiten", "body@de": "Kommen Sie herein."}
+    assert "Be formal." in instructions(site)
 
 
 def test_a_copy_takes_the_other_fields_but_not_the_addresses(shouting):
