@@ -219,7 +219,7 @@ class Sources:
             standing = read_standing(uow, record.id)
             if report.direction == "pull":
                 save_standing(uow, record.id, dataclasses.replace(standing, last_pull=report))
-            elif not is_idle:
+            elif not is_idle or _had_trouble(standing.last_push):
                 save_standing(uow, record.id, dataclasses.replace(standing, last_push=report))
             if any(counts.values()) or report.error:
                 action = f"source.{report.direction}"
@@ -230,3 +230,8 @@ class Sources:
                         )
                     ]
                 )
+
+
+def _had_trouble(report: SyncReport | None) -> bool:
+    """Even a push with nothing to do replaces such a report, or the trouble would be shown for good."""
+    return bool(report and (report.error or report.conflicts))

@@ -61,7 +61,7 @@ def test_a_plan_writes_nothing_until_it_is_applied(site, staging, admin):
 
 
 def test_a_folder_of_more_than_a_thousand_files_is_taken(admin):
-    files = by_hand("context", "voice") | {f"notes/{number}.txt": "" for number in range(1100)}
+    files = by_hand("context", "voice") | {f"notes/{number}.txt": "A note" for number in range(1100)}
     sent = [(io.BytesIO(text.encode()), f"agents/{name}") for name, text in files.items()]
     shown = admin.post("/deployments/new", data={"files": sent}, follow_redirects=True)
     assert "Plan for agents" in shown.text

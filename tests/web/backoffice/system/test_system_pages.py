@@ -11,7 +11,6 @@ from copydesk.plugins.loader import load_plugins
 from copydesk.search.store import Outcome
 from copydesk.sources.background import Task, start_task
 from copydesk.sources.definition import SOURCE
-from copydesk.webhooks.signing import key_of
 from copydesk_web.backoffice.system import sources
 from support.receiver import SECRET, Receiver
 from support.site import offering
@@ -93,6 +92,12 @@ def test_a_push_that_breaks_off_says_why(site, admin, far):
     assert "Broke off" in admin.get("/sources").text
 
 
+def test_a_push_with_nothing_to_do_ends_an_earlier_trouble(admin, far):
+    assert "Pull first." in press(admin, "/sources/far/push")
+    far.pulled()
+    assert "In step" in press(admin, "/sources/far/push")
+
+
 def test_a_long_pull_goes_on_behind_a_live_page(admin, far, monkeypatch):
     may_answer = threading.Event()
     far.pull = lambda stamps: may_answer.wait(60) and list(far.entries.values())
@@ -147,7 +152,3 @@ def test_a_webhook_is_tested_and_an_announcement_resent(site, admin):
         press(admin, f"/webhooks/build/resend/{receiver.calls[-1].id}")
         site.core.webhooks.catch_up(Cancellation())
     assert receiver.told()[2:] == [("content.create", "/news")] * 3
-
-
-def test_a_signing_secret_can_be_made(admin):
-    assert len(key_of(re.search(r'id="secret">(.*?)<', press(admin, "/webhook-secrets"))[1])) == 32

@@ -1,5 +1,6 @@
 """What the pages of deployments share."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from copydesk.deployments.store import Deed
 from copydesk_deploy.plan import PlannedChange
 from copydesk_deploy.service import Deploys
 from copydesk_deploy.tray import Tray
+from copydesk_web.backoffice.forms.controls import label_of
 from copydesk_web.context import actor, site
 
 MAX_UPLOADED_FILES = 10_000
@@ -26,7 +28,7 @@ def _admit_folders(*_: object) -> None:
 
 @pages.context_processor
 def _for_templates() -> dict[str, Any]:
-    return {"tally": tally, "readable": readable}
+    return {"tally": tally, "readable": readable, "field_label": field_label}
 
 
 def deploys() -> Deploys:
@@ -41,6 +43,12 @@ def tally(changes: Sequence[PlannedChange | Deed]) -> str:
     numbers = Counter[str](change.action for change in changes)
     parts = [f"{numbers[action]:,} {done}" for action, done in _DONE.items() if numbers[action]]
     return ", ".join(parts) or "no definition changed"
+
+
+def field_label(path: str) -> str:
+    """The outermost field in a form's words. What is inside it may be a user's own names, and stays so."""
+    field, *inner = re.findall(r"\[.*?\]|[^.\[]+", path.removeprefix("config.")) or [path]
+    return " / ".join([label_of(field), *(part.strip("[]") for part in inner)])
 
 
 def readable(value: Any) -> Any:

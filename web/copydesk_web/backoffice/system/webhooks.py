@@ -1,5 +1,6 @@
 """Webhooks, and what became of their announcements."""
 
+import functools
 import typing
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -10,7 +11,6 @@ from flask.typing import ResponseReturnValue
 
 from copydesk.definitions.definition import Document
 from copydesk.webhooks.announcement import Announcement, AnnouncementStatus
-from copydesk.webhooks.signing import new_secret
 from copydesk.webhooks.webhook import WEBHOOK
 from copydesk.wording import count
 from copydesk_web.backoffice.pages import done, notify, paging, query
@@ -23,7 +23,8 @@ _STATUSES: tuple[AnnouncementStatus, ...] = typing.get_args(AnnouncementStatus)
 @dataclass(frozen=True)
 class Shown:
     document: Document
-    latest: Announcement | None
+    telling: Announcement | None
+    """The oldest that waits, since it holds up the rest, or else the latest."""
 
     @property
     def receiver(self) -> str:
@@ -55,11 +56,6 @@ def webhook(key: str) -> str:
     )
 
 
-@pages.post("/webhook-secrets")
-def make_webhook_secret() -> str:
-    return render_template("system/webhook_secret.html", secret=new_secret())
-
-
 @pages.post("/webhooks/<key>/test")
 def test_webhook(key: str) -> ResponseReturnValue:
     test = site().webhooks.test(actor(), key)
@@ -81,4 +77,7 @@ def resend(key: str, announcement_id: UUID | None = None) -> ResponseReturnValue
 
 
 def _shown(document: Document) -> Shown:
-    return Shown(document, next(iter(site().webhooks.log(actor(), document["id"], take=1).items), None))
+    log = functools.partial(site().webhooks.log, actor(), document["id"])
+    waiting = log("waiting", take=0).total
+    found = log("waiting", skip=waiting - 1, take=1) if waiting else log(take=1)
+    return Shown(document, next(iter(found.items), None))
