@@ -8,6 +8,7 @@ from copydesk import InvalidInput, NotFound
 from copydesk.conversations import uploads
 from copydesk.conversations.replies import Notice
 from copydesk.media.service import Upload
+from copydesk.providers.chat import Image
 from copydesk.providers.window import CUT_MARK
 from support.chatting import PNG, ask, begin, latest, upload
 
@@ -36,6 +37,18 @@ def test_long_documents_are_cut_to_the_window_and_the_user_is_told(site):
     sent = site.model.requests[0].messages[-1].text
     assert CUT_MARK in sent
     assert sent.endswith("Few.")
+
+
+def test_images_reach_the_model_while_it_has_room(any_site):
+    site = any_site
+    site.change("profile", "default", settings={"$type": "chat", "contextWindow": 3900})
+    site.model.sees_images = True
+    first, second = upload(site, "first.png", PNG), upload(site, "second", PNG)
+    site.model.script("Red.")
+    exchange = latest(site, ask(site, "Which colour?", upload_ids=[first.id, second.id]))
+    assert site.model.requests[0].messages[-1].images == (Image.of(PNG),)
+    assert exchange.reply.parts[0] == Notice("second was left out: the model has no room for it.")
+    assert second.file.media_type == "image/png"
 
 
 @pytest.mark.parametrize(

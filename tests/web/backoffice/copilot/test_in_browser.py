@@ -48,6 +48,7 @@ def test_an_edit_is_proposed_applied_and_undone(site, visit, hours):
     expect(panel.locator("#copilot-spoken")).to_contain_text("I changed the time")
     expect(panel.locator(".prose strong")).to_have_text("the time")
     expect(link(panel.get_by_label("Pages used"), "Hours")).to_have_attribute("href", f"/content/{hours.id}")
+    assert page.evaluate("scrollY") == 0
     assert "The user has the page /hours open." in site.model.requests[0].messages[0].text
     panel.locator("summary", has_text="Read").click()
     expect(panel.locator("details[open]")).to_contain_text("We open at nine.")
@@ -57,6 +58,7 @@ def test_an_edit_is_proposed_applied_and_undone(site, visit, hours):
     button(panel, "Apply").click()
     expect(button(panel, "Undo")).to_be_visible()
     assert site.page("/hours").fields["body"] == "We open at ten."
+    expect(page.locator("main").get_by_role("textbox", name="Body")).to_have_value("We open at ten.")
     expect(panel.locator("#copilot-spoken")).to_have_text("1 change to 1 page Applied")
     expect(panel.locator("details[open]")).to_have_count(1)
     button(panel, "Undo").click()

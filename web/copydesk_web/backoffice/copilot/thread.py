@@ -66,14 +66,15 @@ def growth(replies: Iterable[Reply], after: int) -> Iterator[list[tuple[int, dic
     numbers, due = itertools.count(after + 1), 0.0
     shown: tuple[list[Part], str] | None = None
     for reply in replies:
-        if (began := time.monotonic()) < due or shown == (reply.parts, reply.activity):
+        if time.monotonic() < due or shown == (reply.parts, reply.activity):
             yield []
             continue
         start = _shared(shown[0], reply.parts) if shown else 0
         shown = list(reply.parts), reply.activity
+        began = time.thread_time()
         html = str(render(reply.parts[start:], is_live=True))
-        # A long reply is rendered less often, so that no stream takes more than a tenth of a core.
-        due = began + (time.monotonic() - began) * _REST_FOR_EACH_RENDERING
+        # A long reply is rendered less often, so that a stream takes at most a tenth of a core.
+        due = time.monotonic() + (time.thread_time() - began) * _REST_FOR_EACH_RENDERING
         yield [(next(numbers), {"start": start, "html": html, "activity": reply.activity})]
 
 

@@ -118,7 +118,8 @@ function turnTo(conversation) {
 }
 
 async function ask() {
-  if (isSending || state !== "idle" || !agent.value) return;
+  if (isSending || !agent.value) return;
+  if (state !== "idle") return complain(`${state === "waiting" ? "Answer the agent first" : "Wait for the reply"}, or press Stop.`);
   isSending = true;
   const isWhole = await files.uploaded();
   const [sent, body] = [draft(), new FormData(composer)];
@@ -166,8 +167,10 @@ chat.addEventListener("submit", async (event) => {
   if (isTaken && submitter?.name === "deed" && submitter.value !== "reject") tellOfChange();
 });
 
-chat.addEventListener("click", ({ target }) => {
+chat.addEventListener("click", (event) => {
+  const { target } = event;
   const pressed = target.closest("button");
+  if (pressed && event.detail > 1) return event.preventDefault(); // A double click on Apply would land on Undo.
   const { idea, conversation, take: more } = pressed?.dataset ?? {};
   if (pressed === part("stop")) load(own("stop"), new FormData());
   if (conversation) turnTo(conversation).then(() => text.focus());
