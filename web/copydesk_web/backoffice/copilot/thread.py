@@ -23,7 +23,7 @@ from copydesk.errors import CopydeskError, NotFound
 from copydesk_web.backoffice.copilot.surroundings import surroundings
 from copydesk_web.context import actor, site
 
-EXCHANGES_AT_ONCE = 20
+EXCHANGES_AT_ONCE = 10
 MAX_EXCHANGES = 1000
 CHANGES_SHOWN = 20
 _REST_FOR_EACH_RENDERING = 10
