@@ -15,12 +15,14 @@ from copydesk.content.past import Step, steps, version_of
 from copydesk.content.paths import clean_path, page_path
 from copydesk.content.schema import Schema, all_schemas, known_schema, schema_of
 from copydesk.content.selectors import matching
+from copydesk.content.store import Sieve
 from copydesk.content.surroundings import pending_sets, source_names
 from copydesk.errors import InvalidInput, NotFound
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import ABSENT, Fields, Listing, same
 
-SUGGESTIONS_SEARCHED = 500
+MAX_TYPES = 100
+"""As many as a reference may name."""
 
 
 class Content:
@@ -87,13 +89,13 @@ class Content:
 
     def suggest(self, actor: Actor, text: str, types: Sequence[str], take: int = 20) -> list[Item]:
         """Items that have the text in their path or title, and one of the types, if any are named."""
-        wanted, kinds = text.casefold(), {alias.casefold() for alias in types}
         with self._database.read() as uow:
-            headings = uow.content.headings(actor.reach())
-            ids = [each.id for each in headings if wanted in f"{each.path} {each.title}".casefold()]
-            found = uow.content.by_ids(ids[: SUGGESTIONS_SEARCHED if kinds else take]).values()
-        fitting = (item for item in found if not kinds or item.type.casefold() in kinds)
-        return sorted(fitting, key=lambda item: item.path)[:take]
+            aliases = {schema_of(uow, alias).alias for alias in types[:MAX_TYPES]} or {""}
+            sieves = [Sieve(text=text, type=alias) for alias in aliases]
+            found = [
+                item for each in sieves for item in uow.content.sifted(actor.reach(), each, 0, take).items
+            ]
+        return sorted(found, key=lambda item: item.path)[:take]
 
     def sources_of(self, actor: Actor, item_id: UUID) -> list[str]:
         """The names of the connected sources that hold it."""

@@ -1,8 +1,35 @@
+from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
 
+from copydesk.content.history import add_versions
 from support.browser import form_data
+
+AWKWARD = {
+    "title": "  Spaced  ",
+    "description": None,
+    "date": "2024-02-29",
+    "stamp": "2024-02-29T10:00:00+01:00",
+    "draft": False,
+    "weight": 1.0,
+    "big": 10**30,
+    "digits": "007",
+    "tags": ["b", "a", "b"],
+    "mixed": [1, " x", ""],
+    "nav": {"z": [{"a": None}], "a": True},
+    "note": "\n\nTwo\rlines\r\n",
+    'odd name\n"<': "</textarea>",
+    "title@de": "Titel",
+    "body": "\r\n\r\nOne.\r\nTwo.\nThree.\r\n",
+}
+
+
+@pytest.fixture
+def awkward(site):
+    page = replace(site.add_page("/a"), fields=AWKWARD)
+    with site.core.database.write() as uow:  # As an import does, which leaves line ends alone.
+        return add_versions(uow, site.admin, [page], "content.import")[0]
 
 
 class OpenEditor:

@@ -1,36 +1,9 @@
 import io
-from dataclasses import replace
 
 import pytest
 
-from copydesk.content.history import add_versions
 from copydesk.media.service import Upload
 from copydesk.values import same
-
-AWKWARD = {
-    "title": "  Spaced  ",
-    "description": None,
-    "date": "2024-02-29",
-    "stamp": "2024-02-29T10:00:00+01:00",
-    "draft": False,
-    "weight": 1.0,
-    "big": 10**30,
-    "digits": "007",
-    "tags": ["b", "a", "b"],
-    "mixed": [1, " x", ""],
-    "nav": {"z": [{"a": None}], "a": True},
-    "note": "\n\nTwo\rlines\r\n",
-    'odd name\n"<': "</textarea>",
-    "title@de": "Titel",
-    "body": "\r\n\r\nOne.\r\nTwo.\nThree.\r\n",
-}
-
-
-@pytest.fixture
-def awkward(site):
-    page = replace(site.add_page("/a"), fields=AWKWARD)
-    with site.core.database.write() as uow:  # As an import does, which leaves line ends alone.
-        return add_versions(uow, site.admin, [page], "content.import")[0]
 
 
 def test_a_save_changes_only_what_was_edited(site, awkward, open_editor):
@@ -38,15 +11,15 @@ def test_a_save_changes_only_what_was_edited(site, awkward, open_editor):
     assert (editor.send(), site.page("/a").version) == (200, awkward.version)
     assert "nothing to save" in editor.html
     editor.send({"body": editor.data["field:body"][0].replace("Three", "3")})
-    assert same(site.page("/a").fields, AWKWARD | {"body": "\r\n\r\nOne.\r\nTwo.\n3.\r\n"})
-    assert list(site.page("/a").fields) == list(AWKWARD)
+    assert same(site.page("/a").fields, awkward.fields | {"body": "\r\n\r\nOne.\r\nTwo.\n3.\r\n"})
+    assert list(site.page("/a").fields) == list(awkward.fields)
 
 
 def test_values_keep_their_types(site, awkward, open_editor):
     typed = {"draft": "true", "weight": "2", "digits": "008", "tags": "x\r\n\r\ny", "nav": '{"a": 1}'}
     open_editor(awkward).send(typed)
     changed = {"draft": True, "weight": 2, "digits": "008", "tags": ["x", "y"], "nav": {"a": 1}}
-    assert same(site.page("/a").fields, AWKWARD | changed)
+    assert same(site.page("/a").fields, awkward.fields | changed)
 
 
 def test_every_declared_kind_is_saved(site, product, open_editor):
@@ -140,3 +113,14 @@ def test_text_for_a_page_that_is_gone_is_given_back(site, open_editor):
 def test_junk_is_refused(site, awkward, client_for, junk):
     answer = client_for("admin").post(f"/content/{awkward.id}", data={"version": awkward.version} | junk)
     assert (answer.status_code in (400, 404), site.page("/a").version) == (True, awkward.version)
+
+
+def test_a_text_written_anew_takes_in_a_third_save(site, open_editor):
+    editor = open_editor(site.add_page("/a", body="Red apples, green pears."))
+    site.edit("/a", body="Pink apples, green pears.")
+    editor.send({"body": "Sour apples, green pears."})
+    site.edit("/a", body="Pink apples, green plums.")
+    choice = {"keep:written:body": "written"}
+    assert editor.send(**choice, **{"written:body": "Our apples, green pears."}) == 409
+    assert editor.send(**choice) == 200
+    assert site.page("/a").fields["body"] == "Our apples, green plums."

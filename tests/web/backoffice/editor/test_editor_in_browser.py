@@ -41,6 +41,18 @@ def test_create_edit_preview_save_and_publish(site, visit):
     assert serious_faults(tab) == []
 
 
+def test_a_browser_leaves_untouched_fields_as_they_were(site, visit, awkward):
+    tab = visit(f"/content/{awkward.id}")
+    box(tab, "Weight").fill("heavy")
+    visit.allow("status of 400")
+    button(tab, "Save").click()
+    expect(box(tab, "Weight")).to_have_attribute("aria-invalid", "true")
+    box(tab, "Weight").fill("2")
+    save(tab)
+    expect(tab.locator(".fault")).to_have_count(0)
+    assert site.page("/a").fields == awkward.fields | {"weight": 2}
+
+
 def test_two_users_clash_and_both_texts_are_offered(site, visit, hours):
     site.add_user("eve")
     visit.allow("status of 409")

@@ -35,11 +35,12 @@ class NewPage:
 @editor.route("/content/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
     actor().require(Right.EDIT)
-    space: SpaceName = "private" if actor().is_member else "site"
+    space: SpaceName = "private" if actor().is_member or query("space") == "private" else "site"
     under = clean_path(query("under", "/"))
     folder = next(iter(actor().reach(space).under(under).roots), under).rstrip("/")
     types = [alias for alias in site().content.types(actor()) if alias not in (MEDIA, DATA)]
     hints = {"type": Hint(widget="select", options=[Option(t, label_of(t)) for t in types], reshapes=True)}
+    hints["title"] = Hint(widget="text")
     form = Form(NewPage, {"path": query("path"), "type": PAGE}, hints)
     alias = request.form["type"] if request.form.get("type") in types else PAGE
     blank = Item(id=uuid4(), space=actor().reach(space).space, path=folder, type=alias, fields={})

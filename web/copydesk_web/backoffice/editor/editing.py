@@ -44,7 +44,7 @@ def save(item_id: UUID) -> ResponseReturnValue:
             return _save(page, form, deed)
         return _reshape(page, form, deed, unquote(subject))
     except Overlapping as clash:
-        written = form.rival_slots(clash.rivals)
+        written = form.rival_slots(clash)
         return _draw_form(clash.page, form, rivals=clash.rivals, written=written, excerpt=excerpt), 409
     except (Forbidden, NotFound) as error:
         return _give_back(error)
@@ -85,7 +85,7 @@ def _save(page: Item, form: PageForm, deed: str) -> ResponseReturnValue:
 
 def _choices(form: PageForm, clash: Overlapping) -> Fields:
     chosen = {}
-    for name, slot in form.rival_slots(clash.rivals).items():
+    for name, slot in form.rival_slots(clash).items():
         choice = request.form.get(f"keep:{slot.key}")
         if choice in ("mine", "theirs"):
             chosen[name] = getattr(clash.rivals[name], choice)

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from copydesk.content.paths import clean_path
 from copydesk.errors import InvalidInput
+from copydesk.values import storable
 from copydesk_web.backoffice.editor.routes import address_of, draw, editor
 from copydesk_web.backoffice.pages import may, paging, query
 from copydesk_web.context import actor, site
@@ -38,7 +39,8 @@ def at() -> ResponseReturnValue:
 
 @editor.get("/content/suggestions")
 def suggestions() -> str:
-    items = site().content.suggest(actor(), query("q"), request.args.getlist("type"))
+    types = [storable(alias) for alias in request.args.getlist("type")]
+    items = site().content.suggest(actor(), query("q"), types)
     return render_template("editor/suggestions.html", items=items)
 
 

@@ -22,7 +22,6 @@ from copydesk_web.context import actor, site
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
     at: datetime
-    version: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,14 +34,14 @@ class NewPath:
 def schedule(item_id: UUID) -> ResponseReturnValue:
     actor().require(Right.PUBLISH)
     page = site().content.get(actor(), item_id)
-    initial = {"at": page.scheduled_at and page.scheduled_at.isoformat(), "version": page.version}
-    form = Form(Schedule, initial, {"at": Hint(label="Publish on"), "version": Hint(widget="hidden")})
+    initial = {"at": page.scheduled_at and page.scheduled_at.isoformat()}
+    form = Form(Schedule, initial, {"at": Hint(label="Publish on")})
     if form.is_sent:
         with form.checking():
             wanted = form.load()
-            site().publishing.publish(actor(), [item_id], wanted.at, wanted.version)
+            site().publishing.publish(actor(), [item_id], wanted.at, request.form.get("version", 0, int))
             moment = local(wanted.at, "%Y-%m-%d at %H:%M %Z")
-            return done(f"Version {wanted.version} will be published on {moment}.", address_of(page))
+            return done(f"Version {page.version} will be published on {moment}.", address_of(page))
     return draw("schedule", page, form=form), form.status
 
 

@@ -1,18 +1,20 @@
 """The form for a page's fields. It tells what was edited from what only passed through a browser."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+import itertools
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, unquote
 
 from flask import request
 
-from copydesk.content.drafts import Rivals
-from copydesk.content.items import MAX_FIELD_NAME_LENGTH, MEDIA, Item
+from copydesk.content.drafts import Overlapping
+from copydesk.content.items import DATA, MAX_FIELD_NAME_LENGTH, MEDIA, Item
 from copydesk.content.languages import language_tag, languages_of, split_variant
 from copydesk.content.types import ContentType
 from copydesk.errors import InvalidInput
 from copydesk.merging.diff import as_text
+from copydesk.merging.merge import merge
 from copydesk.values import ABSENT, Fields, is_storable
 from copydesk_web.backoffice.editor.slots import SUMMARIES, Slot, Widget, widget_for
 from copydesk_web.context import actor, site
@@ -27,6 +29,7 @@ NEW_KINDS: dict[Widget, str] = {
     "json": "Nested data",
 }
 MAX_ADDED = 200
+MAX_VARIANTS = 5000
 
 
 class PageForm:
@@ -104,6 +107,8 @@ class PageForm:
             raise InvalidInput(f"Give the new field a name of up to {MAX_FIELD_NAME_LENGTH} characters.")
         if name in self.page.fields or name in self.added or self.type.field_named(name):
             raise InvalidInput(f"The page already has a field {name!r}.")
+        if len(self.added) >= MAX_ADDED:
+            raise InvalidInput(f"One save can add {MAX_ADDED} fields. Save, then add more.")
         self.added[name] = next((each for each in NEW_KINDS if each == kind), "text")
         self.slots[name] = self.slot(name, ABSENT)
         return self.slots[name]
@@ -118,18 +123,30 @@ class PageForm:
         is_there = slot.value is not ABSENT or slot.name in self.added
         return is_there and slot.name != "body" and (slot.declared is None or bool(slot.language))
 
-    def rival_slots(self, rivals: Mapping[str, Rivals]) -> dict[str, Slot]:
-        """For writing a third text where two overlap."""
-        return {name: self.slot(name, each.mine, "written") for name, each in rivals.items()}
+    def rival_slots(self, clash: Overlapping) -> dict[str, Slot]:
+        """For writing a third text where two overlap. It takes in whatever was saved while it was written."""
+        slots = {name: self.slot(name, each.mine, "written") for name, each in clash.rivals.items()}
+        seen = request.form.get("seen", 0, int)
+        if 0 < seen < clash.page.version:
+            earlier = site().content.version(actor(), clash.page.id, seen)
+            for name, slot in slots.items():
+                then, now = (
+                    dataclasses.replace(slot, value=each.fields.get(name, ABSENT)).saved_text
+                    for each in (earlier, clash.page)
+                )
+                slot.text = merge(then, slot.text, now, "ours") if slot.key in request.form else slot.text
+        return slots
 
     def _names(self) -> list[str]:
-        usual = ["title", "description"] if self.type.allows_other_fields and not self.type.fields else []
+        is_free = self.type.allows_other_fields and not self.type.fields
+        usual = ["title", "description"] if is_free and self.page.type != DATA else []
         declared = [each.name for each in self.type.fields]
         own = list(dict.fromkeys([*usual, *declared, *self.page.fields, *self.added, "body"]))
         sent = (unquote(key.removeprefix("field:")) for key in request.form if key.startswith("field:"))
         translated = (f"{name}@{self.language}" for name in own if self.language and self._varies(name))
-        variants = [*translated, *(name for name in sent if split_variant(name)[0] in own)]
         order = {name: number for number, name in enumerate(own)}
+        carried = (name for name in sent if name not in order and split_variant(name)[0] in order)
+        variants = [*translated, *itertools.islice(carried, MAX_VARIANTS)]
         return sorted({*own, *variants}, key=lambda n: (order.get(split_variant(n)[0], len(order)), n))
 
     def _varies(self, name: str) -> bool:
@@ -141,7 +158,7 @@ class PageForm:
         own = split_variant(slot.name)[0]
         if slot.language != self.language and not slot.errors and slot.name not in self.added:
             return "carried" if slot.is_edited else None
-        if own == "body" and self.page.type == MEDIA and not slot.text and not slot.is_edited:
+        if own == "body" and self.page.type in (MEDIA, DATA) and not slot.text and not slot.is_edited:
             return None
         if own == "body" or slot.widget == "writer":
             return "text"

@@ -6,6 +6,7 @@ from flask import Blueprint, render_template, url_for
 
 from copydesk.content.items import MEDIA, Item
 from copydesk.content.reach import KNOWLEDGE, SITE
+from copydesk.content.tree import ancestry
 from copydesk_web.backoffice.editor.slots import label_for
 from copydesk_web.backoffice.pages import may
 from copydesk_web.context import actor
@@ -46,10 +47,8 @@ def draw(template: str, page: Item, **values: Any) -> str:
 
 
 def _crumbs(page: Item) -> list[tuple[str, str]]:
-    if page.space != SITE:
-        return []
-    names, reach = page.path.split("/")[1:-1], actor().reach()
-    folders = {"/" + "/".join(names[:depth]): name for depth, name in enumerate(names, 1)}
-    return [("Content", url_for("browse.tree"))] + [
-        (name, url_for("browse.tree", under=path)) for path, name in folders.items() if reach.covers(path)
+    space = "private" if page.space == actor().private_space else None if page.space == SITE else KNOWLEDGE
+    return [
+        (path.rpartition("/")[2] or "Content", url_for("browse.tree", under=path, space=space))
+        for path in ancestry(page.path)[:-1]
     ]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -84,17 +85,17 @@ class Slot:
         listed = self.declared.choices if self.declared and self.declared.choices else ["true", "false"]
         return list(dict.fromkeys([*listed, *filter(None, self.saved_text.split("\n"))]))
 
-    @property
+    @cached_property
     def saved_text(self) -> str:
         if self.widget == "checkbox":
             return "true" if self.value is True else ""
         if self.widget in ("lines", "checks"):
-            return "\n".join(self.value) if isinstance(self.value, list) else ""
+            return "\n".join(map(as_text, self.value)) if isinstance(self.value, list) else ""
         if self.widget == "json" and isinstance(self.value, str):
             return json.dumps(self.value, ensure_ascii=False)
         return plain_lines(as_text(self.value))
 
-    @property
+    @cached_property
     def text(self) -> str:
         """As it was typed. A control that was not drawn keeps its value."""
         if self.key not in request.form:

@@ -67,13 +67,12 @@ async function exchange(data) {
     const fresh = page.forms["page-form"];
     if (!fresh && !data) return location.reload();
     if (!fresh) throw new Error(page.querySelector("main p")?.textContent ?? "That failed.");
-    const isClean = !fresh.dataset.guard;
     swap(page, ["editor-head", "editor-side", "editor-trouble"]);
-    if (isClean && data?.get("_do") === "save" && answer.redirected && typed(fresh) === sent) {
+    if (answer.redirected && typed(fresh) === sent && !form.querySelector(".editor-field > .about .fault")) {
       [form.version.value, saved] = [fresh.version.value, sent];
     } else if (typed() === sent) {
       swapFields(page);
-      saved = isClean ? typed() : null;
+      saved = fresh.dataset.guard ? null : typed();
     }
     document.title = page.title;
     Object.assign(document.body.dataset, page.body.dataset);
