@@ -10,6 +10,8 @@ from copydesk.changesets.changes import Change, ChangeStatus, SetStatus, Summary
 from copydesk.changesets.findings import ChangeFilter, Concern, Tally
 from copydesk.changesets.second_reviewer import SecondLook, second_look
 from copydesk.content.store import Heading
+from copydesk.runs.run import RunStatus
+from copydesk.runs.store import RunFilter
 from copydesk.storage import UnitOfWork
 
 MAX_CHARACTERS = 1_000_000
@@ -33,6 +35,8 @@ class Reading:
     summary: Summary
     tally: Tally
     look: SecondLook | None
+    is_growing: bool
+    """Whether a run may still add to it, even one that the reader cannot see."""
     matching: int
     entries: list[Entry]
 
@@ -82,9 +86,18 @@ def read(
         matching = summary.total
     else:
         matching = len(found) if not skip and len(found) < take else store.count(summary.id, wanted)
-    look = second_look(uow, summary) if summary.status is SetStatus.PENDING else None
+    is_pending = summary.status is SetStatus.PENDING
+    look = second_look(uow, summary) if is_pending else None
+    adding = RunFilter(
+        conversation_id=summary.conversation_id, statuses=[RunStatus.QUEUED, RunStatus.RUNNING]
+    )
     return Reading(
-        summary=summary, tally=store.tally(summary, live), look=look, matching=matching, entries=entries
+        summary=summary,
+        tally=store.tally(summary, live),
+        look=look,
+        is_growing=is_pending and uow.runs.listing(None, adding, 0, 0).total > 0,
+        matching=matching,
+        entries=entries,
     )
 
 

@@ -95,6 +95,8 @@ class Redos:
             first.request,
             agent=str(first.agent_id),
             prompt=f"{task}\n\n{brief}".strip(),
+            paths=[],
+            except_paths=[],
             limit=None,
             profile=first.request.profile if first.user_id == actor.id else None,
         )

@@ -26,7 +26,7 @@ runs = db.Table(
     required("cost", sa.Float, server_default="0"),
     required("staged", sa.Boolean, server_default=sa.false()),
     required("roots", sa.Text, server_default="/"),
-    sa.Column("conversation_id", sa.Uuid),
+    sa.Column("conversation_id", sa.Uuid, index=True),
     sa.Column("attended_until", Moment, index=True),
     sa.Column("feature", sa.JSON),
     sa.Column("turn", sa.JSON),

@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 
 from copydesk.changesets import scheduling
+from copydesk.runs.run import RunRequest
 from copydesk.values import now
 from copydesk_web.backoffice.review import listing
 
@@ -121,3 +122,19 @@ def test_a_page_of_huge_rewrites_stays_small(site, admin):
         assert len(page) < 100_000
         assert "More has changed than fits here" in page
         assert "Show this change" in page
+
+
+def test_a_later_run_of_the_same_job_counts_and_a_colleague_is_told_of_it(site, admin, client_for):
+    site.add_page("/a", body="We open on Monday.")
+    site.add_page("/b", body="We close on Friday.")
+    site.add_user("bo")
+    site.model.respond(lambda request: "Our hours.")
+    first = site.finish(site.start("describer", limit=1))
+    url, summary = f"/change-sets/{first['changeSetId']}", site.sets.listing(site.admin).items[0]
+    rest = site.core.runs.start(
+        site.admin, RunRequest(agent="describer", each=["path:/b"]), summary.conversation_id
+    )
+    assert "The agent is still working" in client_for("bo").get(url).text
+    site.finish(rest)
+    usages = [run.usage for run in site.core.runs.listing(site.admin).items]
+    assert f"{sum(each.input_tokens + each.output_tokens for each in usages)} tokens" in admin.get(url).text

@@ -7,17 +7,18 @@ from uuid import UUID
 from flask import render_template, request
 from werkzeug.wrappers import Response
 
-from copydesk.changesets.changes import SetStatus
+from copydesk.changesets.changes import SetStatus, Summary
 from copydesk.changesets.findings import PAGE_DELETED, ChangeFilter
 from copydesk.changesets.reading import Reading
-from copydesk.errors import NotFound
 from copydesk.runs.run import Run
+from copydesk.runs.store import RunFilter
 from copydesk_web.backoffice.pages import may, paging, query
 from copydesk_web.backoffice.review.diffs import Differ
 from copydesk_web.backoffice.review.routes import CHANGE, SET, back, pages, redos, wanted_changes
 from copydesk_web.context import actor, site
 
 PER_PAGE = 40
+MAX_RUNS = 50
 CHECKING_SECONDS = 0.5
 PATIENT_SECONDS = 10
 
@@ -29,7 +30,8 @@ def change_set(set_id: UUID) -> str:
     reading = site().change_sets.read(actor(), set_id, wanted, page.skip, page.take)
     differ, shared = _differ(), _shared(reading)
     paths = {entry.change.path for entry in reading.entries}
-    items = site().runs.items(actor(), shared["run"].id, among=paths).items if shared["run"] else []
+    sweeps = [run for run in reversed(shared["runs"]) if run.items.total]
+    items = [item for run in sweeps for item in site().runs.items(actor(), run.id, among=paths).items]
     return render_template(
         "review/review.html",
         page=page,
@@ -80,13 +82,17 @@ def _shared(reading: Reading) -> dict[str, Any]:
         "is_open": is_open,
         "may_redo": is_open and redos().is_offered(actor(), summary),
         "unpublished": len(site().change_sets.unpublished(actor(), summary.id)) if may_publish else 0,
-        "run": _visible_run(summary.run_id),
+        "runs": _runs_behind(summary),
         "PAGE_DELETED": PAGE_DELETED,
     }
 
 
-def _visible_run(run_id: UUID) -> Run | None:
-    try:
-        return site().runs.get(actor(), run_id)
-    except NotFound:  # A colleague may review the changes without seeing the run.
-        return None
+def _runs_behind(summary: Summary) -> list[Run]:
+    """Newest first. A job's trial and its rest share a set, and so do turns. A colleague may see none."""
+    runs = site().runs.find(actor(), RunFilter(conversation_id=summary.conversation_id), take=MAX_RUNS).items
+    return [run for run in runs if run.id == summary.run_id or _may_have_added(run, summary)]
+
+
+def _may_have_added(run: Run, summary: Summary) -> bool:
+    began_in_time = summary.decided_at is None or run.created_at <= summary.decided_at
+    return began_in_time and (run.finished_at is None or run.finished_at >= summary.created_at)

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
+from rapidfuzz.distance import Prefix
 
 from copydesk.accounts.actor import Right
 from copydesk.changesets.changes import Change
@@ -91,6 +92,7 @@ def amend(set_id: UUID, change_id: UUID) -> ResponseReturnValue:
         is_merged=not same(present, change.before),
         shown="" if present is ABSENT else json.dumps(present),
         text=request.form.get("after", as_text(proposed)),
+        caret=Prefix.similarity(as_text(present), as_text(proposed)) if present is not ABSENT else None,
         fault=fault,
     )
     return page, 400 if fault else 200

@@ -82,7 +82,10 @@ async function open(link) {
   if (pointAtUnsaved()) return;
   all(".review-slot").forEach(close);
   await fill(slot, response);
-  slot.querySelector("[name=side], textarea, [type=datetime-local]")?.focus({ preventScroll: true });
+  const box = slot.querySelector("[data-caret]");
+  box?.setSelectionRange(box.dataset.caret, box.dataset.caret); // At the first word that differs.
+  box?.focus();
+  slot.querySelector("[name=side], textarea, [type=datetime-local]")?.focus();
   slot.scrollIntoView({ block: "nearest" });
 }
 
