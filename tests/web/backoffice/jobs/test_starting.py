@@ -40,6 +40,7 @@ def test_any_workflows_inputs_become_fields(site, client, finish):
 
 def test_a_posted_selection_is_kept_and_starts_nothing(site, client):
     page = client.post("/jobs/new", data={"path": ["/about", "/news/n1"]})
+    assert "for the 2 selected pages" in page.text
     sent = form_data(page.text, "job") | {"agent": "describer"}
     counted = client.post("/jobs/estimate", data=sent).text
     assert all(
