@@ -66,3 +66,15 @@ def test_tokens_are_estimated_from_a_sample(site, monkeypatch):
     assert estimate(site) == whole
     site.add_workflow(lambda flow: None, estimate=lambda job, page: asked.append(page) or Usage(1, 1))
     assert (estimate(site, "flow").usage, len(asked)) == (Usage(19, 19), 5)
+
+
+def test_time_left_follows_from_the_pace_so_far(site):
+    def work(step, path):
+        return site.core.runs.progress(site.admin, run.id).seconds_left
+
+    site.add_workflow(lambda flow: list(flow.map("pages", flow.pages(), work).values()))
+    run = site.start("flow", limit=3, concurrency=1)
+    first, *later = site.finish(run)["output"]
+    assert first is None
+    assert min(later) > 0
+    assert site.core.runs.progress(site.admin, run.id).seconds_left is None
