@@ -110,3 +110,18 @@ def test_a_screenful_holds_only_so_much_text(any_site, staged, monkeypatch):
     entries = any_site.sets.read(any_site.admin, staged, take=2).entries
     assert [entry.has_values for entry in entries] == [True, False]
     assert (entries[1].change.field, entries[1].page.title) == ("body", "Old")
+
+
+def test_the_pages_to_publish_are_those_that_readers_would_miss(any_site, staged):
+    site = any_site
+
+    def unpublished():
+        ids = site.sets.unpublished(site.admin, staged)
+        return [path for path in site.pages() if site.page(path).id in ids]
+
+    site.sets.leave_out_all(site.admin, staged, ChangeFilter(clashing=True))
+    site.sets.apply(site.admin, staged)
+    site.core.publishing.publish(site.admin, [site.page("/a").id])
+    assert unpublished() == ["/moved", "/new"]
+    site.sets.undo(site.admin, staged)
+    assert unpublished() == ["/a"]

@@ -4,6 +4,7 @@ import pytest
 
 from copydesk import Forbidden, InvalidInput, ModelError
 from copydesk.changesets.redoing import Redos
+from copydesk.testing import call
 
 
 @pytest.fixture
@@ -95,3 +96,12 @@ def test_it_needs_a_model_a_remark_and_the_rights(site, redos, staged):
     site.add_workflow(lambda flow: flow.step("s", lambda step: step.content.delete("/a")), uses_model=False)
     plain = site.sets.get(site.admin, UUID(site.finish(site.start("flow"))["changeSetId"]))
     assert not redos.is_offered(site.admin, plain)
+
+
+def test_a_standard_agent_is_asked_again_with_its_tools(site, redos):
+    site.add_page("/a", title="Hours")
+    retitled = [call("set_field", path="/a", field="title", value=title) for title in ("Open", "Mondays")]
+    site.model.script(retitled[0], "Done.", retitled[1], "Done.")
+    staged = UUID(site.finish(site.start("assistant", "Retitle /a."))["changeSetId"])
+    assert redo(site, redos, staged).state == "done"
+    assert [(change.before, change.after) for change in site.changes(staged)] == [("Hours", "Mondays")]

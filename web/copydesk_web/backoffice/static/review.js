@@ -85,8 +85,8 @@ async function open(link) {
   const box = slot.querySelector("[data-caret]");
   box?.setSelectionRange(box.dataset.caret, box.dataset.caret); // At the first word that differs.
   box?.focus();
-  slot.querySelector("[name=side], textarea, [type=datetime-local]")?.focus();
-  slot.scrollIntoView({ block: "nearest" });
+  slot.querySelector("[name=side], textarea, [type=datetime-local]")?.focus({ preventScroll: true });
+  if (slot.closest(".review-change")) slot.scrollIntoView({ block: "nearest" });
 }
 
 async function expand(link) {
