@@ -24,9 +24,9 @@ def test_upload_plan_apply_drift_and_roll_back(site, staging, visit, tmp_path):
     expect(button(page, "Apply this plan")).to_be_disabled()
     assert serious_faults(page) == []
 
+    page.get_by_label("Note for the history").fill("Say okay")
     page.get_by_label("The source wins").check()
     expect(button(page, "Apply this plan")).to_be_enabled()
-    page.get_by_label("Note for the history").fill("Say okay")
     button(page, "Apply this plan").click()
     expect(page.get_by_text("Applied as deployment 2: 1 updated.")).to_be_visible()
     assert site.get("agent", "sub")["config"]["instructions"] == "Write okay."

@@ -11,7 +11,9 @@ from copydesk.plugins.loader import load_plugins
 from copydesk.search.store import Outcome
 from copydesk.sources.background import Task, start_task
 from copydesk.sources.definition import SOURCE
+from copydesk_web.app import create_app
 from copydesk_web.backoffice.system import sources
+from support.embeddings import MeaningSite
 from support.receiver import SECRET, Receiver
 from support.site import offering
 from support.sources import Elsewhere
@@ -134,6 +136,20 @@ def test_index_failures_are_listed_and_retried(site, admin):
     site.core.search.catch_up(Cancellation())
     assert "is being rebuilt" in press(admin, "/indexing/rebuild")
     assert site.core.search.backlog() == 1
+
+
+def test_the_index_page_is_live_until_nothing_waits_and_names_the_model(tmp_path):
+    with MeaningSite(tmp_path / "meaning") as site:
+        client, token = (
+            create_app(site.core).test_client(),
+            site.core.accounts.create_token(site.admin, "admin"),
+        )
+        site.add_page("/cars", body="Cars")
+        before = client.get("/indexing", headers={"Authorization": f"Bearer {token}"}).text
+        site.index()
+        after = client.get("/indexing", headers={"Authorization": f"Bearer {token}"}).text
+    assert all(mark in before and mark not in after for mark in ('<progress max="1" value="0"', "data-live"))
+    assert all(words in after for words in ("By words and meaning</dt><dd>1<", "model</dt><dd>one<"))
 
 
 def test_a_webhook_is_tested_and_an_announcement_resent(site, admin):

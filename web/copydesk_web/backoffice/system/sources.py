@@ -2,7 +2,6 @@
 
 import concurrent.futures
 from dataclasses import dataclass
-from typing import Any
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -33,17 +32,16 @@ class Shown:
         return [report for report in (self.status.last_pull, self.status.last_push) if report]
 
 
-@pages.context_processor
-def _for_templates() -> dict[str, Any]:
-    return {"source_types": site().registry.sources.values()}
-
-
 @pages.get("/sources")
 def sources() -> str:
     page = paging(20)
     found = site().definitions.listing(actor(), SOURCE, skip=page.skip, take=page.take)
     return render_template(
-        "system/sources.html", sources=list(map(shown, found.items)), total=found.total, page=page
+        "system/sources.html",
+        sources=list(map(shown, found.items)),
+        total=found.total,
+        types=site().registry.sources.values(),
+        page=page,
     )
 
 
