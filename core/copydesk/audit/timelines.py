@@ -48,12 +48,13 @@ class Timelines:
         with self._database.read() as uow:
             run = visible_run(uow, actor, run_id)
             noted = uow.audit.events(run.id, ("warning", "run.waiting"), MAX_EVENTS)
-            calls = [] if run.items.total else uow.audit.events(run.id, ("tool.call",), MAX_EVENTS)
-            paths = (json_object(call.data.get("arguments", "")).get("path") for call in calls)
+            uses = (
+                [] if run.items.total else uow.audit.events(run.id, ("tool.call", "tool.result"), MAX_EVENTS)
+            )
             return Account(
                 warnings=list(dict.fromkeys(e.data.get("message", "") for e in noted if e.type == "warning")),
                 answers=_answers(uow, run, noted),
-                paths=list(dict.fromkeys(path for path in paths if isinstance(path, str))),
+                paths=_paths(uses),
             )
 
 
@@ -61,6 +62,13 @@ def _answers(uow: UnitOfWork, run: Run, events: list[Event]) -> list[tuple[str, 
     asked = {ANSWER + e.data["name"]: e.data["text"] for e in events if e.data.get("reason") == "question"}
     steps = uow.runs.steps(run.id) if asked else {}
     return [(text, str(steps[name].output)) for name, text in asked.items() if name in steps]
+
+
+def _paths(uses: list[Event]) -> list[str]:
+    succeeded = {each.data.get("id") for each in uses if each.data.get("failed") is False}
+    calls = (each.data for each in uses if each.type == "tool.call" and each.data.get("id") in succeeded)
+    paths = (json_object(call.get("arguments")).get("path") for call in calls)
+    return list(dict.fromkeys(path for path in paths if isinstance(path, str) and path != "/"))
 
 
 def _as_logged(text: str | None) -> str:

@@ -4,6 +4,7 @@ import time
 from datetime import timedelta
 
 import pytest
+from markupsafe import escape
 
 from copydesk.evals import batches
 from copydesk.testing import call
@@ -114,7 +115,7 @@ def test_a_run_shows_its_graders_reasons_and_transcript(site, admin):
     (result,) = execute(site, add_test(site, grader("edits", equals="Early"))).runs
     page = admin.get("/evals/check").text
     assert all(part in page for part in ("Would edit /hours", "<code>set_field", f"/runs/{result.run_id}"))
-    assert result.grader_results[0].reason.split()[-2].strip("'.") in page
+    assert escape(result.grader_results[0].reason) in page
 
 
 def test_what_cannot_run_says_why(site, admin):

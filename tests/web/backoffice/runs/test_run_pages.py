@@ -72,6 +72,11 @@ def test_a_run_shows_what_was_asked_done_and_answered(site, admin):
     assert "data-live" not in page
 
 
+def test_a_page_that_a_tool_did_not_find_was_not_used(site, admin):
+    site.model.script(call("get_content", path="/nowhere"), "There is none.")
+    assert "Pages used" not in admin.get(f"/runs/{site.run('assistant', 'Look')['id']}").text
+
+
 def test_a_run_under_way_is_live_and_can_be_cancelled_and_retried(site, admin):
     run = site.start("assistant", "Hello")
     assert admin.get(f"/runs/{run.id}").text.count("data-live") == 2
@@ -129,7 +134,7 @@ def test_a_run_resumes_only_with_a_larger_budget(site, admin):
         refused = admin.post(address, data=form | {"tokens": typed})
         assert (refused.status_code, fault in refused.text) == (400, True)
         assert form_data(refused.text, "resume")["tokens"] == [typed]
-    assert admin.post(address, data=form | {"tokens": "100000"}).status_code == 303
+    assert admin.post(address, data=form).status_code == 303
     assert go_on(site, run)["status"] == "completed"
 
 

@@ -50,7 +50,7 @@ def test_totals_are_set_against_the_period_before(site, client_for):
     admin = client_for("admin")
     week = admin.get("/usage?period=week").text
     assert "0.30\N{NO-BREAK SPACE}USD" in week
-    assert "50% more than the 7 days before" in week
+    assert "50% more than before" in week
     assert week.count(": 100 in, 10 out</title>") == 3
     for key, period in PERIODS.items():
         log_call(site)

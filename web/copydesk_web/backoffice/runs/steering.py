@@ -43,7 +43,10 @@ def resume_form(run: Run) -> Form[Limit] | None:
     """None unless it is the run's own budget that holds it up."""
     if not (run.waiting and run.waiting.name == OWN_BUDGET and run.request.budget):
         return None
-    doubled = {name: 2 * amount if amount else None for name, amount in vars(run.request.budget).items()}
+    doubled = {
+        name: None if most is None else round(2 * max(most, getattr(_spent(run), name)), 6)
+        for name, most in vars(run.request.budget).items()
+    }
     hints = {name: Hint(placeholder="No limit", help="For the whole run.") for name in doubled}
     return Form(Limit, doubled, hints, name="resume")
 
@@ -53,7 +56,7 @@ def resume(run_id: UUID) -> ResponseReturnValue:
     run = site().runs.get(actor(), run_id)
     if (form := resume_form(run)) and form.is_sent:
         with form.checking():
-            site().runs.resume(actor(), run_id, _larger(form.load(), run))
+            site().runs.resume(actor(), run_id, _larger(form.load(), _spent(run)))
             return done("Resumed with the new budget.", _back(run_id))
         return run_page(run, form=form), form.status
     with reporting():
@@ -80,8 +83,11 @@ def retry(run_id: UUID) -> ResponseReturnValue:
     return redirect(_back(run_id), 303)
 
 
-def _larger(limit: Limit, run: Run) -> Limit:
-    spent = Spending(run.usage.input_tokens + run.usage.output_tokens, run.cost)
+def _spent(run: Run) -> Spending:
+    return Spending(run.usage.input_tokens + run.usage.output_tokens, run.cost)
+
+
+def _larger(limit: Limit, spent: Spending) -> Limit:
     faults = {
         name: [f"Give more than the {getattr(spent, name):,.10g} that it has spent."]
         for name, most in vars(limit).items()

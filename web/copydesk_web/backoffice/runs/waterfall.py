@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from copydesk.audit.entries import AuditEntry
-from copydesk_web.backoffice.usage.scales import short, ticks
+from copydesk_web.backoffice.usage.scales import ticks
 
 LONG_PAUSE_SECONDS = 10
 
@@ -39,7 +39,7 @@ class Waterfall:
         size, unit = (60, "min") if longest > 180 else (1, "s") if longest >= 1 else (0.001, "ms")
         marks = ticks(longest / size, whole=unit == "ms")
         self._length = marks[-1] * size
-        self.ticks = {self.place(mark * size): f"{short(mark)} {unit}" if mark else "0" for mark in marks}
+        self.ticks = {self.place(mark * size): f"{mark:,g} {unit}" if mark else "0" for mark in marks}
 
     def place(self, seconds: float, least: float = 0) -> str:
         return f"{max(100 * seconds / self._length, least):.2f}%"
