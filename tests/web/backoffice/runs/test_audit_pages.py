@@ -50,6 +50,13 @@ def test_filters_narrow_the_log(site, client_for):
     assert "No entry matches" in words(admin, **{"from": "9999-12-31", "to": "0001-01-01"})
 
 
+def test_the_search_finds_a_changed_path(any_site):
+    for path in "/café", "/other":
+        any_site.add_page(path, title="A page")
+    found = any_site.core.audit.listing(any_site.admin, AuditQuery(search_text="café")).items
+    assert [entry.details["path"] for entry in found] == ["/café"]
+
+
 def test_only_admins_read_the_log(site, client_for):
     entry = log_call(site, site.add_user("eve"))
     assert [client_for("eve").get(path).status_code for path in ("/audit", f"/audit/{entry.id}")] == [
