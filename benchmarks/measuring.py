@@ -55,6 +55,15 @@ class Site:
         assert answer.status < 300, answer.data
         return answer.json() if answer.data else None
 
+    def page(self, path: str, form: dict[str, str] | None = None) -> bytes:
+        method, fields = ("GET", None) if form is None else ("POST", form)
+        answer = self._pool.request(method, self._origin + path, fields=fields, headers=self._headers)
+        assert answer.status < 400, (path, answer.status)
+        return self.page(answer.headers["Location"]) if answer.status > 300 else answer.data
+
+    def act_as(self, user: str) -> None:
+        self._headers = {"Authorization": f"Bearer {self.cli('token', 'create', user).strip()}"}
+
     def run(self, **request: Any) -> Any:
         run = self.api("POST", "runs", request)
         while run["status"] in ("queued", "running"):

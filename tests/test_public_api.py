@@ -13,6 +13,8 @@ import copydesk
 import copydesk.testing
 from copydesk.config import Config
 from copydesk.plugins.hooks import Hooks
+from copydesk_web import kit
+from copydesk_web.app import create_app
 from copydesk_web.cli import main
 from support.site import Desk, write_tree
 
@@ -73,8 +75,12 @@ def describe(module):
                 yield f"{full}.{member}" + (parameters(held) if inspect.isfunction(held) else "")
 
 
+def public_api():
+    return [line for module in (copydesk, copydesk.testing, kit) for line in describe(module)]
+
+
 def test_the_python_api_is_as_pinned():
-    assert [*describe(copydesk), *describe(copydesk.testing)] == SNAPSHOT.read_text().splitlines()
+    assert public_api() == SNAPSHOT.read_text().splitlines()
 
 
 def test_every_public_hook_setting_and_command_is_documented():
@@ -101,8 +107,11 @@ def test_the_examples_of_the_plugin_guide_work(tmp_path):
         site.core.sources.pull(site.admin, "mine")
         site.edit("/footer", body="Farewell")
         site.core.sources.push(site.admin, "mine")
+        signed_in = {"Authorization": f"Bearer {site.core.accounts.create_token(site.admin, 'admin')}"}
+        client = create_app(site.core).test_client()
+        assert "Hello, admin" in client.post("/apps/greet/", data={"word": "Hello"}, headers=signed_in).text
     assert (tmp_path / "snippets.json").read_text() == '{"footer": "Farewell"}'
 
 
 if __name__ == "__main__":
-    SNAPSHOT.write_text("\n".join([*describe(copydesk), *describe(copydesk.testing), ""]))
+    SNAPSHOT.write_text("\n".join([*public_api(), ""]))

@@ -22,9 +22,11 @@ if TYPE_CHECKING:
     from copydesk.links.link import Link
     from copydesk.media.converters import Converter
     from copydesk.plugins.hooks import hookimpl
+    from copydesk.plugins.pages import MenuEntry, Pages
     from copydesk.providers.chat import (
         ChatReply,
         ChatRequest,
+        Image,
         Message,
         ModelCall,
         ToolCall,
@@ -72,6 +74,7 @@ __all__ = [
     "Grade",
     "Grader",
     "Hit",
+    "Image",
     "Inspection",
     "Intervention",
     "InvalidInput",
@@ -79,6 +82,7 @@ __all__ = [
     "Job",
     "Link",
     "Markup",
+    "MenuEntry",
     "Message",
     "Model",
     "ModelCall",
@@ -87,6 +91,7 @@ __all__ = [
     "Neighbour",
     "NotFound",
     "OpenAIReplyReader",
+    "Pages",
     "Passage",
     "Provider",
     "Push",
@@ -139,7 +144,8 @@ _HOMES = {
     "links.link": "Link",
     "media.converters": "Converter",
     "plugins.hooks": "hookimpl",
-    "providers.chat": "ChatReply ChatRequest Message ModelCall ToolCall ToolSpec Usage estimate_tokens",
+    "plugins.pages": "MenuEntry Pages",
+    "providers.chat": "ChatReply ChatRequest Image Message ModelCall ToolCall ToolSpec Usage estimate_tokens",
     "providers.embedding": "EmbeddingModel EmbeddingReply RankingModel",
     "providers.model": "Model",
     "providers.openai_wire": "OpenAIReplyReader openai_request",

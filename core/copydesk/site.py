@@ -14,6 +14,7 @@ from copydesk.config import Config
 from copydesk.content.bin import Bin
 from copydesk.content.publishing import Publishing
 from copydesk.content.service import Content
+from copydesk.content.tree import Tree
 from copydesk.conversations.chats import Chats
 from copydesk.conversations.service import Conversations
 from copydesk.conversations.uploads import Uploads
@@ -61,6 +62,7 @@ class Site:
         self.definitions = Definitions(self.database, self.registry, self.vault)
         self.blobs = Blobs(config.home / "files")
         self.content = Content(self.database)
+        self.tree = Tree(self.database)
         self.publishing = Publishing(self.database)
         self.bin = Bin(self.database, self.blobs)
         self.media = Media(self.content, self.blobs)
@@ -78,7 +80,7 @@ class Site:
         self.audit = Audit(self.database)
         self.probes = Probes(self.database, self.registry, self.vault, config.cache)
         models = Models(self.database, self.registry, self.vault, config.cache)
-        executor = Executor(self.database, self.registry, models, self.search)
+        executor = Executor(self.database, self.registry, models, self.search, self.blobs)
         self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due], self._errands())
         self.agents = Agents(self.database, self.registry)
         self.turns = Turns(self.database, self.registry, executor)
@@ -107,7 +109,9 @@ class Site:
         turns = (
             self.turns
             if is_own
-            else Turns(database, self.registry, Executor(database, self.registry, models, self.search))
+            else Turns(
+                database, self.registry, Executor(database, self.registry, models, self.search, self.blobs)
+            )
         )
         return Runner(self.registry, models, turns, self.runs, self.prompts)
 

@@ -16,12 +16,11 @@ from copydesk.errors import InvalidInput, NotFound
 from copydesk.media.blobs import Blobs
 from copydesk.media.converters import by_suffix
 from copydesk.plugins.registry import Registry
-from copydesk.providers.chat import Image
+from copydesk.providers.chat import MAX_IMAGE_BYTES, Image
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now, storable
 
 MAX_UPLOAD_BYTES = 20_000_000
-MAX_IMAGE_BYTES = 5_000_000
 MAX_UPLOADS_OF_A_USER = 1000
 MAX_BYTES_OF_A_USER = 500_000_000
 UNSENT_LIFETIME = timedelta(days=7)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from copydesk.cancellation import Cancellation
 
 FinishReason = Literal["stop", "length", "filtered", "unknown"]
+MAX_IMAGE_BYTES = 5_000_000
 IMAGE_TOKENS = 800
 """Roughly what providers charge for a picture."""
 

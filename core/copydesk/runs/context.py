@@ -14,6 +14,7 @@ from copydesk.changesets.draft import Draft
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import Forbidden
+from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.providers.link import Models
@@ -43,12 +44,14 @@ class RunContext:
         registry: Registry,
         models: Models,
         search: Search,
+        blobs: Blobs,
         run: Run,
         journal: Journal,
     ) -> None:
         self.run = run
         self.journal = journal
         self.registry = registry
+        self.blobs = blobs
         self.turn = run.turn or Turn()
         self._database = database
         self._search = search

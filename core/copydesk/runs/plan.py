@@ -62,7 +62,11 @@ def make_plan(agent: Agent, request: RunRequest, registry: Registry) -> Plan:
 
 def chosen_paths(uow: UnitOfWork, reach: Reach, plan: Plan, request: RunRequest) -> list[str]:
     left_out = set(map(clean_path, request.except_paths))
-    paths = Selection(uow, reach, plan.selectors, request.paths or None).paths()
+    selection, suits = (
+        Selection(uow, reach, plan.selectors, request.paths or None),
+        plan.workflow and plan.workflow.suits,
+    )
+    paths = (page.path for page in selection.pages() if suits(plan.job, page)) if suits else selection.paths()
     limit = min(request.limit or TRIAL_PAGES, TRIAL_PAGES) if request.trial else request.limit
     return list(itertools.islice((path for path in paths if path not in left_out), limit))
 

@@ -6,6 +6,7 @@ from copydesk.cancellation import Cancellation
 from copydesk.changesets.draft import Draft
 from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import CopydeskError
+from copydesk.providers.chat import MAX_IMAGE_BYTES, Image
 from copydesk.providers.model import Model
 from copydesk.runs.backstage import Backstage
 
@@ -34,6 +35,14 @@ class Step:
     @property
     def definitions(self) -> DefinitionReader:
         return self._backstage.context.definitions
+
+    def image(self, path: str) -> Image | None:
+        """A media item's picture, for a message. None unless it has a file that a model can take."""
+        file = self.content.get(path).file
+        if file is None or file.size > MAX_IMAGE_BYTES:
+            return None
+        stored = self._backstage.context.blobs.path(file.digest)
+        return Image.of(stored.read_bytes()) if stored.is_file() else None
 
     def note(self, text: str) -> None:
         """Tell the reviewer something about this step."""

@@ -44,5 +44,7 @@ class Workflow:
     uses_model: bool = True
     selectors: Callable[[Job], Sequence[str]] | None = None
     """Narrows `flow.pages()`, beside the selectors that the user gave."""
+    suits: Callable[[Job, Item], bool] | None = None
+    """Narrows it further, where no selector can."""
     estimate: Callable[[Job, Item], Usage] | None = None
     """The tokens that one page is likely to take, for a dry run."""

@@ -38,7 +38,7 @@ FOR_ANY_USER = (
     r"GET /(runs|content|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
     r"GET /(agents/(surfaces|workflows|profile/.*)|tools|tools/scopes|guardrail-evaluators)",
     r"GET /openapi.json",
-    r"\w+ /(me|me/password|tokens)",
+    r"\w+ /(me|me/password|tokens|sign-out)",
 )
 FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},

@@ -4,8 +4,7 @@ import pytest
 from flask import Blueprint, render_template_string
 from playwright.sync_api import expect
 
-from copydesk import DefinitionKind
-from copydesk.plugins.pages import MenuEntry, Pages
+from copydesk import DefinitionKind, MenuEntry, Pages
 from copydesk_web import kit
 from copydesk_web.app import create_app
 from support.browser import button, link

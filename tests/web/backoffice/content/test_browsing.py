@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from copydesk.content.store import Sieve
-from copydesk.content.tree import Tree, _children
+from copydesk.content.tree import _children
 from support.browser import button, link, serious_faults
 
 PATHS = ["/a", "/a-b", "/a/x", "/a/y/z", "/b/100%", "/c"]
@@ -35,7 +35,7 @@ def test_a_folder_lists_its_folders_first_and_filters_at_any_depth(any_site):
         any_site.add_page(path, title=f"T{path}")
     any_site.core.publishing.publish(any_site.admin, [any_site.page(path).id for path in ("/a/x", "/c")])
     any_site.edit("/c", title="Later")
-    tree = Tree(any_site.core.database)
+    tree = any_site.core.tree
     root = tree.folder(any_site.admin, "/", "site", 0, 3).children
     assert (root.total, [(n.path, n.below, bool(n.item)) for n in root.items]) == (
         4,

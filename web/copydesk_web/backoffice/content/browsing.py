@@ -13,7 +13,7 @@ from copydesk.accounts.actor import ReadableSpace, SpaceName
 from copydesk.content.items import MEDIA
 from copydesk.content.paths import clean_path
 from copydesk.content.store import Sieve
-from copydesk.content.tree import Tree, ancestry
+from copydesk.content.tree import ancestry
 from copydesk.definitions.references import as_id
 from copydesk.errors import Conflict, InvalidInput
 from copydesk.media.service import Upload
@@ -41,7 +41,7 @@ def _shared() -> dict[str, Any]:
 def tree() -> ResponseReturnValue:
     if request.method == "POST":
         return _act({"publish": _publish, "unpublish": _unpublish, "bin": _send_to_bin})
-    under, page, content = clean_path(query("under", "/")), paging(), Tree(site().database)
+    under, page, content = clean_path(query("under", "/")), paging(), site().tree
     sieve = Sieve(text=query("text"), state=query("state"))
     folder, is_sifted = content.folder(actor(), under, _space(), page.skip, page.take), sieve != Sieve()
     rows = (
@@ -83,7 +83,7 @@ def media() -> ResponseReturnValue:
     if request.method == "POST":
         return _act({"upload": _upload})
     page, sieve = paging(48), Sieve(text=query("text"), type=MEDIA)
-    found = Tree(site().database).sifted(actor(), "/", _space(), sieve, page.skip, page.take)
+    found = site().tree.sifted(actor(), "/", _space(), sieve, page.skip, page.take)
     reach = actor().reach(_space())
     folder = "/media" if reach.covers("/media") else f"{reach.roots[0]}/media"
     return render_template("content/media.html", found=found, page=page, folder=folder)
