@@ -140,6 +140,35 @@ def test_a_fault_stands_beside_its_field_and_nothing_typed_is_lost(send, saved, 
     assert fault in about
 
 
+@dataclass(frozen=True, kw_only=True)
+class Parcel:
+    way: str = "post"
+    details: Any = None
+    stamps: int = 1
+
+
+@pytest.mark.parametrize(
+    ("initial", "typed", "expected"),
+    [
+        ({"details": {"x": 1}}, {}, {"way": "post", "details": {"x": 1}, "stamps": 1}),
+        ({}, {"details.amount": "1"}, {"way": "post", "details": None, "stamps": 1}),
+        ({}, {"details.item": "saw"}, {"way": "post", "details": {"item": "saw"}, "stamps": 1}),
+        (
+            {"details": {"item": "saw"}, "stamps": 3},
+            {"way": "foot"},
+            {"way": "foot", "details": {}, "stamps": 1},
+        ),
+    ],
+)
+def test_fields_that_follow_another_hold_only_what_was_set_for_it(app, initial, typed, expected):
+    hints = {
+        "details": Hint(shape=lambda beside: Line if beside["way"] == "post" else Parcel),
+        "stamps": Hint(when=lambda beside: beside["way"] == "post"),
+    }
+    with app.test_request_context(method="POST", data=typed):
+        assert Form(Parcel, initial, hints).document() == expected
+
+
 def test_a_group_that_is_switched_off_has_no_faults(send, saved):
     send({"spare.amount": "x"})
     send({"spare": "on", "spare.item": "awl"})

@@ -10,10 +10,10 @@ from support.browser import form_data
 WORKFLOW = "agent/new?agentType=orchestrated"
 
 
-def rehearsed(pages, address, typed, page=None, after=0):
+def rehearsed(pages, address, typed, page=None):
     """The pictures that the pane is sent."""
     answer = pages.send(address, {"_try": "1"} | typed, page)
-    stream = pages.client.get(f"{re.search('data-events=.(.*?events)', answer.text)[1]}?after={after}")
+    stream = pages.client.get(re.search('data-events="(.*?)"', answer.text)[1])
     with stream:
         return [json.loads(data)["html"] for data in re.findall(r"\ndata: (\{.+\})", stream.text)]
 
@@ -43,6 +43,26 @@ def test_a_standard_agent_gets_tools_overrides_and_budgets(site, pages):
     ):
         assert words in access
     assert "not offered on the surface" in pages.get("agent/tidy/access?user=ann&surface=automations").text
+
+
+def test_an_agent_leads_to_its_evals_and_to_a_new_one(site, pages):
+    graders, agent = [{"graderTypeId": "edits", "name": "E"}], site.define("agent", "mine")
+    for alias, target in ("of-mine", agent), ("of-other", site.define("agent", "other")):
+        site.define("test", alias, testFeatureId="agent", testTargetId=target, graders=graders)
+
+    def follow(page, words):
+        return pages.client.get(
+            html.unescape(re.search(f'href="([^"]*testTarget[^"]*)">.*?{words}', page.text)[1])
+        )
+
+    evals = follow(pages.get("agent/mine"), "Evals")
+    assert re.findall(">(of-[a-z]+)</a>", evals.text) == ["of-mine"]
+    assert form_data(follow(evals, "New test").text)["testTargetId"] == [agent]
+
+
+def test_a_rehearsal_that_would_ask_says_so(site, pages):
+    site.add_workflow(lambda flow: flow.ask("tone", "Which tone?"))
+    assert "would stop here and ask: Which tone?" in rehearsed(pages, "agent/flow", {})[-1]
 
 
 def test_only_an_admin_asks_what_others_can_do(site, pages_for):

@@ -1,20 +1,21 @@
-"""Options and hints that several kinds share."""
+"""Options, hints and links that several kinds share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from flask import request
+from flask import request, url_for
 
 from copydesk.content.types import BUILT_IN_TYPES, CONTENT_TYPE
-from copydesk.definitions.definition import Document
-from copydesk.errors import Forbidden
+from copydesk.definitions.definition import Definition, Document
 from copydesk.runs.workflow import Workflow
 from copydesk_web.backoffice.forms import Hint, Option
-from copydesk_web.backoffice.forms.options import MAX_OPTIONS
-from copydesk_web.context import actor, site
+from copydesk_web.backoffice.forms.options import listed
+from copydesk_web.backoffice.pages import may
+from copydesk_web.context import site
 
 OMITTED = Hint(widget="omitted")
-TAGS = Hint(help="For finding it again.")
+TAGS = Hint(folded=True)
+ONE_LINE = Hint(widget="text")
 CONTEXTS = Hint(label="Contexts", help="Reference material that the model is given.")
 GUARDRAILS = Hint(label="Guardrails", help="Checks on what goes to the model, and on what comes back.")
 
@@ -27,27 +28,22 @@ def current(document: Document, name: str) -> str:
     return request.values.get(name, str(held or ""))
 
 
-def listed(kind: str, **filters: str) -> list[Document]:
-    try:
-        found = site().definitions.listing(
-            actor(), site().registry.kinds[kind], filters=filters, take=MAX_OPTIONS
-        )
-    except Forbidden:
-        return []
-    return list(found.items)
-
-
 def profile(capability: str, *, label: str, placeholder: str, help: str = "") -> Hint:
     options = [
         Option(each["id"], f"{each['name']} ({each['model']['modelId']})")
-        for each in listed("profile", capability=capability)
-        if not each.get("personal")
+        for each in listed("profile")
+        if each["capability"] == capability and not each.get("personal")
     ]
     return Hint(label=label, help=help, placeholder=placeholder, options=options)
 
 
 def chat_profile(label: str = "Model", placeholder: str = "The site's default") -> Hint:
     return profile("Chat", label=label, placeholder=placeholder)
+
+
+def evals_link(kind: str, target: Definition[Any]) -> Iterator[tuple[str, str]]:
+    if may("administer"):
+        yield "Evals", url_for("definitions.listing", kind="test", testFeatureId=kind, testTargetId=target.id)
 
 
 def content_types() -> list[Option]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import request
 
+from copydesk import schemas
 from copydesk.definitions.comparison import differences, rebased
 from copydesk.definitions.definition import Definition, Document, Identity
 from copydesk.errors import Conflict, Forbidden, InvalidInput, NotFound
@@ -39,7 +40,7 @@ class Editing:
         )
         self.meanwhile: list[wording.Change] | None = None
         """What others have saved since the form was opened, once that has stopped a save."""
-        self.may_save = self.is_new or subject.powers.changes
+        self.may_save = subject.powers.changes or (self.is_new and "personal" in self.began)
         if not self.may_save:
             self._lock()
 
@@ -115,7 +116,8 @@ class Editing:
     def _lock(self) -> None:
         """No deploy brings a secret, so a locked site must still take those."""
         subject = self.subject
-        keys = subject.kind.secrets(subject.saved.body, site().registry) if subject.powers.is_locked else ()
+        takes_secrets = subject.powers.is_locked and not self.is_new
+        keys = subject.kind.secrets(subject.saved.body, site().registry) if takes_secrets else ()
         aside = {key for shape in self._look.beside for key in fields_of(shape)}
         others = [
             each.name for control in self.form.controls if control.key in aside for each in control.walk()
@@ -145,6 +147,8 @@ def _opened(subject: Subject) -> Document:
     """The version that the form was opened on, since its rows are known by their places in that."""
     saved = subject.saved
     document, number = saved.document(), request.form.get("version", saved.version, int)
+    if number == 0 and subject.kind.only_id:  # It had never been saved.
+        return document | schemas.dump(subject.kind.body())
     if number != saved.version:
         with contextlib.suppress(NotFound):
             document |= site().definitions.document_at(actor(), subject.kind, saved.id, number)

@@ -42,4 +42,5 @@ def roll_back(kind: str, key: str, number: int) -> Response:
     with reporting():
         saved = site().definitions.roll_back(actor(), subject.kind, subject.saved.id, number)
         notify(f"Went back to version {number}, and saved that as version {saved.version}.")
+        subject.warn_of_lost_secrets(saved)
     return redirect(subject.url(".versions"), 303)

@@ -8,10 +8,12 @@ from flask import url_for
 
 from copydesk.accounts.actor import Right
 from copydesk.definitions.definition import Definition, Kind
+from copydesk.definitions.secrets import MASK
 from copydesk.definitions.survey import Mention, Powers
 from copydesk.errors import Forbidden, NotFound
 from copydesk_web.backoffice.definitions.look import Look
 from copydesk_web.backoffice.definitions.looks import look_of
+from copydesk_web.backoffice.pages import notify
 from copydesk_web.context import actor, site
 
 
@@ -36,9 +38,10 @@ class Subject:
         return site().definitions.survey.powers(actor(), self.kind, key)
 
     @functools.cached_property
-    def users(self) -> list[tuple[Look, Mention]]:
+    def users(self) -> list[tuple[Kind[Any], Look, Mention]]:
         found = site().definitions.survey.users_of(actor(), self.saved.id)
-        return [(look_of(site().registry.kinds[each.kind]), each) for each in found]
+        kinds = site().registry.kinds
+        return [(kinds[each.kind], look_of(kinds[each.kind]), each) for each in found]
 
     @property
     def crumbs(self) -> list[tuple[str, str]]:
@@ -63,6 +66,16 @@ class Subject:
                 else "Only a deploy can change this site's definitions."
             )
             raise Forbidden(f"“{self.title}” cannot be deleted here. {why}")
+
+    def stored_secrets(self, definition: Definition[Any]) -> set[str]:
+        keys = self.kind.secrets(definition.body, site().registry)
+        return {key for key in keys if definition.document()["settings"].get(key) == MASK}
+
+    def warn_of_lost_secrets(self, newer: Definition[Any]) -> None:
+        if self.stored_secrets(self.saved) - self.stored_secrets(newer):
+            notify(
+                "Its secret is no longer stored. If the address changed, enter the secret again.", "warning"
+            )
 
     def url(self, endpoint: str = "definitions.edit", **values: Any) -> str:
         return url_for(endpoint, kind=self.kind.name, key=self.saved.id, **values)

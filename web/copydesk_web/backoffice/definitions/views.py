@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 
 from copydesk import schemas
 from copydesk.definitions.definition import Definition, Document
-from copydesk.definitions.secrets import MASK
 from copydesk.errors import InUse
 from copydesk_web.backoffice.definitions import wording
 from copydesk_web.backoffice.definitions.agents.trying import rehearse
@@ -39,6 +38,8 @@ def listing(kind: str) -> ResponseReturnValue:
         rows=wording.rows(subject.look, found.items),
         total=found.total,
         page=page,
+        filters=filters,
+        filtered_by=wording.names_in(filters).values(),
         is_narrowed=bool(filters or query("q")),
     )
 
@@ -64,8 +65,8 @@ def duplicate(kind: str, key: str) -> ResponseReturnValue:
         "name": f"{original.name} (copy)",
         "alias": f"{original.alias}-copy",
     }
-    for secret in _stored_secrets(subject, original):
-        copy["settings"][secret] = None
+    for secret in subject.stored_secrets(original):
+        copy["settings"][secret] = subject.look.start(copy).get("settings", {}).get(secret)
     return _answer(Editing(subject, copy | ({"personal": True} if original.owner_id else {})))
 
 
@@ -110,12 +111,4 @@ def _report(subject: Subject, saved: Definition[object]) -> None:
         notify("Nothing had changed, so no new version was made.")
     else:
         notify(f"Saved {named} as version {saved.version}.")
-        if _stored_secrets(subject, old) - _stored_secrets(subject, saved):
-            notify(
-                "Its secret is no longer stored. If the address changed, enter the secret again.", "warning"
-            )
-
-
-def _stored_secrets(subject: Subject, definition: Definition[object]) -> set[str]:
-    keys = subject.kind.secrets(definition.body, site().registry)
-    return {key for key in keys if schemas.dump(definition.body)["settings"].get(key) == MASK}
+        subject.warn_of_lost_secrets(saved)

@@ -34,7 +34,7 @@ class Row:
 
 def changes(hints: Hints, found: Iterable[Difference]) -> list[Change]:
     found = list(found)
-    names = _names_in(found) | {each.value: each.label for each in definition_options("group")}
+    names = names_in(found) | {each.value: each.label for each in definition_options("group")}
     words = _Words(hints, names)
     return [
         Change(
@@ -46,14 +46,14 @@ def changes(hints: Hints, found: Iterable[Difference]) -> list[Change]:
     ]
 
 
-def _names_in(value: Any) -> dict[str, str]:
+def names_in(value: Any) -> dict[str, str]:
     """Of the definitions whose ids are anywhere in a value."""
     return site().definitions.survey.names(actor(), set(map(UUID, _ID.findall(repr(value)))))
 
 
 def rows(look: Look, documents: Sequence[Document]) -> list[Row]:
     texts = [[str(column(each) or "") for column in look.columns.values()] for each in documents]
-    names = _names_in(texts)
+    names = names_in(texts)
     return [
         Row(document, [names.get(text, "") if as_id(text) else text for text in cells])
         for document, cells in zip(documents, texts, strict=True)

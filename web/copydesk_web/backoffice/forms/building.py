@@ -14,7 +14,7 @@ from copydesk.values import ABSENT, same
 from copydesk.vault import is_reference
 from copydesk_web.backoffice.forms import texts
 from copydesk_web.backoffice.forms.controls import Control, Hint, Option, label_of
-from copydesk_web.backoffice.forms.options import options_of, with_unknown
+from copydesk_web.backoffice.forms.options import options_of, spelled_as, with_unknown
 from copydesk_web.backoffice.forms.shapes import Shape, fields_of
 
 MAX_ROWS = 1000
@@ -115,7 +115,7 @@ class Builder:
             except InvalidInput as error:
                 control.errors.append(error.message)
         if control.widget in ("select", "radios"):
-            control.options = with_unknown(control.options, [control.text])
+            control.options = with_unknown(spelled_as(control.options, control.text), [control.text])
 
     def _fill_checks(self, control: Control, place: Place) -> None:
         held = [str(each) for each in control.value] if isinstance(control.value, list) else []

@@ -38,7 +38,7 @@ class Hint:
     when: Callable[[Mapping[str, Any]], bool] | None = None
     """Given the fields beside it, whether it applies. If not, it is not drawn, and has its default."""
     folded: bool = False
-    """Whether it is out of sight until it is opened, or has a fault."""
+    """Whether it is out of sight until it is opened, filled in or at fault."""
     reshapes: bool = False
     """Whether the form is drawn again when it changes."""
     readonly: bool = False
@@ -76,8 +76,11 @@ class Control:
             yield from child.walk()
 
     @property
-    def has_faults(self) -> bool:
-        return any(each.errors for each in self.walk())
+    def is_unfolded(self) -> bool:
+        """A group always has a value, if only its defaults."""
+        return bool(self.text or (self.widget == "rows" and self.children)) or any(
+            each.errors for each in self.walk()
+        )
 
     def add_errors(self, path: str, messages: Sequence[str]) -> None:
         """To the control that is nearest to a path in this one's value."""

@@ -1,9 +1,11 @@
 """The choices that a field's type offers."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from flask import g
 
+from copydesk.definitions.definition import Document
 from copydesk.definitions.references import as_id
 from copydesk.errors import Forbidden
 from copydesk.schemas import RefersTo
@@ -38,22 +40,35 @@ def _unknown(value: str) -> Option:
     return Option(value, value, "Not found on this site.")
 
 
+def spelled_as(options: Sequence[Option], value: str) -> list[Option]:
+    """Plugins' ids count in any case, so one that is stored in another is no stranger."""
+    if any(option.value == value for option in options):
+        return list(options)
+    return [
+        replace(each, value=value) if each.value.casefold() == value.casefold() else each for each in options
+    ]
+
+
 def definition_options(kind: str) -> list[Option]:
     """The site's definitions of a kind, or its groups."""
-    listed: dict[str, list[Option]] = g.setdefault("options", {})
-    if kind not in listed:
+    return [Option(each["id"], each["name"]) for each in listed(kind) if not each.get("personal")]
+
+
+def listed(kind: str) -> Sequence[Document]:
+    """Those that the actor may read, fetched once in a request."""
+    known: dict[str, Sequence[Document]] = g.setdefault("options", {})
+    if kind not in known:
         try:
-            listed[kind] = _list(kind)
+            known[kind] = _list(kind)
         except Forbidden:
-            listed[kind] = []
-    return listed[kind]
+            known[kind] = []
+    return known[kind]
 
 
-def _list(kind: str) -> list[Option]:
+def _list(kind: str) -> Sequence[Document]:
     if kind == "group":
         groups = site().accounts.groups.listing(actor(), take=MAX_OPTIONS).items
-        return [Option(str(group.id), group.name) for group in groups]
+        return [{"id": str(group.id), "name": group.name} for group in groups]
     if kind not in site().registry.kinds:
         return []
-    found = site().definitions.listing(actor(), site().registry.kinds[kind], take=MAX_OPTIONS).items
-    return [Option(each["id"], each["name"]) for each in found if not each.get("personal")]
+    return site().definitions.listing(actor(), site().registry.kinds[kind], take=MAX_OPTIONS).items

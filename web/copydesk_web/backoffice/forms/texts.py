@@ -22,6 +22,8 @@ def text_of(value: Any, widget: Widget) -> str:
         return ""
     if widget == "json":
         return json.dumps(value, indent=2, ensure_ascii=False) if value != {} else ""
+    if widget == "number" and isinstance(value, float):
+        return str(value).removesuffix(".0")
     if widget == "lines" and isinstance(value, list):
         return "\n".join(text_of(each, "text") for each in value)
     if widget == "moment" and isinstance(value, str):

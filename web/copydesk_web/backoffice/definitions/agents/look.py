@@ -109,33 +109,29 @@ def _standard_hints() -> Hints:
         f"{overrides}.*.value.allowedToolScopeIds": Hint(options=scopes),
         f"{overrides}.*.value.deniedToolIds": Hint(options=tools),
         f"{overrides}.*.value.deniedToolScopeIds": Hint(options=scopes),
-        "trial.page": Hint(label="On a page", placeholder="/about", help="Optional. Its path."),
+        "trial.page": Hint(
+            widget="text", label="On a page", placeholder="/about", help="Optional. Its path."
+        ),
         "trial.inputs": OMITTED,
     }
 
 
 def _workflow_hints(document: Document) -> Hints:
-    workflows = site().registry.workflows
-    workflow = workflow_named(choices.current(document, "config.workflowId"))
-    inputs = workflow and workflow.inputs
-
-    def has_settings(config: Any) -> bool:
-        known = workflow_named(config["workflowId"])
-        return bool(known.settings) if known else bool(config["workflowId"])
-
-    is_unchanged = choices.current(document, "config.workflowId") == (
-        document["config"].get("workflowId") or ""
-    )
+    workflows, wanted = site().registry.workflows, choices.current(document, "config.workflowId")
+    workflow = workflow_named(wanted)
+    inputs = workflow.inputs if workflow else None
+    if workflow.settings if workflow else wanted:
+        settings = Hint(help="", shape=choices.shape_by("workflowId", workflows, "settings"))
+    else:  # It takes none, and those of another workflow must not stay behind.
+        settings = Hint(widget="omitted", when=lambda _: wanted == document["config"].get("workflowId"))
     return {
         "config.workflowId": Hint(widget="radios", options=choices.offered(workflows), reshapes=True),
-        "config.settings": Hint(
-            help="",
-            shape=choices.shape_by("workflowId", workflows, "settings"),
-            when=None if is_unchanged and document["config"].get("settings") is not None else has_settings,
-        ),
+        "config.settings": settings,
         "trial.prompt": Hint(label="A prompt as well", folded=True),
         "trial.page": Hint(
-            placeholder="/about", help="Its path. Without one, the first three that it would take."
+            widget="text",
+            placeholder="/about",
+            help="Its path. Without one, the first three that it would take.",
         ),
         "trial.inputs": Hint(shape=lambda _: inputs) if inputs else OMITTED,
     }
@@ -169,8 +165,7 @@ def _links(agent: Definition[Agent]) -> Iterator[tuple[str, str]]:
     if may("run"):
         yield "Run on pages", url_for("jobs.new", agent=agent.alias)
         yield "Runs", url_for("run_pages.listing", agent=agent.id)
-    if may("administer"):
-        yield "Evals", url_for("eval_pages.listing", target=agent.id)
+    yield from choices.evals_link("agent", agent)
 
 
 AGENT = Look(

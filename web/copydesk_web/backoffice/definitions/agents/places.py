@@ -7,7 +7,7 @@ from copydesk_web.backoffice.forms import Option
 from copydesk_web.backoffice.menu import menu
 from copydesk_web.context import site
 
-ENTITY_TYPES = (Option("document", "A page"), Option("media", "A media item"))
+ENTITY_TYPES = (Option("document", "A page"), Option("media", "A media item"), Option("folder", "A folder"))
 _SURFACES = {
     "copilot": "Editors chat with it, beside whatever they have open.",
     "automations": "Clients that run agents unattended list it.",

@@ -12,7 +12,7 @@ _TITLES = {"content-read": "Read content", WRITING_SCOPE: "Change content", Clie
 _ABOUT = {
     "content-read": "Within what its user may see.",
     WRITING_SCOPE: "Edits are staged for review.",
-    ClientTool.scope: "With the tools that a chat client brings.",
+    ClientTool.scope: "Takes in the tools that a chat client brings.",
 }
 
 

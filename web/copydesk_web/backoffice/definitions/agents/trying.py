@@ -9,10 +9,10 @@ from flask import get_template_attribute
 
 from copydesk import schemas
 from copydesk.agents import rehearsing
-from copydesk.conversations.replies import Reply
+from copydesk.conversations.replies import Notice, Reply
 from copydesk.errors import InvalidInput
 from copydesk.evals.transcript import Edit
-from copydesk.runs.run import Event, Run, RunRequest
+from copydesk.runs.run import TRIAL_PAGES, Event, Run, RunRequest
 from copydesk_web.backoffice.definitions.agents.look import Trial, check_workflow
 from copydesk_web.backoffice.definitions.choices import workflow_named
 from copydesk_web.backoffice.definitions.editing import Editing
@@ -54,7 +54,7 @@ def _request(trial: Trial, config: dict[str, Any]) -> RunRequest:
     ):
         raise schemas.invalid("The trial", {"prompt": ["Say what it should do."]})
     paths = [_path(trial.page)] if trial.page else []
-    return RunRequest(agent="", prompt=trial.prompt, paths=paths, inputs=trial.inputs, trial=True)
+    return RunRequest(agent="", prompt=trial.prompt, paths=paths, inputs=trial.inputs, limit=TRIAL_PAGES)
 
 
 def _path(typed: str) -> str:
@@ -77,6 +77,11 @@ def pictures(run_id: UUID, after: int) -> Iterator[list[tuple[int, dict[str, str
         for events in batches:
             reply.take(events)
             edits += (event for event in events if event.type == "rehearsed")
+            reply.parts += (
+                Notice(f"A real run would stop here and ask: {event.data['text']}")
+                for event in events
+                if event.type == "run.waiting"
+            )
             number = events[-1].number if events else number
             yield [(number, {"html": draw(reply)})] if events and number > after else []
         run = site().runs.get(actor(), run_id)

@@ -6,6 +6,7 @@ from uuid import UUID
 from flask import Blueprint, Response, render_template
 
 from copydesk.agents.access import Place
+from copydesk.conversations.replies import Notice
 from copydesk_web.backoffice.definitions.agents import places, tools
 from copydesk_web.backoffice.definitions.agents.trying import pictures
 from copydesk_web.backoffice.definitions.choices import workflow_named
@@ -20,6 +21,7 @@ pages = Blueprint("agent_pages", __name__, url_prefix="/definitions/agent")
 
 _FOR_TEMPLATES: dict[str, Any] = {
     "about_stray": tools.about_stray,
+    "is_notice": lambda part: isinstance(part, Notice),
     "label_of": label_of,
     "scope_sentence": places.scope_sentence,
     "scope_title": tools.scope_title,

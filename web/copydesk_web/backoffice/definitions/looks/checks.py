@@ -20,8 +20,8 @@ _ACTIONS = (
 )
 _PHASES = (Option("PreGenerate", "What goes to the model"), Option("PostGenerate", "What the model writes"))
 _TARGETS = (
-    Option("agent", "An agent", "Ask it something, or let it loose on a few pages. Nothing is staged."),
-    Option("prompt", "A prompt", "Run it on one field of a page."),
+    Option("agent", "Agent test", "Ask it something, or let it loose on a few pages. Nothing is staged."),
+    Option("prompt", "Prompt test", "Run it on one field of a page."),
 )
 
 
@@ -29,7 +29,8 @@ def _config_hints(at: str) -> Hints:
     """For what evaluators and graders set."""
     return {
         f"{at}.profileId": choices.chat_profile("Judge"),
-        f"{at}.searchPattern": Hint(label="Phrase"),
+        f"{at}.searchPattern": Hint(label="Phrase", widget="text"),
+        f"{at}.pattern": choices.ONE_LINE,
         f"{at}.evaluationCriteria": Hint(label="Criteria"),
     }
 
@@ -82,7 +83,9 @@ def _task_hints(at: str, inputs: Hint) -> Hints:
         f"{at}.threadId": OMITTED,
         f"{at}.entityId": OMITTED,
         f"{at}.propertyAlias": Hint(label="Field", help="Such as `title`."),
-        f"{at}.path": Hint(label="Page", help="Its path. Without one, the made-up page below."),
+        f"{at}.path": Hint(
+            label="Page", widget="text", help="Its path. Without one, the made-up page below."
+        ),
         f"{at}.culture": Hint(label="Language"),
         f"{at}.variables": Hint(label="More values for slots", help="By their names.", folded=True),
         f"{at}.entityContext": Hint(label="A made-up page", folded=True),
@@ -106,6 +109,10 @@ def _grader_hints() -> Hints:
         "graders": Hint(placeholder="Add a check"),
         "graders.*": Hint(label="Check"),
         "graders.*.id": OMITTED,
+        "graders.*.description": choices.ONE_LINE,
+        "graders.*.config.path": Hint(label="Page", widget="text"),
+        "graders.*.config.equals": Hint(placeholder='"A text in quotes", or a number', folded=True),
+        "graders.*.config.none": Hint(label="Expect no such edit", help=""),
         "graders.*.graderTypeId": Hint(label="Passes if it", options=choices.offered(graders), reshapes=True),
         "graders.*.config": Hint(
             label="What it expects",
@@ -137,10 +144,12 @@ def _test_hints(document: Document) -> Hints:
         "runCount": Hint(
             label="Runs", help="A model answers differently each time. More runs show how much."
         ),
-        "tags": Hint(help="Tests with one tag can be run together."),
+        "tags": Hint(help="Tests with one tag can be run together.", folded=True),
+        "description": choices.ONE_LINE,
         "variations": Hint(placeholder="Add a variation"),
         "variations.*": Hint(label="Variation"),
         "variations.*.id": OMITTED,
+        "variations.*.description": choices.ONE_LINE,
         "variations.*.profileId": choices.chat_profile(placeholder="As in the test"),
         "variations.*.contextIds": Hint(help="None means as in the test."),
         "variations.*.runCount": Hint(label="Runs", placeholder="As in the test"),
@@ -171,7 +180,7 @@ TEST = Look(
     about="A task for an agent or a prompt, and checks on how it does.",
     icon="flask",
     group="Agents",
-    variety=Variety("testFeatureId", "Tests", "What does it test?", lambda: _TARGETS),
+    variety=Variety("testFeatureId", "Type", "What does it test?", lambda: _TARGETS),
     columns={
         "Target": lambda each: each["testTargetId"],
         "Has": lambda each: count(len(each["graders"]), "check"),

@@ -17,7 +17,7 @@ def _prompt_hints(document: Document) -> Hints:
         for each in (*editors_of("title"), *editors_of("body"))
     ]
     hints = {
-        "description": Hint(help="Editors see it beside the name."),
+        "description": Hint(widget="text", help="Editors see it beside the name."),
         "instructions": Hint(
             help="`{{currentValue}}` is the field's text, and `{{title}}` or any other name is that field of"
             " the page. There are also `{{path}}` and `{{selection}}`."
@@ -69,6 +69,7 @@ def _context_hints(document: Document) -> Hints:
         "resources": Hint(placeholder="Add a resource"),
         "resources.*": Hint(label="Resource"),
         "resources.*.id": OMITTED,
+        "resources.*.description": choices.ONE_LINE,
         "resources.*.sortOrder": OMITTED,
         "resources.*.resourceTypeId": Hint(
             label="Type",
@@ -108,6 +109,7 @@ PROMPT = Look(
     ],
     hints=_prompt_hints,
     start=lambda _: {"scope": {"allowRules": [{}]}},
+    links=lambda prompt: choices.evals_link("prompt", prompt),
 )
 CONTEXT = Look(
     noun="context",

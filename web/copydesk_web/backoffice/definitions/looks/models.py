@@ -11,6 +11,7 @@ from copydesk_web.backoffice.definitions import choices
 from copydesk_web.backoffice.definitions.choices import OMITTED
 from copydesk_web.backoffice.definitions.look import Hints, Look, Section, Variety
 from copydesk_web.backoffice.forms import Hint, Option
+from copydesk_web.backoffice.forms.options import listed
 from copydesk_web.context import actor, site
 
 _CAPABILITIES = (
@@ -30,6 +31,9 @@ def _connection_hints(document: Document) -> Hints:
             shape=choices.shape_by("providerId", site().registry.providers, "settings"), help=""
         ),
         "settings.endpoint": Hint(label="Address"),
+        "settings.apiKey": Hint(
+            help="Stored encrypted, and never shown. A new address needs it again. Local servers need none."
+        ),
         "settings.maxTokensParameter": Hint(label="Name of the reply limit", placeholder="Automatic"),
     }
     if document.get("personal"):
@@ -44,11 +48,11 @@ def _connection_hints(document: Document) -> Hints:
 
 def _profile_hints(document: Document) -> Hints:
     shape, is_personal = _SETTINGS.get(document["capability"]), bool(document.get("personal"))
-    connections = [each for each in choices.listed("connection") if bool(each.get("personal")) == is_personal]
+    connections = [each for each in listed("connection") if bool(each.get("personal")) == is_personal]
     return {
         "connectionId": Hint(options=[Option(each["id"], each["name"]) for each in connections]),
         "model.providerId": OMITTED,
-        "model.modelId": Hint(label="Model", help="As the server names it."),
+        "model.modelId": Hint(label="Model", widget="text", help="As the server names it."),
         "tags": choices.TAGS,
         "price": Hint(label="Calls cost money", help="In the site's currency. Budgets and charts count it."),
         "price.input": Hint(label="For a million tokens in"),
@@ -76,7 +80,7 @@ def _with_provider(typed: Document, began: Document) -> Document:
     """A profile's provider is that of its connection."""
     if "model" in began and typed.get("connectionId") == began["connectionId"]:
         return typed
-    providers = {each["id"]: each["providerId"] for each in choices.listed("connection")}
+    providers = {each["id"]: each["providerId"] for each in listed("connection")}
     return typed | {
         "model": typed["model"] | {"providerId": providers.get(typed.get("connectionId"), "none")}
     }

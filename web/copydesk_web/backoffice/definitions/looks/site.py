@@ -122,7 +122,7 @@ CONTENT_TYPE = Look(
     icon="layers",
     group="Site",
     columns={"Fields": lambda each: ", ".join(field["name"] for field in each["fields"])},
-    sections=[Section("Fields", ["fields", "allowsOtherFields", "languages"])],
+    sections=[Section("Fields", ["fields"]), Section("", ["allowsOtherFields", "languages"])],
     hints=_type_hints,
     start=lambda _: {"fields": [{"name": "title"}, {"name": "body", "type": "markdown"}]},
 )
