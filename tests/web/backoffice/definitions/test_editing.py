@@ -243,7 +243,10 @@ def test_two_first_saves_of_the_policy_keep_both_sides(site, pages):
     opened = pages.get("policy/policy")
     site.set_policy(selfRegistration=True)
     pages.send("policy/policy", {"onto": "1"}, pages.send("policy/policy", {"currency": "EUR"}, opened))
-    assert [pages.stored("policy", "policy")[key] for key in ("currency", "selfRegistration")] == ["EUR", True]
+    assert [pages.stored("policy", "policy")[key] for key in ("currency", "selfRegistration")] == [
+        "EUR",
+        True,
+    ]
 
 
 def test_history_compares_in_words_and_rolls_back(site, pages):

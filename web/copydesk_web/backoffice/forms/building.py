@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,13 @@ from werkzeug.datastructures import MultiDict
 
 from copydesk import schemas
 from copydesk.errors import InvalidInput
-from copydesk.values import ABSENT, same
+from copydesk.values import ABSENT
 from copydesk.vault import is_reference
 from copydesk_web.backoffice.forms import texts
 from copydesk_web.backoffice.forms.controls import Control, Hint, Option, label_of
 from copydesk_web.backoffice.forms.options import options_of, spelled_as, with_unknown
 from copydesk_web.backoffice.forms.shapes import Shape, fields_of
+from copydesk_web.backoffice.forms.values import loose_value, values_of
 
 MAX_ROWS = 1000
 
@@ -46,13 +47,14 @@ class Builder:
     def members(self, fields: Mapping[str, Shape], place: Place, initial: Any) -> list[Control]:
         held, built = initial if isinstance(initial, dict) else {}, dict[str, Control]()
         hints = {key: self._hint(place.child(key)) for key in fields}
+        began = {key: shape.default for key, shape in fields.items() if shape.default is not ABSENT} | held
         for key in sorted(fields, key=lambda key: bool(hints[key].shape or hints[key].when)):
             shape, hint, at, beside = fields[key], hints[key], place.child(key), values_of(built.values())
             value = held.get(key, shape.default)
             if hint.when and not hint.when(beside):
                 hint, value = Hint(widget="omitted"), shape.default
             elif hint.shape and (chosen := hint.shape(beside)):
-                value = value if hint.shape(beside | held) is chosen else {}
+                value = value if hint.shape(beside | began) is chosen else {}
                 shape = dataclasses.replace(shape, choices=(chosen,), nullable=False)
                 at = dataclasses.replace(at, is_loose=True)
             built[key] = self._control(key, shape, at, value, hint)
@@ -135,7 +137,7 @@ class Builder:
         named = {"$type": chosen.TYPE} if hasattr(chosen, "TYPE") else {}
         control.children, control.value = [*tag, *members], named | values_of(members)
         if place.is_loose and not tag:
-            control.value = _loosely(control, initial, named, fields_of(chosen))
+            control.value = loose_value(control, initial, named, fields_of(chosen))
         if control.nullable and not self._is_ticked(control, place, otherwise=isinstance(initial, dict)):
             control.value = None
             for unused in control.walk():
@@ -198,21 +200,3 @@ class Builder:
         return Control(
             name=place.name, key=key.text.strip(), widget="group", label="", value=held, children=[key, value]
         )
-
-
-def _loosely(group: Control, initial: Any, named: dict[str, str], fields: Mapping[str, Shape]) -> Any:
-    """What it began with unless something was changed, and then no defaults that it did not have."""
-    held = initial if isinstance(initial, dict) else {}
-    changed = {
-        each.key
-        for each in group.children
-        if not same(each.value, held.get(each.key, fields[each.key].default))
-    }
-    is_typed_alike = not held or held.get("$type") == named.get("$type")
-    if not changed and is_typed_alike and (held or (initial is None and not group.nullable)):
-        return initial
-    return named | values_of(each for each in group.children if each.key in changed or each.key in held)
-
-
-def values_of(controls: Iterable[Control]) -> dict[str, Any]:
-    return {control.key: control.value for control in controls if control.value is not ABSENT}

@@ -11,9 +11,10 @@ from werkzeug.datastructures import MultiDict
 from copydesk import schemas
 from copydesk.errors import CopydeskError, Forbidden, InvalidInput, NotFound
 from copydesk_web import documents
-from copydesk_web.backoffice.forms.building import Builder, Place, values_of
+from copydesk_web.backoffice.forms.building import Builder, Place
 from copydesk_web.backoffice.forms.controls import Control, Hint
 from copydesk_web.backoffice.forms.shapes import fields_of
+from copydesk_web.backoffice.forms.values import values_of
 
 T = TypeVar("T")
 
