@@ -68,7 +68,7 @@ def test_a_fault_names_its_field_and_saves_nothing(site, document, field):
     with pytest.raises(InvalidInput) as refusal:
         create(site, **document)
     assert list(refusal.value.errors) == [field]
-    assert site.core.definitions.listing(site.admin, AGENT).total == 3
+    assert site.core.definitions.listing(site.admin, AGENT).total == len(site.core.registry.agents)
 
 
 def test_lists_filter_and_page(any_site):
@@ -82,7 +82,8 @@ def test_lists_filter_and_page(any_site):
 
     assert aliases("ÉCLAIR") == aliases(surfaceId="KIOSK") == (2, ["b", "a"])
     assert aliases("%") == aliases(surfaceId="kiosk", isActive=True) == (1, ["b"])
-    assert aliases(agentType="orchestrated", take=1) == (2, ["describer"])
+    assert aliases("éclair", agentType="standard", take=1) == (2, ["b"])
+    assert aliases("éclair", agentType="orchestrated") == (0, [])
 
 
 def test_what_is_in_use_cannot_be_deleted(any_site):
