@@ -9,6 +9,7 @@ from copydesk.agents.service import Agents
 from copydesk.audit.retention import clean_up_if_due
 from copydesk.audit.service import Audit
 from copydesk.built_ins import add_built_ins
+from copydesk.changesets.redoing import Redos
 from copydesk.changesets.service import ChangeSets
 from copydesk.config import Config
 from copydesk.content.bin import Bin
@@ -85,6 +86,7 @@ class Site:
         self.agents = Agents(self.database, self.registry)
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
+        self.redos = Redos(self.database, self.registry, self.runs)
         self.uploads = Uploads(self.database, self.registry, self.blobs)
         self.conversations = Conversations(self.database, self.uploads)
         self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
@@ -116,6 +118,7 @@ class Site:
         return Runner(self.registry, models, turns, self.runs, self.prompts)
 
     def close(self) -> None:
+        self.evals.batches.close()
         self.chats.close()
         self.worker.stop()
         self.search.close()
@@ -129,6 +132,7 @@ class Site:
             "webhooks": Errand(self.webhooks.catch_up),
             "schedule": Errand(lambda _: self.publishing.publish_due(admin()), seconds=2),
             "applies": Errand(lambda _: self.change_sets.apply_due(), seconds=2),
+            "checks": Errand(lambda _: self.change_sets.check_pending(), seconds=5),
             "pushes": Errand(lambda stopping: self.sources.push_due(admin(), stopping)),
             "pulls": Errand(lambda stopping: self.sources.pull_due(admin(), stopping), seconds=10),
             "uploads": Errand(lambda _: self.uploads.tidy(), seconds=60),

@@ -23,6 +23,8 @@ def test_the_first_visit_leads_from_a_model_to_applied_changes(site, visit, mode
     expect(page.get_by_text("Imported 10 new pages")).to_be_visible()
     link(page, "Go on").click()
     button(page, "Describe three pages").click()
+    expect(page.get_by_text("Waiting for its turn")).to_be_visible()
+    site.finish(site.core.runs.listing(site.admin).items[0])
     expect(button(page, "Run the")).to_be_visible()
     assert len(model_server.requests) == 3
 

@@ -7,10 +7,9 @@ from typing import Annotated, get_args
 from marshmallow.validate import Length
 
 from copydesk.content.items import Status
-from copydesk.content.schema import all_schemas
 from copydesk.content.selectors import split_selector
 from copydesk_web.backoffice.forms import Control, Option
-from copydesk_web.context import site
+from copydesk_web.context import actor, site
 
 WORDS = {
     "under": "Is under",
@@ -74,6 +73,5 @@ def suit_values_to_tests(rows: Control) -> None:
 
 def _choices(name: str) -> list[str]:
     if name == "type":
-        with site().database.read() as uow:
-            return [schema.alias for schema in all_schemas(uow)]
+        return site().content.types(actor())
     return list(get_args(Status)) if name == "status" else []

@@ -14,7 +14,7 @@ from copydesk.runs.run import Run
 from copydesk.runs.store import RunFilter
 from copydesk_web.backoffice.pages import may, paging, query
 from copydesk_web.backoffice.review.diffs import Differ
-from copydesk_web.backoffice.review.routes import CHANGE, SET, back, pages, redos, wanted_changes
+from copydesk_web.backoffice.review.routes import CHANGE, SET, back, pages, wanted_changes
 from copydesk_web.context import actor, site
 
 PER_PAGE = 40
@@ -26,7 +26,7 @@ PATIENT_SECONDS = 10
 @pages.get(SET)
 def change_set(set_id: UUID) -> str:
     page, wanted = paging(PER_PAGE), wanted_changes()
-    progress = redos().progress(actor(), set_id)
+    progress = site().redos.progress(actor(), set_id)
     reading = site().change_sets.read(actor(), set_id, wanted, page.skip, page.take)
     differ, shared = _differ(), _shared(reading)
     paths = {entry.change.path for entry in reading.entries}
@@ -48,7 +48,7 @@ def state(set_id: UUID) -> str:
     """For the script: the counts, notices and buttons, and the changes that it names without their diffs."""
     wanted = ChangeFilter(ids=request.args.getlist("id", UUID)[:PER_PAGE])
     # First, so that a redo is never reported as done beside the value that it has replaced.
-    progress = redos().progress(actor(), set_id)
+    progress = site().redos.progress(actor(), set_id)
     seconds = CHECKING_SECONDS if "check" in request.args else None
     reading = site().change_sets.read(actor(), set_id, wanted, seconds=seconds, values=False)
     return render_template("review/state.html", progress=progress, diffs={}, **_shared(reading))
@@ -80,7 +80,7 @@ def _shared(reading: Reading) -> dict[str, Any]:
         "reading": reading,
         "tally": reading.tally,
         "is_open": is_open,
-        "may_redo": is_open and redos().is_offered(actor(), summary),
+        "may_redo": is_open and site().redos.is_offered(actor(), summary),
         "unpublished": len(site().change_sets.unpublished(actor(), summary.id)) if may_publish else 0,
         "runs": _runs_behind(summary),
         "PAGE_DELETED": PAGE_DELETED,

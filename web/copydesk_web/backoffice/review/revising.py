@@ -26,7 +26,6 @@ from copydesk_web.backoffice.review.routes import (
     SET,
     back,
     pages,
-    redos,
     seen_revision,
     wanted_changes,
 )
@@ -131,6 +130,6 @@ def redo(set_id: UUID, change_id: UUID) -> ResponseReturnValue:
     form = Form(Wish, hints={"remark": hint})
     if form.is_sent:
         with form.checking():
-            redos().ask(actor(), set_id, change_id, form.load().remark)
+            site().redos.ask(actor(), set_id, change_id, form.load().remark)
             return back(set_id, change_id)
     return render_template("review/redo.html", set_id=set_id, change=change, form=form), form.status

@@ -9,9 +9,7 @@ from werkzeug.wrappers import Response
 
 from copydesk.changesets.changes import ChangeKind, ChangeStatus
 from copydesk.changesets.findings import ChangeFilter
-from copydesk.changesets.redoing import Redos
 from copydesk_web.backoffice.pages import query
-from copydesk_web.context import site
 
 pages = Blueprint("review", __name__)
 
@@ -61,10 +59,6 @@ def wanted_changes() -> ChangeFilter:
 
 def seen_revision() -> int | None:
     return request.values.get("revision", type=int)
-
-
-def redos() -> Redos:
-    return Redos(site().database, site().registry, site().runs)
 
 
 def _carried() -> dict[str, Any]:
