@@ -17,12 +17,12 @@ PAGES, CHANGES, REQUESTS, TARGET_MS = 10_000, 5000, 40, 150
 
 FOR_EDITORS = """
     / /content /content?under=/copy7 /content?page=2 /content?text=guide /content?state=draft&page=150
-    /search?q=travel+policy /media /bin /links /content/new /content/{page} /content/{page}/history
+    /search?q=travel+policy /media /bin /content/new /content/{page} /content/{page}/history
     /content/{page}/history/1 /content/{page}/compare /content/{page}/links /content/{page}/move
     /copilot /copilot/thread /jobs /jobs/new /jobs/new?agent=describer /jobs/{run} /change-sets
     /change-sets/{set} /change-sets/{set}?page=50 /change-sets/{set}?view=rendered
     /change-sets/{set}?path=guide /change-sets/{set}/changes/{change}
-    /runs /runs/{run} /usage /budgets /tokens /account
+    /runs /runs/{run} /usage /budgets /tokens /account /links
 """.split()  # noqa: SIM905
 FOR_ADMINS = """
     /welcome /content/import /definitions /definitions/agent /definitions/agent/new
@@ -41,9 +41,9 @@ def fill(site: Site, folder: Path) -> None:
 
 def stage(site: Site, word: str) -> dict[str, str]:
     run = site.run(agent="renamer", inputs={"old": word, "new": "Renamed"}, limit=CHANGES)
-    changes = site.api("GET", f"change-sets/{run['changeSetId']}?take=1")
+    changes = site.api("GET", f"change-sets/{run['changeSetId']}/changes?take=1")
     assert changes["total"] >= CHANGES, f"Only {changes['total']} changes. Name a commoner word."
-    first = changes["changes"][0]
+    first = changes["items"][0]
     while site.api("GET", "links/broken?take=0")["pending"]:
         time.sleep(1)
     print(f"{site.api('GET', 'content?take=0')['total']:,} pages, {changes['total']:,} changes")
@@ -74,7 +74,7 @@ def main(folder: Path, word: str) -> bool:
             met += measure(site, FOR_EDITORS, ids)
             site.act_as("admin")
             print("As an admin:")
-            met += measure(site, FOR_EDITORS + FOR_ADMINS, ids)
+            met += measure(site, FOR_ADMINS + FOR_EDITORS, ids)
     return all(met)
 
 

@@ -27,6 +27,7 @@ from copydesk.evals.runner import Runner
 from copydesk.evals.service import Evals
 from copydesk.folders.files import Formats
 from copydesk.folders.service import Folders
+from copydesk.links.reports import LinkReports
 from copydesk.links.service import Links
 from copydesk.media.blobs import Blobs
 from copydesk.media.service import Media
@@ -72,6 +73,7 @@ class Site:
         self.source_files = SourceFiles(opener, self.definitions)
         self.search = Search(self.database, self.registry, self.vault, self.blobs, config)
         self.links = Links(self.database)
+        self.link_reports = LinkReports(self.database, self.links)
         self.delivery = Delivery(self.database, self.blobs)
         self.webhooks = Webhooks(self.database, self.vault)
         self.folders = Folders(

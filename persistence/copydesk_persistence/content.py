@@ -103,6 +103,9 @@ class SqlContent(Store):
         query = _VERSIONS.where(item_versions.c.item_id == item_id).order_by(item_versions.c.version.desc())
         return self._listing(query, skip, take, lambda row: ItemVersion(**row._asdict()))
 
+    def saves(self) -> int:
+        return self._connection.execute(sa.select(sa.func.count()).select_from(item_versions)).scalar_one()
+
     def at_versions(self, wanted: Mapping[UUID, int]) -> dict[UUID, ItemVersion]:
         by_number: dict[int, list[UUID]] = {}
         for item_id, number in wanted.items():

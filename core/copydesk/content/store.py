@@ -54,6 +54,9 @@ class ContentStore(Protocol):
     def versions(self, item_id: UUID, skip: int, take: int) -> Listing[ItemVersion]:
         """Newest first."""
 
+    def saves(self) -> int:
+        """How many versions there are of all items together."""
+
     def at_versions(self, wanted: Mapping[UUID, int]) -> dict[UUID, ItemVersion]: ...
 
     def save_publication(self, pages: Sequence[Item]) -> None:

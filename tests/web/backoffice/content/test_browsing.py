@@ -84,10 +84,15 @@ def test_an_upload_says_how_far_it_came(site, client_for):
     assert (list(site.pages()), "No alt text" in answer.text) == (["/media/map.png"], True)
 
 
-def test_a_broken_link_is_listed(site, client_for):
+def test_broken_links_are_listed_and_checked_again_after_a_save(site, visit):
     site.add_page("/a", body="[x](/gone.md)")
-    site.core.links.broken(site.admin)
-    assert "/gone.md" in client_for("admin").get("/links").text
+    page = visit("/links")
+    expect(page.get_by_text("/gone.md")).to_be_visible()
+    site.add_user("ann", content_roots=["/news"])
+    expect(visit("/links", "ann").get_by_text("No link is broken")).to_be_visible()
+    site.add_page("/gone")
+    page.reload()
+    expect(page.get_by_text("No link is broken")).to_be_visible()
 
 
 def test_pages_are_selected_published_binned_and_restored(site, pages, visit):

@@ -100,9 +100,8 @@ def binned() -> ResponseReturnValue:
 
 @pages.get("/links")
 def links() -> str:
-    page = paging(25)
-    report = site().links.broken(actor(), query("under", "/"), page.skip, page.take, seconds=0)
-    return render_template("content/links.html", report=report, page=page)
+    report, is_checking = site().link_reports.latest(actor())
+    return render_template("content/links.html", report=report, is_checking=is_checking, page=paging())
 
 
 def _marker(words: str) -> Callable[[str], Markup]:
