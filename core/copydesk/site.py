@@ -134,7 +134,9 @@ class Site:
             "webhooks": Errand(self.webhooks.catch_up),
             "schedule": Errand(lambda _: self.publishing.publish_due(admin()), seconds=2),
             "applies": Errand(lambda _: self.change_sets.apply_due(), seconds=2),
-            "checks": Errand(lambda _: self.change_sets.check_pending(), seconds=5),
+            "checks": Errand(
+                lambda _: self.change_sets.check_pending(lambda: self.worker.is_quiet), seconds=2
+            ),
             "pushes": Errand(lambda stopping: self.sources.push_due(admin(), stopping)),
             "pulls": Errand(lambda stopping: self.sources.pull_due(admin(), stopping), seconds=10),
             "uploads": Errand(lambda _: self.uploads.tidy(), seconds=60),

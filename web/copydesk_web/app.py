@@ -39,6 +39,7 @@ def create_app(site: Site) -> Flask:
         MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
         MAX_FORM_PARTS=MAX_FILES + 100,
     )
+    app.before_request(site.worker.note_request)
     security.protect(app, site)
     backoffice.register(app)
     api.register(app)

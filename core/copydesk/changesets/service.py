@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -22,6 +22,7 @@ from copydesk.values import ABSENT, Listing
 
 GLANCE_SECONDS, SMALL_SET = 0.03, 500
 """How long a reader waits for changes to be checked, and in a set of how many at most."""
+WORKERS_SECONDS = 0.25
 
 
 class ChangeSets:
@@ -87,12 +88,13 @@ class ChangeSets:
             is_undone = visible_set(uow, actor, set_id).status is SetStatus.UNDONE
             return uow.change_sets.unpublished(set_id, actor.reach(), undone=is_undone)
 
-    def check_pending(self, seconds: float = 1) -> None:
+    def check_pending(self, has_time: Callable[[], bool] = lambda: True) -> None:
         """For a worker: look for conflicts and warnings before a reviewer asks."""
         with self._database.read() as uow:
-            newest = uow.change_sets.listing(None, SetStatus.PENDING, 0, 10).items
+            newest = uow.change_sets.listing(None, SetStatus.PENDING, 0, 10).items if has_time() else ()
         for summary in newest:
-            self._check(summary, seconds)
+            if has_time():
+                self._check(summary, WORKERS_SECONDS)
 
     def conflicts(self, actor: Actor, set_id: UUID) -> list[Clash]:
         """What stands in the way of applying a pending set, or of undoing an applied one."""

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from copydesk.storage import Database, Engine
 
 DRAIN_SECONDS = 10
 CHORE_SECONDS = 20
+QUIET_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,7 @@ class Worker:
         self._engine: Engine | None = None
         self._stopping = Cancellation()
         self._threads: list[threading.Thread] = []
+        self._last_request = -float("inf")
 
     def start(self, *, runs_only: bool = False) -> None:
         """A command that carries out its own run leaves the errands to a server."""
@@ -55,6 +58,14 @@ class Worker:
                 threading.Thread(target=_repeat, name=name, args=(errand, self._stopping), daemon=True)
             )
             self._threads[-1].start()
+
+    def note_request(self) -> None:
+        self._last_request = time.monotonic()
+
+    @property
+    def is_quiet(self) -> bool:
+        """Work that can wait should: in one process, it takes its time from the pages being served."""
+        return time.monotonic() - self._last_request > QUIET_SECONDS
 
     def wake(self) -> None:
         if self._engine:

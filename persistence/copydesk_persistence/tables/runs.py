@@ -39,6 +39,7 @@ run_steps = db.Table(
     required("status", sa.Text),
     required("seconds", sa.Float),
     required("outcome", sa.JSON),
+    sa.Index(None, "run_id", "item"),
 )
 run_events = db.Table(
     "run_events",

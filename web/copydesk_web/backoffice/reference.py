@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from flask import Blueprint, current_app, render_template, request
+from markupsafe import Markup
 
 from copydesk_web.backoffice.reference_fields import Field, Shapes
 from copydesk_web.documents import Json
@@ -45,12 +46,20 @@ class Operation:
 # It is not under /api/v1, where a stranger gets a 401 instead of the sign-in page.
 @pages.get("/api-reference")
 def show() -> str:
+    root, body = current_app.extensions.get("reference", (None, None))
+    if root != request.root_url:  # The examples name it.
+        body = Markup(_body())
+        current_app.extensions["reference"] = request.root_url, body
+    return render_template("reference.html", body=body)
+
+
+def _body() -> str:
     document = cast(Json, current_app.view_functions["openapi"]())
     groups: dict[str, list[Operation]] = {}
     for operation in _operations(document):
         groups.setdefault(operation.tag, []).append(operation)
     return render_template(
-        "reference.html",
+        "reference_body.html",
         version=document["info"]["version"],
         groups=sorted(groups.items()),
         about={tag["name"]: tag.get("description", "") for tag in document.get("tags", [])},

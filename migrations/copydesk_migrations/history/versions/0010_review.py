@@ -14,6 +14,7 @@ def upgrade() -> None:
     op.add_column("change_sets", sa.Column("schedule_failure", sa.Text()))
     op.create_index("ix_change_sets_scheduled_at", "change_sets", ["scheduled_at"])
     op.create_index("ix_runs_conversation_id", "runs", ["conversation_id"])
+    op.create_index("ix_run_steps_run_id_item", "run_steps", ["run_id", "item"])
     op.create_index("ix_changes_set_id_path", "changes", ["set_id", "path"])
     op.create_index("ix_changes_set_id_status_kind", "changes", ["set_id", "status", "kind"])
     op.create_table(
