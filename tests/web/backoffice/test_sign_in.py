@@ -67,7 +67,8 @@ def test_a_new_password_signs_other_browsers_out(app, client):
     for each in client, other:
         sign_in(each)
     form = {"password": "battery staple", "csrf_token": csrf(client, "/account")}
-    assert client.post("/account", data=form | {"again": "typo"}).status_code == 400
+    refused = client.post("/account", data=form | {"again": "typo"})
+    assert (refused.status_code, 'aria-describedby="again-fault"' in refused.text) == (400, True)
     form["again"] = "battery staple"
     assert "not your current password" in client.post("/account", data=form).text
     client.post("/account", data=form | {"currentPassword": "correct horse"})

@@ -104,12 +104,14 @@ def author_name() -> ResponseReturnValue:
 
 def _form(shape: type[T], what: str) -> T:
     if request.form.get("password") != request.form.get("again"):
-        raise InvalidInput("The two passwords differ. Type them again.")
+        message = "The two passwords differ. Type them again."
+        raise InvalidInput(message, errors={"again": [message]})
     return schemas.load(shape, request.form.to_dict(), what)
 
 
 def _refuse(template: str, error: CopydeskError, **context: Any) -> ResponseReturnValue:
-    page = render_template(template, refusal=error.message, **context)
+    faults = error.errors if isinstance(error, InvalidInput) else {}
+    page = render_template(template, refusal=error.message, faults=faults, **context)
     return page, documents.problem(error)["status"], documents.problem_headers(error)
 
 

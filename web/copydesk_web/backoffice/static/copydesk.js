@@ -154,14 +154,27 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+const lastServed = new Map();
+
+function isBeingUsed(part) {
+  const selection = getSelection();
+  const isSelected = !selection.isCollapsed && part.contains(selection.anchorNode);
+  return isSelected || part.querySelector(":is(input, textarea, select):focus, .menu[open], [data-guard=edited]");
+}
+
 /** Keep the elements with `data-live` up to date, except one that the user is working in. */
 async function refreshLiveParts() {
-  const isIdle = (part) => !part.querySelector(":is(input, textarea, select):focus, .menu[open], [data-guard=edited]");
-  const idle = () => [...document.querySelectorAll("[data-live]")].filter(isIdle);
+  const idle = () => [...document.querySelectorAll("[data-live]")].filter((part) => !isBeingUsed(part));
   if (!document.hidden && idle().length) {
     await send(location.href).then(async (response) => {
       const page = parse(await response.text());
-      swap(page, idle().filter((part) => !part.isEqualNode(page.getElementById(part.id))).map((part) => part.id));
+      const changed = idle().map((part) => part.id).filter((id) => page.getElementById(id)?.outerHTML !== lastServed.get(id));
+      for (const id of changed) lastServed.set(id, page.getElementById(id)?.outerHTML);
+      const address = document.activeElement.getAttribute("href");
+      swap(page, changed);
+      if (address && document.activeElement === document.body) {
+        document.querySelector(`main a[href="${CSS.escape(address)}"]`)?.focus({ preventScroll: true });
+      }
     }).catch(() => {});
   }
   setTimeout(refreshLiveParts, 2000);
