@@ -34,6 +34,11 @@ def test_hidden_and_foreign_files_are_passed_over_and_no_name_is_a_path():
     assert (sorted(source.files), source.others) == (["../../d.json", "./a.json", "b/c.json"], 1)
 
 
+def test_a_name_that_macos_wrote_keeps_its_letters():
+    unmarked = archive({"caf__.json": "{}"}).replace(b"__", "é".encode())
+    assert list(read(unmarked).files) == ["café.json"]
+
+
 def test_two_files_of_one_name_are_refused():
     with pytest.raises(InvalidInput, match="Two files"):
         read(archive({"a.json": "1"}), archive({"a.json": "2"}))
@@ -49,7 +54,7 @@ def test_the_limits_hold_for_all_zips_together(monkeypatch):
 
 
 def test_a_member_that_cannot_be_read_safely_is_named():
-    assert "unusual compression" in read(archive({"a.json": "{}"}, zipfile.ZIP_BZIP2)).unreadable["a.json"]
+    assert "unusual way" in read(archive({"a.json": "{}"}, zipfile.ZIP_BZIP2)).unreadable["a.json"]
     understated = archive({"a.json": " " * 70_000}).replace((70_000).to_bytes(4, "little"), b"\1\0\0\0")
     assert "damaged" in read(understated).unreadable["a.json"]
 

@@ -3,20 +3,16 @@
 import functools
 import io
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
+from copydesk import zips
 from copydesk.errors import InvalidInput
 from copydesk_deploy.artifacts.folders import MAX_FILE_BYTES, gathered, text_of
 from copydesk_deploy.plan import MAX_BYTES, MAX_FILES, Export, Source
 
 MAX_NAME_LENGTH = 1000
-
-# `zipfile` inflates the other methods without a bound on memory.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -61,21 +57,13 @@ def _opened(name: str, stream: IO[bytes]) -> Iterator[_File]:
         yield _File(name.split("/", 1)[-1], 0, stream.read)  # A browser puts the chosen folder first.
         return
     try:
-        archive = zipfile.ZipFile(stream)
-    except _DAMAGE as error:
+        members = zips.members(stream)
+    except InvalidInput as error:
         raise InvalidInput(f"{name!r:.120} is no zip file, or is damaged. Zip the folder again.") from error
-    for member in archive.infolist():
-        if not (path := member.filename.replace("\\", "/")).endswith("/"):
-            yield _File(path, member.file_size, functools.partial(_inflated, archive, member))
+    yield from (_File(each.name, each.size, functools.partial(_inflated, each)) for each in members)
 
 
-def _inflated(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.file_size > MAX_FILE_BYTES:
+def _inflated(member: zips.Member) -> bytes:
+    if member.size > MAX_FILE_BYTES:
         raise InvalidInput(f"It has more than {MAX_FILE_BYTES // 10**6} MB.")
-    if member.compress_type not in _METHODS or member.flag_bits & 1:
-        raise InvalidInput("It has a password, or an unusual compression. Make an ordinary zip.")
-    try:
-        with archive.open(member) as file:
-            return file.read(member.file_size + 1)  # With a size, one that lies about its own stops early.
-    except _DAMAGE as error:
-        raise InvalidInput("It is damaged in the zip. Zip the folder again.") from error
+    return member.read(MAX_FILE_BYTES)
