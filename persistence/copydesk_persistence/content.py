@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from copydesk.content.items import Item, ItemVersion, StoredFile
 from copydesk.content.reach import Reach
-from copydesk.content.store import Heading, Sieve
+from copydesk.content.store import Heading, Sieve, Sketch
 from copydesk.values import Listing, now
 from copydesk_persistence.store import Row, Select, Store, batches, within
 from copydesk_persistence.tables.content import item_versions, items
@@ -77,6 +77,14 @@ class SqlContent(Store):
             .order_by(items.c.path)
         )
         return [Heading(*row) for row in self._rows(query)]
+
+    def sketches(self, reach: Reach, fields: Sequence[str]) -> list[Sketch]:
+        status = sa.case(*((_STATES[name], name) for name in ("published", "scheduled")), else_="draft")
+        query = sa.select(items.c.path, items.c.type, status, *(items.c.fields[name] for name in fields))
+        return [
+            Sketch(row[0], row[1], row[2], dict(zip(fields, row[3:], strict=True)))
+            for row in self._rows(query.where(live_within(reach)).order_by(items.c.path))
+        ]
 
     def save(self, saved: Sequence[Item], action: str, user_id: UUID, change_set_id: UUID | None) -> None:
         # Paths are checked row by row, so pages that swap places must all give theirs up first.

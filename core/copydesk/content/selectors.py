@@ -8,15 +8,15 @@ from typing import get_args
 from copydesk.content.items import Item, Status, is_blank, texts_in
 from copydesk.content.paths import clean_path, is_within
 from copydesk.content.reach import Reach
-from copydesk.content.store import Heading
+from copydesk.content.store import Sketch
 from copydesk.errors import Conflict, InvalidInput
 from copydesk.search.keywords import query_words
 from copydesk.storage import UnitOfWork
 
 Test = Callable[[Item], bool]
-PlaceTest = Callable[[Item | Heading], bool]
-"""One that needs no fields."""
+QuickTest = Callable[[Item | Sketch], bool]
 
+_PLAIN_NAME = re.compile(r"[\w@-]{1,200}", re.ASCII)  # Which every database can look up within JSON.
 _FORMS = (
     "all, path:/path, under:/path, type:TYPE, status:draft|published|scheduled, missing:FIELD, contains:TEXT,"
     " search:QUERY or not:SELECTOR"
@@ -32,14 +32,18 @@ class Selection:
         self._content = uow.content
         self._reach = reach
         self._among = None if among is None else set(map(clean_path, among))
-        self._place_tests: list[tuple[PlaceTest, bool]] = []
+        self._sketched: set[str] = set()
+        self._quick_tests: list[tuple[QuickTest, bool]] = []
         self._tests: list[tuple[Test, bool]] = []
         for selector in selectors:
             name, argument, wanted = split_selector(selector)
-            if place_test := _place_test(uow, reach, name, argument):
-                self._place_tests.append((place_test, wanted))
-            elif test := _field_test(name, argument):
-                self._tests.append((test, wanted))
+            if quick_test := _quick_test(name, argument):
+                self._quick_tests.append((quick_test, wanted))
+                self._sketched |= {argument} if name == "missing" else set()
+            elif name == "search" and argument:
+                self._quick_tests.append((_search_test(uow, reach, argument), wanted))
+            elif name == "contains" and argument:
+                self._tests.append((_text_test(argument), wanted))
             else:
                 raise InvalidInput(f"{selector!r} is not a selector. Use {_FORMS}.")
             if wanted and name in ("under", "path"):
@@ -52,17 +56,17 @@ class Selection:
         else:
             found = self._content.at_paths(self._reach, self._among)
             candidates = (found[path] for path in sorted(found))
-        tests: list[tuple[Test, bool]] = [*self._place_tests, *self._tests]
+        tests: list[tuple[Test, bool]] = [*self._quick_tests, *self._tests]
         return (page for page in candidates if all(test(page) == wanted for test, wanted in tests))
 
     def paths(self) -> Iterator[str]:
-        """Reads no page's fields unless a selector asks about them."""
-        if self._tests or self._among is not None:
+        """Reads whole pages only if a selector needs them."""
+        if self._tests or self._among is not None or not all(map(_PLAIN_NAME.fullmatch, self._sketched)):
             return (page.path for page in self.pages())
         return (
-            heading.path
-            for heading in self._content.headings(self._reach)
-            if all(test(heading) == wanted for test, wanted in self._place_tests)
+            sketch.path
+            for sketch in self._content.sketches(self._reach, sorted(self._sketched))
+            if all(test(sketch) == wanted for test, wanted in self._quick_tests)
         )
 
 
@@ -78,7 +82,7 @@ def split_selector(selector: str) -> tuple[str, str, bool]:
     return name.strip().lower(), argument.strip(), wanted
 
 
-def _place_test(uow: UnitOfWork, reach: Reach, name: str, argument: str) -> PlaceTest | None:
+def _quick_test(name: str, argument: str) -> QuickTest | None:
     match name, bool(argument):
         case "all", False:
             return lambda page: True
@@ -88,25 +92,25 @@ def _place_test(uow: UnitOfWork, reach: Reach, name: str, argument: str) -> Plac
         case "under", True:
             root = clean_path(argument)
             return lambda page: is_within(page.path, root)
-        case "search", True:
-            if uow.backlog.next("keywords", 1):
-                raise Conflict("A large import is still being indexed. `copydesk index run` waits for that.")
-            words = query_words(argument)
-            found = uow.search.find(reach, words, None) if words else {}
-            return lambda page: page.id in found
-    return None
-
-
-def _field_test(name: str, argument: str) -> Test | None:
-    match name, bool(argument):
         case "type", True:
             return lambda page: page.type.casefold() == argument.casefold()
         case "status", True if argument.lower() in get_args(Status):
             return lambda page: page.status == argument.lower()
         case "missing", True:
             return lambda page: is_blank(page.fields.get(argument))
-        case "contains", True:
-            # A phrase still counts where a line wrap splits it, in a quotation too.
-            pattern = re.compile(r"\s[\s>]*".join(map(re.escape, argument.split())))
-            return lambda page: any(map(pattern.search, texts_in(page.fields)))
     return None
+
+
+def _search_test(uow: UnitOfWork, reach: Reach, query: str) -> QuickTest:
+    if uow.backlog.next("keywords", 1):
+        raise Conflict("A large import is still being indexed. `copydesk index run` waits for that.")
+    words = query_words(query)
+    found = uow.search.find(reach, words, None) if words else {}
+    paths = {heading.path for heading in uow.content.headings(reach) if heading.id in found}
+    return lambda page: page.path in paths
+
+
+def _text_test(phrase: str) -> Test:
+    # A phrase still counts where a line wrap splits it, in a quotation too.
+    pattern = re.compile(r"\s[\s>]*".join(map(re.escape, phrase.split())))
+    return lambda page: any(map(pattern.search, texts_in(page.fields)))

@@ -1,10 +1,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 from uuid import UUID
 
-from copydesk.content.items import Item, ItemVersion
+from copydesk.content.items import Item, ItemVersion, Status
 from copydesk.content.reach import Reach
 from copydesk.values import Listing
 
@@ -20,6 +20,15 @@ class Heading:
     id: UUID
     path: str
     title: str
+
+
+class Sketch(NamedTuple):
+    """As much of a page as most selectors ask about."""
+
+    path: str
+    type: str
+    status: Status
+    fields: dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +54,9 @@ class ContentStore(Protocol):
         """Every item, fetched in batches."""
 
     def headings(self, reach: Reach) -> list[Heading]: ...
+    def sketches(self, reach: Reach, fields: Sequence[str]) -> list[Sketch]:
+        """Of their fields, only those named."""
+
     def save(self, saved: Sequence[Item], action: str, user_id: UUID, change_set_id: UUID | None) -> None:
         """Store each item at the version that it carries, and add that version to its history.
 
