@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from copydesk.content.items import Item
     from copydesk.content.languages import language_tag
     from copydesk.content.markup import Markup
+    from copydesk.content.prose import prose_of
     from copydesk.decoding import DecodedText, decode_text
     from copydesk.definitions.declaration import DefinitionKind, refers_to
     from copydesk.definitions.reader import Defined, DefinitionReader
@@ -121,6 +122,7 @@ __all__ = [
     "language_tag",
     "openai_request",
     "parse_output",
+    "prose_of",
     "refers_to",
     "tool",
 ]
@@ -134,6 +136,7 @@ _HOMES = {
     "content.items": "Item",
     "content.languages": "language_tag",
     "content.markup": "Markup",
+    "content.prose": "prose_of",
     "decoding": "DecodedText decode_text",
     "definitions.declaration": "DefinitionKind refers_to",
     "definitions.reader": "Defined DefinitionReader",

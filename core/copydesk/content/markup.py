@@ -38,13 +38,25 @@ _ATTRIBUTES = rf"""(?:"[^"]*+"|'[^']*+'|{_BRACES}|\n[> ]++(?=[\w-]++=)|[^<>"'{{}
 _DEFINITION = rf"^[ \t>]*+(?!\[\^)(?P<label>{_LABEL}):"
 _TITLE = r"""\s++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\))"""
 _URL_PART = r'[^\s<>\[\]{}`"|、。，（）]++'
-_CODE_TAGS = r"code[\w-]*+|highlight|sourcecode|mermaid|katex|math|css|js|javascript|stylesheet"
+_CODE_TAGS = r"code[\w-]*+|highlight|sourcecode|mermaid|goat|kbd|[kl]atex|math|css|js|javascript|stylesheet"
+_CODE_ELEMENTS = ("code", "kbd", "samp", "tt", "var", "svg", "math", "textarea", "CodeBlock")
+_FORMULAS = [
+    rf"\$\$(?:[^$\n]++|{_WRAP})++\$\$",
+    # Pandoc's rule, by which "$5 or $10" is none. Nor is "5$, or 10$".
+    r"(?<![A-Za-z0-9$\\])\$(?![\s{])(?:[^$\n\\`<]|\\.|<(?![/a-z]++[ >])){1,300}+"
+    r"(?<![\s/(-])\$(?![A-Za-z0-9{])",
+    # Without a sign of mathematics, these are brackets that Markdown has escaped.
+    r"\\\((?=[a-zA-Z]\\\)|[^\n\\]{0,80}(?:[\^_=+]|\\[a-z]{2}))(?:[^\\\n]++|\\[^()\n])*+\\\)",
+    rf"\\\[(?=\s)(?:[^\\\n]++|\\[^\[\]\n]|{_WRAP})*+\\\]",
+    rf"\\begin\{{(?P<environment>[a-z]++\*?)\}}(?:(?!\\(?:begin|end)\{{(?P=environment)).|{_WRAP}){{0,5000}}+"
+    r"\\end\{(?P=environment)\}",
+]
 _REST_OF_TAG = r"(?:[^{}\n]*+\}++)?"
 
 # Where two begin at the same place, the first wins.
 _PATTERNS = [
     *(("code", _element(tag, may_stay_open=True)) for tag in ("pre", "script", "style")),
-    *(("code", _element(tag, may_stay_open=False)) for tag in ("code", "kbd", "samp", "tt", "CodeBlock")),
+    *(("code", _element(tag, may_stay_open=False)) for tag in _CODE_ELEMENTS),
     ("code", _between(rf"\{{%-?\s*+(?:{_CODE_TAGS})\s", rf"\{{%-?\s*+end(?:{_CODE_TAGS})\b") + _REST_OF_TAG),
     (
         "code",
@@ -52,7 +64,11 @@ _PATTERNS = [
         + _REST_OF_TAG,
     ),
     ("code", _between(rf"\[(?:{_CODE_TAGS})[ \]](?!\()", rf"\[/(?:{_CODE_TAGS})\]")),
-    ("formula", rf"\$\$(?:[^$\n]++|{_WRAP})++\$\$"),
+    (
+        "code",
+        _between(r"\{\{<\s*+tab\s(?=[^{}]*\blang=)(?![^{}]*\btext=)", r"\{\{<\s*+/tab\b") + _REST_OF_TAG,
+    ),
+    ("formula", "|".join(_FORMULAS)),
     ("comment", r"<!--[\s\S]*?(?:-->|\Z)"),
     ("comment", _between(r"\{%-?\s*+comment\b", r"\{%-?\s*+endcomment\b") + _REST_OF_TAG),
     ("shortcode", _between(r"\{\{[<%]", r"[>%]\}\}")),
@@ -65,7 +81,12 @@ _PATTERNS = [
         r"|export\s++(?:[{*]|(?:const|let|var|default|function|async)\s))"
         rf"(?:{_BRACES}|.|{_WRAP})*+",
     ),
-    ("directive", r"^[ \t>]*+(?:(?::{3,}+|!!!|\?\?\?\+?)[ \t]*+[\w.-]++|--8<--.*+|\[![A-Z]++\])"),
+    ("directive", r"^::: [\w.]++(?:\r?\n[ \t]++\w++:.*+(?:\n[ \t]++[\w-].*+)*+)"),  # mkdocstrings' options.
+    (
+        "directive",
+        r"^[ \t>]*+(?:(?::{3,}+|/{3,}+|!!!|\?\?\?\+?)[ \t]*+[\w.-]++|--8<--.*+|\[![A-Za-z]++\]"
+        r"|\*\[[^\]\n]++\]:|\[(?i:toc)\](?=\s*$))",
+    ),
     ("HTML tag", rf"</?[A-Za-z][\w:.-]*+(?=\s|/?>){_ATTRIBUTES}>"),
     ("link destination", rf"(?<=\]){_PARENTHESES}"),
     ("link definition", rf"{_DEFINITION}\s*+(?:{_BRACES}|<[^<>\n]*+>|\S)++(?:{_TITLE})?[ \t\r]*+$"),
@@ -114,7 +135,7 @@ def _markup(is_markdown: bool) -> re.Pattern[str]:
     ]
     if is_markdown:
         bracket = rf"(?P<bracket>(?=(?P<link_text>{_LABEL})(?!\(|\[[^\]]))\[)"
-        patterns = [r"(?P<escape>\\[\\`<\[\]{])", r"(?P<backticks>`++)", *patterns, bracket]
+        patterns = [r"(?P<backticks>`++)", *patterns, r"(?P<escape>\\[\\`<\[\]{])", bracket]
     return re.compile("|".join(patterns), re.MULTILINE)
 
 

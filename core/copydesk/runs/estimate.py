@@ -1,11 +1,12 @@
 """A dry run: how many pages a request covers, and roughly what they will cost and how long they will take."""
 
+import dataclasses
+import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Literal
-from uuid import UUID
 
 from copydesk.accounts.actor import Actor
 from copydesk.agents.standard import estimate_standard_agent
@@ -14,6 +15,7 @@ from copydesk.errors import CopydeskError
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Usage, estimate_tokens
 from copydesk.providers.link import Models, chat_profile
+from copydesk.providers.provider import ChatModel
 from copydesk.runs.equipment import equip
 from copydesk.runs.plan import Plan, chosen_paths
 from copydesk.runs.run import Run, StepStatus
@@ -107,24 +109,25 @@ class Estimator:
         if not (own := self._plan.workflow and self._plan.workflow.estimate):
             return self._standard
         preamble = Usage(estimate_tokens(self._equipment.preamble))
+        job = dataclasses.replace(self._plan.job, window=self._model.window if self._model else None)
 
         def guess(page: Item) -> Usage:
-            usage = own(self._plan.job, page)
+            usage = own(job, page)
             return usage + preamble if usage.input_tokens else usage
 
         return guess
 
     def _at_once(self, calls: int) -> int:
-        return max(
-            1,
-            min(calls, self._run.request.concurrency or self._models_concurrency(self._equipment.profile_id)),
-        )
+        most = self._run.request.concurrency or (self._model.concurrency if self._model else 1)
+        return max(1, min(calls, most))
 
-    def _models_concurrency(self, profile_id: UUID | None) -> int:
+    @functools.cached_property
+    def _model(self) -> ChatModel | None:
+        profile_id = self._equipment.profile_id
         try:
-            return self._models.link(profile_id).model.concurrency if profile_id else 1
+            return self._models.link(profile_id).model if profile_id else None
         except CopydeskError:  # The run will say what is wrong with the model.
-            return 1
+            return None
 
 
 def _effort(usage: Usage) -> float:

@@ -86,7 +86,9 @@ class Flow:
             paths, selectors = self._context.select_pages(), self._context.plan.selectors
             if not paths:
                 hint = " Case matters." * any("contains:" in selector for selector in selectors)
-                self._journal.warn(f"No page matches {' and '.join(selectors) or 'all'}.{hint}")
+                workflow = self._context.plan.workflow
+                needs = " and needs this agent's work" * bool(workflow and workflow.suits)
+                self._journal.warn(f"No page matches {' and '.join(selectors) or 'all'}{needs}.{hint}")
             self._keep(StepRecord(name=PAGES, output=paths))
         return list(self._recorded[PAGES].output)
 

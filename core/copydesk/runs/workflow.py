@@ -20,6 +20,8 @@ class Job:
     inputs: Any
     """The run's inputs, as an instance of the workflow's `inputs` class."""
     prompt: str
+    window: int | None = None
+    """The model's, if known. Only `estimate` is told, since it has no model to ask."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,6 +28,9 @@ from copydesk_plugins.alt_text.spots import Spot, spots_in, with_alt_texts
 AROUND = 400
 """The characters on each side of an image that the model reads."""
 TOKENS_FOR_AN_IMAGE = 1000
+_REFUSAL = re.compile(
+    r"(?:I['’]m (?:sorry|unable|not able)|Sorry,|I (?:can(?:not|['’]t)|am unable)|As an AI)"
+)
 _LABEL = re.compile(
     r"\A(?:\W*alt[ -]?text\W*:|(?:sure|certainly|here(?: is|['’]s))\b[^\n:]*:)", re.IGNORECASE
 )
@@ -83,7 +86,9 @@ class _Writer:
             return own
         around = re.sub(r"<[^<>]*>", " ", body[max(spot.start - AROUND, 0) : spot.end + AROUND])
         image = self.step.image(media.path) if media else None
-        return self._ask(spot.source, image or self._remote(spot.source), f"{page.title}\n{around}")
+        return self._ask(
+            spot.source, image or self._remote(spot.source), f"{page.title}\n{around}", page.title
+        )
 
     def _media_at(self, page_path: str, source: str) -> Item | None:
         """Generators read a relative address from the file's folder, or from the page's own address."""
@@ -98,20 +103,16 @@ class _Writer:
     def _remote(self, source: str) -> Image | None:
         return Image(source) if self.settings.send_addresses and source.startswith("https://") else None
 
-    def _ask(self, source: str, image: Image | None, around: str) -> str:
+    def _ask(self, source: str, image: Image | None, around: str, title: str = "") -> str:
         """Empty if it is left alone."""
         name, limit = (
             "an embedded image" if source.startswith("data:") else source[-200:],
             self.settings.max_length,
         )
         images = (image,) if image and self.step.model.sees_images else ()
-        if not images:
-            outcome = (
-                "Its alt text is a guess from the words around it." if self.settings.guess else "It is left."
-            )
-            self.step.note(f"The model did not see {name}. {outcome}")
-            if not self.settings.guess:
-                return ""
+        if not images and not self.settings.guess:
+            self.step.note(f"The model did not see {name}. It is left.")
+            return ""
         task = f"{self.settings.instructions} {self.remark}".strip()
         caution = "" if images else " You cannot see it, so say only what its name and the text make certain."
         text = f"Image file: {name}\n\nText around it:\n{around}\n\n{task}{caution}"
@@ -119,10 +120,19 @@ class _Writer:
             question = f"{text} Use at most {max(words, 2)} words. Reply with only the alt text."
             reply = self.step.model.chat([Message("user", question, images=images)], temperature=0.2).text
             if 0 < len(written := " ".join(_LABEL.sub("", reply.strip()).split()).strip('"“”*` ')) <= limit:
-                return written
+                return self._checked(written, name, title, is_guess=not images)
         raise ModelError(
             f"The model's alt text for {name} was empty or over {limit} characters.", code="invalid"
         )
+
+    def _checked(self, written: str, name: str, title: str, *, is_guess: bool) -> str:
+        """With nothing to go on, a model repeats the page's title, which would only hide the gap."""
+        if _REFUSAL.match(written) or (is_guess and written.rstrip(".").casefold() == title.casefold()):
+            self.step.note(f"The model could not tell what {name} shows. It is left.")
+            return ""
+        if is_guess:
+            self.step.note(f"The model did not see {name}. Its alt text is a guess from the words around it.")
+        return written
 
 
 def _lacks_alt_text(page: Item) -> bool:

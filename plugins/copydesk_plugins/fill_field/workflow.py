@@ -5,8 +5,19 @@ from typing import Annotated
 
 from marshmallow.validate import Length, NoneOf, Range
 
-from copydesk import Flow, Item, Job, Message, ModelError, Skip, Step, Usage, Workflow, estimate_tokens
-from copydesk_plugins.fill_field.prose import prose_of
+from copydesk import (
+    Flow,
+    Item,
+    Job,
+    Message,
+    ModelError,
+    Skip,
+    Step,
+    Usage,
+    Workflow,
+    estimate_tokens,
+    prose_of,
+)
 from copydesk_plugins.fill_field.replies import tidy, whole_sentences
 
 CHARACTERS_PER_WORD = 8  # Generous, because models overshoot the number of words that they are given.
@@ -33,7 +44,7 @@ def _fill(step: Step, path: str, settings: Settings, wishes: str) -> str:
         raise Skip("The page has been moved or deleted since the run began.")
     if not settings.overwrite and str(page.fields.get(settings.field) or "").strip():
         raise Skip(f"Someone has written its {settings.field} since the run began.")
-    text = _text_of(page)
+    text = prose_of(page)
     if not text:
         raise Skip("The page has no text.")
     model, room = step.model, settings.page_tokens
@@ -70,13 +81,6 @@ def _fill(step: Step, path: str, settings: Settings, wishes: str) -> str:
     )
 
 
-def _text_of(page: Item) -> str:
-    """A catalogue's row has no body, and is known by its fields."""
-    if "body" in page.fields or page.type in ("media", "data"):
-        return prose_of(page.fields.get("body", ""))
-    return "\n".join(f"{name}: {value}" for name, value in page.fields.items() if value not in (None, "", []))
-
-
 def _question(page: Item, text: str, settings: Settings, wishes: str) -> Message:
     words = max(2, settings.max_length // CHARACTERS_PER_WORD)
     task = " ".join(part for part in (settings.instructions, wishes.strip()) if part)
@@ -88,7 +92,7 @@ def _question(page: Item, text: str, settings: Settings, wishes: str) -> Message
 
 
 def _estimate(job: Job, page: Item) -> Usage:
-    text = _text_of(page)
+    text = prose_of(page, job.settings.page_tokens * 40)
     if not text:
         return Usage()
     around = estimate_tokens(_question(page, "", job.settings, job.prompt).text)

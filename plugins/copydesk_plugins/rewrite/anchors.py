@@ -1,9 +1,10 @@
-"""Keeping the links that lead to a heading of the same page, when the heading is reworded."""
+"""Keeping the links that lead to a heading, when the heading is reworded."""
 
 import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from urllib.parse import unquote
 
 from copydesk_plugins.rewrite.fields import Field
@@ -16,13 +17,13 @@ _MARKUP = re.compile(r"\]\([^()]*+\)|<[^<>]*+>|\{[^{}]*+\}")
 class Anchors:
     """Site generators spell a heading's anchor in many ways, but all keep its letters and digits."""
 
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: Field, linked: Collection[str]) -> None:
         self.notes: list[str] = []
         self._name = field.name
         self._seen: Counter[str] = Counter()
         self._wanted: dict[str, list[str]] = defaultdict(list)
-        own = set(_OWN_ID.findall(field.text))
-        for anchor in sorted({unquote(link) for link in _LINK.findall(field.text) if link not in own}):
+        links, own = [*_LINK.findall(field.text), *linked], set(_OWN_ID.findall(field.text))
+        for anchor in sorted({unquote(link) for link in links if link not in own}):
             self._wanted[_letters(anchor)].append(anchor)
 
     def kept(self, old: str, new: str) -> str:

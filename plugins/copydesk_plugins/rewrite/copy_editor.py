@@ -5,7 +5,8 @@ from typing import Annotated
 
 from marshmallow.validate import Length
 
-from copydesk import Flow, InvalidInput, Item, Job, Skip, Step, Usage, Workflow
+from copydesk import Conflict, Flow, InvalidInput, Item, Job, Skip, Step, Usage, Workflow
+from copydesk_plugins.rewrite.doubts import aside, replacement
 from copydesk_plugins.rewrite.fields import USUAL_FIELDS, FieldNames, SectionTokens, page_at, prose_fields
 from copydesk_plugins.rewrite.task import Task
 
@@ -36,6 +37,7 @@ def _task(settings: Settings, remark: str) -> Task:
         lengths=(0.25, 2.5) if remark.strip() else (0.5, 1.5),  # A reviewer may ask for less or for more.
         token_growth=2,
         usual_growth=1,
+        doubts=[aside] if remark.strip() else [aside, replacement],
         example=("Read <98>teh guide</98>, or ask <99/>.", "Read <98>the guide</98>, or ask <99/>."),
     )
 
@@ -49,13 +51,13 @@ def _edit(step: Step, path: str, settings: Settings, remark: str) -> str:
 
     page, content_type = page_at(step, path)
     rewriter = Rewriter(step, _task(settings, remark), prose_fields(page, settings.fields, content_type))
-    if not any(document.prose for document in rewriter.documents):
+    if not any(document.prose for document in rewriter.parts):
         raise Skip("The page has no text.")
     failures = list(rewriter.failures())
     for failure in failures:
         step.note(f"Left as it was, after two tries: {failure.place}. {failure.fault}")
-    edited = []
-    for name, value in rewriter.values().items():
+    edited, has_new_headings = [], any(document.has_new_headings for document in rewriter.documents)
+    for name, value in rewriter.values(_linked_anchors(step, path) if has_new_headings else ()).items():
         if value != page.fields[name]:
             try:
                 step.content.set_field(path, name, value)
@@ -66,8 +68,16 @@ def _edit(step: Step, path: str, settings: Settings, remark: str) -> str:
     return f"{summary} Sections that could not be edited: {len(failures)}." if failures else summary
 
 
+def _linked_anchors(step: Step, path: str) -> list[str]:
+    try:
+        return [link.target.partition("#")[2] for link in step.content.links_to(path) if "#" in link.target]
+    except Conflict:
+        step.note("A heading was reworded while links were being indexed. Check those that lead to it.")
+        return []
+
+
 def _estimate(job: Job, page: Item) -> Usage:
-    return _task(job.settings, job.prompt).estimate(prose_fields(page, job.settings.fields, {}))
+    return _task(job.settings, job.prompt).estimate(prose_fields(page, job.settings.fields, {}), job.window)
 
 
 COPY_EDIT = Workflow(
@@ -77,5 +87,6 @@ COPY_EDIT = Workflow(
     run=_edit_all,
     settings=Settings,
     scopes=("content-read", "content-write"),
+    suits=lambda job, page: bool(prose_fields(page, job.settings.fields, {})),
     estimate=_estimate,
 )

@@ -3,11 +3,12 @@
 import itertools
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from copydesk import Markup
 from copydesk_plugins.rewrite.anchors import Anchors
-from copydesk_plugins.rewrite.fields import Field
+from copydesk_plugins.rewrite.fields import Field, Syntax
+from copydesk_plugins.rewrite.labels import labels_in, relabelled
 from copydesk_plugins.rewrite.marks import find_marks
 from copydesk_plugins.rewrite.passages import Layout, Passage
 from copydesk_plugins.rewrite.placeholders import LETTER, Masking
@@ -73,7 +74,7 @@ class Prose:
 
 
 class Document:
-    def __init__(self, field: Field, numbers: Iterator[int]) -> None:
+    def __init__(self, field: Field, numbers: Iterator[int], *, is_label: bool = False) -> None:
         text, is_markdown = field.text, field.syntax != "html"
         markup = Markup(text, is_markdown=is_markdown)
         marks = find_marks(text, markup, is_markdown=is_markdown)
@@ -87,19 +88,35 @@ class Document:
             prose = Prose(field, passage, Masking(text, layout.view, start, end, own, numbers))
             if LETTER.search(prose.shown):
                 self.prose.append(prose)
+        syntax: Syntax = "text" if is_markdown else "html"
+        self._labels = {
+            label: Document(Field(f"a label in {field.name}", label, syntax), numbers, is_label=True)
+            for label in ([] if is_label else labels_in(field))
+        }
 
-    def written(self) -> tuple[str, list[str]]:
-        """The text with each passage's new words, and the notes on it."""
+    @property
+    def parts(self) -> list["Document"]:
+        return [self, *self._labels.values()]
+
+    @property
+    def has_new_headings(self) -> bool:
+        return any(prose.is_changed and prose.passage.lead.startswith("#") for prose in self.prose)
+
+    def written(self, linked: Collection[str] = ()) -> tuple[str, list[str]]:
+        """The text with its new words, and the notes on it. Other pages lead to the anchors in `linked`."""
         text = self.field.text
         newline = "\r\n" if "\r\n" in text else "\n"
-        anchors, pieces, copied = Anchors(self.field), [], 0
+        anchors, pieces, copied = Anchors(self.field, linked), [], 0
         for prose in self.prose:
             new = prose.written(newline) if prose.is_changed else prose.source
             if prose.passage.lead.startswith("#"):
                 new = anchors.kept(prose.source, new)
             pieces += [text[copied : prose.passage.start], new]
             copied = prose.passage.end
-        return "".join(pieces) + text[copied:], anchors.notes
+        text = "".join(pieces) + text[copied:]
+        if labels := {old: label.written()[0] for old, label in self._labels.items()}:
+            text = relabelled(text, self.field, labels)
+        return text, anchors.notes
 
 
 def documents_of(fields: list[Field]) -> list[Document]:

@@ -1,6 +1,7 @@
 """The stretches of a text that a model must not change, and the part that each plays in a sentence."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from copydesk import Markup
 
 BLOCK_FILL, INLINE_FILL = "\0", "\1"
 ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
+TAG = re.compile(r"<(/?)([\w:.-]+)")
 
 
 class Role(Enum):
@@ -41,25 +43,32 @@ _BLOCK_TAG = re.compile(
 _TEMPLATE_TAG = re.compile(r"(?:\{\{[<%-]?|\{%-?|\[)\s*+(?P<closes>/|end)?\s*+(?P<name>[\w-]*+)")
 _BRANCHES = frozenset({"if", "else", "elif", "elsif", "when", "range", "with"})
 _NAME = r"[A-Za-z0-9_-]++"
+_ENDINGS = (
+    "com|org|net|gov|edu|io|html?|md|pdf|png|jpe?g|gif|svg|webp|json|ya?ml|toml|txt|csv|xml|zip|docx|xlsx"
+)
 # What no markup gives away. Each begins only where a word does, which keeps the scan linear.
 _PLAIN = re.compile(
     rf"(?P<ENTITY>{ENTITY})"
     r"|(?P<BLOCK><!(?i:doctype)[^<>]*+>|^[ \t]*+===[!+]* \".*+)"
     r"|(?P<ADDRESS>(?a:(?<![\w.+-])<?[\w.+-]++@[\w-]++(?:\.[\w-]++)++>?"
     r"|(?<![\w/.<*)\ufffc])(?:~|\.{1,2})?(?:/[\w~%#?=-]++(?:\.\w++)*+)++/?"
-    r"|(?<![\w.-])(?:[\w-]++\.)++(?:com|org|net|gov|edu|io|html?|md|pdf|png|jpg|json|ya?ml)\b"
+    rf"|\b[A-Z]:(?:\\\w++)++|(?<![\w.-])(?:[\w-]++\.)++(?:{_ENDINGS})\b"
     r"(?:/[\w~%#?=-]*+(?:\.\w++)*+)*+))"
-    rf"|(?P<WORD>(?a:(?<![\w#&])[@#][a-z]{_NAME}|(?<![\w:]):[a-z]{_NAME}:)"
+    rf"|(?P<WORD>(?a:(?<![\w#&])[@#][a-z]{_NAME}|(?<![\w:]):[a-z]{_NAME}:"
+    r"|(?<![\w-])--[a-z][\w-]*+|(?<![^\W_])[A-Za-z0-9]++(?:_[A-Za-z0-9]++)++|(?<!\w)\$[A-Z_]{2,}+\b"
+    r"|(?<![\w%])%(?:\d\$)?[sd]\b|\+\+[\w-]++(?:\+[\w-]++)*+\+\+)"
     r"|\\[!-/:-@\[-`{-~]|<(?=/?\d)(?:/?\d++ ?/?>)?|[\0\1])",
     re.MULTILINE,
 )
 _BARE_SHORTCODE = re.compile(r"\[[a-z][a-z0-9_-]*+(?: (?=[^\[\]\n]*[=/])[^\[\]\n]*+)?\]")
+_KEPT_TAG = re.compile(r"""<([\w-]++)\s(?=[^<>]*(?:\btranslate=["']?no\b|\bnotranslate\b))[^<>]*+(?<!/)>""")
 _TO_LINE_END = re.compile(r"[^\r\n]*")
 
 
 def find_marks(text: str, markup: Markup, *, is_markdown: bool) -> list[Mark]:
     """In order, and none overlaps another."""
     spans = markup.spans()
+    spans += _kept_elements(text, spans)
     tags = (_TEMPLATE_TAG.match(text, start, end) for start, end, _ in spans)
     paired = _BRANCHES | {tag["name"] for tag in tags if tag and tag["closes"]}
     marks = _merged(_marked(text, markup, *span, paired) for span in spans)
@@ -81,6 +90,20 @@ def filled(text: str, marks: Iterable[Mark], block: str = BLOCK_FILL, inline: st
     return "".join(pieces) + text[copied:]
 
 
+def _kept_elements(text: str, spans: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+    """Those that their author marked as not to be translated."""
+    opened: defaultdict[str, list[int]] = defaultdict(list)
+    kept = []
+    for start, end, reason in sorted(spans):
+        if reason == "HTML tag" and (tag := TAG.match(text, start)) and text[end - 2] != "/":
+            starts = opened[tag[2].lower()]
+            if not tag[1]:
+                starts.append(start)
+            elif starts and _KEPT_TAG.match(text, first := starts.pop()):
+                kept.append((first, end, "code"))
+    return kept
+
+
 def _marked(text: str, markup: Markup, start: int, end: int, reason: str, paired: frozenset[str]) -> Mark:
     found, before = text[start:end], text[start - 1 : start]
     if reason == "directive":
@@ -89,6 +112,7 @@ def _marked(text: str, markup: Markup, start: int, end: int, reason: str, paired
         reason in ("comment", "link definition", "import or export")
         or end > markup.end_of_block(start)
         or found.endswith("\n")
+        or (reason == "formula" and "\n" in found and before in ("", "\n"))
         or _BLOCK_TAG.match(found)
         or found.startswith("{#")
         or (found.startswith(("{:", "{.", "{/*")) and not before.strip())
@@ -109,6 +133,8 @@ def _marked(text: str, markup: Markup, start: int, end: int, reason: str, paired
             return Mark(start, end, Role.CONTROL)
         case "template tag" | "shortcode" if found.startswith(("{:", "{.")):
             return Mark(start - 1, end, Role.WORD)  # Attributes belong to what they touch.
+        case "template tag" if before in ("$", "%"):
+            return Mark(start - 1, end, Role.WORD)
         case "template tag" | "shortcode":
             tag = _TEMPLATE_TAG.match(found)
             if not tag or tag["closes"] or tag["name"] in paired:

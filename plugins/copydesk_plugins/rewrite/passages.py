@@ -25,6 +25,7 @@ _HTML_PREFIX = re.compile(r"(?P<indent>[ \t]*+)(?P<level>(?!))?")
 _HTML_OPENER = re.compile(r"<(?:h(?P<level>[1-6])|li)\b", re.IGNORECASE)
 _RUN, _CELL = re.compile(f"[^{BLOCK_FILL}]+"), re.compile(f"[^{BLOCK_FILL}|]+")
 _WRAP = re.compile(r"[ \t]?\r?\n[ \t>]*+")
+_LETTERED = re.compile(r"\(?[a-z][.)] ")
 _ONLY_MARKS = re.compile(f"[{INLINE_FILL} \t]+")
 
 
@@ -130,8 +131,10 @@ class Layout:
         return bool(ENDS_SENTENCE.search(words)) or (length < NARROWEST and not after[0].islower())
 
     def _stands_apart(self, line: Passage, following: Passage) -> bool:
-        """Whether one is a line of tags above or below the prose."""
+        """Whether one is a line of tags above or below the prose, or begins an item of a lettered list."""
         words, after = self._seen(line), self._seen(following)
+        if _LETTERED.match(after):
+            return True
         if _ONLY_MARKS.fullmatch(words):
             return after[0].isupper()
         return bool(_ONLY_MARKS.fullmatch(after) and ENDS_SENTENCE.search(words))

@@ -9,12 +9,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 
-from copydesk_plugins.rewrite.marks import ENTITY, Mark, Role
+from copydesk_plugins.rewrite.marks import ENTITY, TAG, Mark, Role
 from copydesk_plugins.rewrite.task import PLACEHOLDER
 
 LETTER = re.compile(r"[^\W\d_]")
 _LOOSE_PLACEHOLDER = re.compile(r"<(/?)(\d+) ?/?>(</\2>)?")
-_TAG = re.compile(r"<(/?)([\w:.-]+)")
 _EMPTY_TAG = re.compile(r"<(?i:img|input|wbr)\b|.*/>\Z", re.DOTALL)
 _IN_ORDER = (Role.CONTROL, Role.TAG, Role.LINK_END)
 _BRACKET = re.compile(r"!?\[|\]")
@@ -136,7 +135,7 @@ def _closers(text: str, marks: list[Mark]) -> dict[Mark, Mark]:
     for mark in marks:
         if mark.role not in (Role.TAG, Role.LINK_END) or _EMPTY_TAG.match(text, mark.start, mark.end):
             continue
-        tag = _TAG.match(text, mark.start)
+        tag = TAG.match(text, mark.start)
         name = tag[2].lower() if tag else "link"
         if not (tag[1] if tag else mark.role is Role.LINK_END):
             opened.append((name, mark))

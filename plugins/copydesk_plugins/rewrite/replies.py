@@ -1,5 +1,6 @@
 """Reading a model's reply to a section, and finding what is wrong with it."""
 
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -9,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from copydesk import Markup
 from copydesk_plugins.rewrite.placeholders import LETTER
-from copydesk_plugins.rewrite.scripts import ENDS_SENTENCE, columns
+from copydesk_plugins.rewrite.scripts import ENDS_SENTENCE, columns, likeness
 from copydesk_plugins.rewrite.sections import Line
 from copydesk_plugins.rewrite.task import PLACEHOLDER
 
@@ -58,7 +59,15 @@ def read_reply(reply: str, section: Sequence[Line], lengths: tuple[float, float]
         except Fault as fault:
             raise Fault(f"{fault} in the line that begins “{line.text[:40].strip()}”") from None
         texts.append(text)
+    _check_repeats(section, texts)
     return texts
+
+
+def _check_repeats(section: Sequence[Line], texts: list[str]) -> None:
+    """A model that loses its place gives one line's text for the next as well."""
+    for (line, text), (following, again) in itertools.pairwise(zip(section, texts, strict=True)):
+        if text == again and len(text) > 4 * SLACK and likeness(line.text, following.text) < 0.5:
+            raise Fault(f"repeated a line in place of “{following.text[:40].strip()}”")
 
 
 def _lines_of(reply: str, section: Sequence[Line]) -> list[str]:
@@ -157,6 +166,8 @@ def _check_markup(line: Line, text: str) -> None:
     for sign in _SIGNS if is_html else f"{_SIGNS}<":
         if text.count(sign) > line.text.count(sign):
             raise Fault(f"added the markup {sign}")
+    if text.count("[") - text.count("]") != line.text.count("[") - line.text.count("]"):
+        raise Fault("lost a square bracket")
     if added := _spans(text) - _spans(line.text):
         raise Fault(f"added markup of its own ({next(iter(added))})")
     if not is_html and _elements(line, text) != _elements(line, line.text):

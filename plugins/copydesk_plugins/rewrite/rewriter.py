@@ -1,7 +1,7 @@
 """Taking a page's fields through a model, section by section."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from copydesk import ModelError, Step
@@ -10,12 +10,10 @@ from copydesk_plugins.rewrite.fields import Field
 from copydesk_plugins.rewrite.replies import Fault, read_reply
 from copydesk_plugins.rewrite.scripts import joined
 from copydesk_plugins.rewrite.sections import Line, take_section
-from copydesk_plugins.rewrite.task import Task
+from copydesk_plugins.rewrite.task import Task, reads_singly
 
 SMALLEST_SECTION = 40
 SMALL_WINDOW = 8192
-TINY_WINDOW = 4096
-"""Its model is likely to lose count of lines, so it is given one passage at a time."""
 SPARE_TOKENS = 150
 """For the chat template, and for the fault that a second try names."""
 
@@ -29,15 +27,16 @@ class FailedSection:
 class Rewriter:
     def __init__(self, step: Step, task: Task, fields: list[Field]) -> None:
         self.documents = documents_of(fields)
+        self.parts = [part for document in self.documents for part in document.parts]
         self._step = step
         self._model = step.model
         self._task = task
 
     def failures(self) -> Iterator[FailedSection]:
         """Does the work, and yields each section that stays as it was."""
-        waiting, texts = _lines_of(self.documents), defaultdict[Prose, list[str]](list)
+        waiting, texts = _lines_of(self.parts), defaultdict[Prose, list[str]](list)
         room = self._room() if waiting else 0
-        singly = bool(waiting) and 0 < (self._model.window or 0) <= TINY_WINDOW
+        singly = bool(waiting) and reads_singly(self._model.window)
         while waiting:
             section = take_section(waiting, room, self._model.count_tokens, singly=singly)
             size = self._model.count_tokens(_text_of(section))
@@ -57,11 +56,11 @@ class Rewriter:
                 prose.shown if "".join(parts) == prose.shown else joined([part.strip() for part in parts])
             )
 
-    def values(self) -> dict[str, str]:
-        """Each field's new text."""
+    def values(self, linked: Collection[str] = ()) -> dict[str, str]:
+        """Each field's new text. `linked` are the anchors that other pages lead to."""
         values = {}
         for document in self.documents:
-            values[document.field.name], notes = document.written()
+            values[document.field.name], notes = document.written(linked)
             for note in notes:
                 self._step.note(note)
         return values
@@ -105,16 +104,20 @@ class Rewriter:
             raise
         if model.input_was_cut:
             raise Fault("was to a text that a guardrail or the model's window had shortened")
-        return read_reply(reply.text, section, self._task.lengths)
+        texts = read_reply(reply.text, section, self._task.lengths)
+        for line, new in zip(section, texts, strict=True):
+            if found := next(filter(None, (doubt(line.text, new) for doubt in self._task.doubts)), None):
+                raise Fault(f"{found} in the line that begins “{line.text[:40].strip()}”")
+        return texts
 
     def _place(self, section: list[Line]) -> str:
         places = []
-        for document in self.documents:
+        for document in self.parts:
             if own := [line.prose.passage for line in section if line.prose.field is document.field]:
                 first, last = document.line_at(own[0].start), document.line_at(own[-1].end - 1)
                 lines = f"line {first}" if first == last else f"lines {first} to {last}"
                 places.append(document.field.name + f" ({lines})" * ("\n" in document.field.text))
-        return ", ".join(places)
+        return ", ".join(dict.fromkeys(places))
 
 
 class _CutOff(Fault):

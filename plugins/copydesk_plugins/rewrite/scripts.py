@@ -29,3 +29,11 @@ def space_between(left: str, right: str) -> str:
 def joined(parts: list[str]) -> str:
     spaces = ["", *map(space_between, parts, parts[1:])]
     return "".join(space + part for space, part in zip(spaces, parts, strict=True))
+
+
+def likeness(old: str, new: str) -> float:
+    """The share of the old text's runs of three characters that the new one has too."""
+    before, after = (
+        {text[n : n + 3] for n in range(len(text) - 2)} for text in (old.casefold(), new.casefold())
+    )
+    return len(before & after) / len(before) if before else 1

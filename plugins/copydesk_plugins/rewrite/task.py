@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from copydesk import Message, Usage, estimate_tokens
@@ -12,6 +12,13 @@ PLACEHOLDER = re.compile(r"(</?\d+/?>)")
 _MOSTLY_MASKED = re.compile(r"```[^`]*+```|<[^<>]*+>|\{[^{}]*+\}|\]\([^()]*+\)|https?://\S++")
 _USUAL_FILL = 0.8
 """Of a section, since most end early at a heading."""
+_PASSAGE_START = re.compile(r"(?:\A|\n[ \t\r]*+\n|\n[ \t>]*+(?:[-+*]|\d++\.) |\|)[^|\n]*?[^\W\d]")
+TINY_WINDOW = 4096
+
+
+def reads_singly(window: int | None) -> bool:
+    """A model with a tiny window is likely to lose count of lines, so it is given one passage at a time."""
+    return 0 < (window or 0) <= TINY_WINDOW
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +33,8 @@ class Task:
     token_growth: int
     """How many tokens of reply to leave room for, for each of a section."""
     usual_growth: float
+    doubts: Sequence[Callable[[str, str], str]]
+    """What else may be wrong with a line's new text, given its old one."""
     example: tuple[str, str] | None = None
     """A text with placeholders and its reply. If a small model parrots it, the placeholders give it away."""
 
@@ -36,14 +45,16 @@ class Task:
             messages += [Message("user", self.example[0]), Message("assistant", self.example[1])]
         return [*messages, Message("user", section)]
 
-    def estimate(self, fields: Sequence[Field]) -> Usage:
-        """Without second tries. It does not parse, because a dry run asks about every page of a site."""
-        text = "\n".join(_MOSTLY_MASKED.sub("<1/>", field.text) for field in fields)
+    def estimate(self, fields: Sequence[Field], window: int | None) -> Usage:
+        """Without second tries. It does not parse, because a dry run is made at each keystroke."""
+        text = "\n\n".join(_MOSTLY_MASKED.sub("<1/>", field.text) for field in fields)
         size = estimate_tokens(text)
         around = sum(
             estimate_tokens(each.text) for each in self.messages("<1>\n<2/>" if "<1/>" in text else "\n")
         )
         sections = math.ceil(size / (self.section_tokens * _USUAL_FILL))
+        if reads_singly(window):
+            sections = max(sections, len(_PASSAGE_START.findall(text)))
         return Usage(size + sections * around, round(size * self.usual_growth))
 
     def _instructions(self, placeholders: Sequence[str], has_lines: bool, fault: str) -> str:

@@ -1,7 +1,7 @@
 """Translating each page, into a variant of its own fields or into a copy."""
 
-import re
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -9,13 +9,14 @@ from marshmallow import ValidationError
 from marshmallow.validate import Length, Regexp
 
 from copydesk import Flow, InvalidInput, Item, Job, ModelError, Skip, Step, Usage, Workflow
+from copydesk_plugins.rewrite.copies import Relinker, copied_fields
+from copydesk_plugins.rewrite.doubts import aside, summary
 from copydesk_plugins.rewrite.fields import (
     USUAL_FIELDS,
     Field,
     FieldNames,
     SectionTokens,
     declaration,
-    is_from_wordpress,
     page_at,
     prose_fields,
 )
@@ -23,8 +24,6 @@ from copydesk_plugins.rewrite.languages import name_of, tag_of
 from copydesk_plugins.rewrite.task import Task
 
 _PATH = Regexp(r"(?:(?:/[^/.\\*\0-\x1f][^/\\*\0-\x1f]*)+/?)?\Z", error="Write a path such as /de.")
-_ADDRESS_FIELDS = ("permalink", "redirect_from", "aliases", "url")
-_RELATIVE_LINK = re.compile(r"""(?:\]\(|(?:href|src)=["'])(?![a-z]+:)[\w.]""")
 SENTENCE_WORDS = 6
 """What is shorter may well be the same in both languages."""
 
@@ -87,13 +86,18 @@ def _task(job: Job) -> Task:
         lengths=(0.3, 3),
         token_growth=3,
         usual_growth=1.4,
+        doubts=[summary] if job.inputs.tag.partition("-")[0] == "en" else [summary, aside],
     )
 
 
 def _translate_all(flow: Flow) -> None:
     job = Job(settings=flow.settings, inputs=flow.inputs, prompt=flow.prompt)
-    translate = _into_copy if job.inputs.copy_under else _into_variant
-    flow.map("pages", flow.pages(), lambda step, path: translate(step, path, job))
+    paths = flow.pages()
+    if job.inputs.copy_under:
+        covered = set(paths)
+        flow.map("pages", paths, lambda step, path: _into_copy(step, path, job, covered))
+    else:
+        flow.map("pages", paths, lambda step, path: _into_variant(step, path, job))
 
 
 def _into_variant(step: Step, path: str, job: Job) -> str:
@@ -116,35 +120,34 @@ def _into_variant(step: Step, path: str, job: Job) -> str:
     return f"Translated {', '.join(values)}."
 
 
-def _into_copy(step: Step, path: str, job: Job) -> str:
+def _into_copy(step: Step, path: str, job: Job, covered: Set[str]) -> str:
     page, content_type = page_at(step, path)
     target, fields = job.inputs.copy_path(path), _untranslated(page, job, content_type)
     copy = step.content.find(target)
     if copy and not job.inputs.overwrite:
         raise Skip(f"There is a page at {target} already.")
     if not fields:
-        raise Skip(
-            "A media item is not copied." if page.type == "media" else "The page has no text to translate."
-        )
-    values = _translated(step, fields, job)
+        raise Skip("The page has no text to translate.")
+    translated = _translated(step, fields, job)
+    relinker = Relinker(lambda linked: _copy_of(step, linked, job.inputs, covered))
+    values = {each.name: relinker.relinked(translated[each.name], each) for each in fields}
     if copy:
         for name, value in values.items():
             step.content.set_field(target, name, value)
     else:
-        step.content.create(target, _copied_fields(page, job.inputs.tag) | values, page.type)
-    if any(map(_RELATIVE_LINK.search, values.values())):
-        step.note(f"Its relative links now start from {target}. Check that what they lead to is there too.")
+        step.content.create(target, copied_fields(page, job.inputs.tag) | values, page.type)
+    for note in relinker.notes(target):
+        step.note(note)
     return f"Translated into {target}."
 
 
-def _copied_fields(page: Item, tag: str) -> dict[str, Any]:
-    """Two pages cannot have one address, and a copy of a published post is not yet published."""
-    left_out = (*_ADDRESS_FIELDS, "status") if is_from_wordpress(page) else _ADDRESS_FIELDS
-    return {
-        name: tag if name in ("lang", "locale") else value
-        for name, value in page.fields.items()
-        if "@" not in name and (name not in left_out or (name == "url" and "://" in str(value)))
-    }
+def _copy_of(step: Step, path: str, inputs: Inputs, covered: Set[str]) -> str | None:
+    with contextlib.suppress(InvalidInput):  # Not everything that a link names can be a path.
+        if path in covered or step.content.find(inputs.copy_path(path)):
+            return inputs.copy_path(path)
+        if (page := step.content.find(path)) and page.type != "media":
+            return path
+    return None
 
 
 def _untranslated(page: Item, job: Job, content_type: Mapping[str, Any]) -> list[Field]:
@@ -183,7 +186,7 @@ def _translated(step: Step, fields: list[Field], job: Job) -> dict[str, str]:
 
 
 def _estimate(job: Job, page: Item) -> Usage:
-    return _task(job).estimate(_untranslated(page, job, {}))
+    return _task(job).estimate(_untranslated(page, job, {}), job.window)
 
 
 TRANSLATE = Workflow(
@@ -195,5 +198,6 @@ TRANSLATE = Workflow(
     inputs=Inputs,
     scopes=("content-read", "content-write"),
     selectors=lambda job: [f"not:under:{job.inputs.copy_under}"] if job.inputs.copy_under else [],
+    suits=lambda job, page: bool(_untranslated(page, job, {})),
     estimate=_estimate,
 )

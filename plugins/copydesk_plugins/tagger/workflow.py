@@ -13,7 +13,6 @@ from copydesk import (
     Flow,
     Item,
     Job,
-    Markup,
     Message,
     Model,
     ModelError,
@@ -23,6 +22,7 @@ from copydesk import (
     Workflow,
     estimate_tokens,
     parse_output,
+    prose_of,
 )
 from copydesk_plugins.tagger.vocabulary import (
     MAX_NEW_TAG_LENGTH,
@@ -89,8 +89,12 @@ def _tag(step: Step, path: str, settings: Settings, vocabulary: Vocabulary, wish
     if not (text := _words_of(page, settings)):
         raise Skip("The page has no text.")
 
-    task = _task(vocabulary, held, room, wishes)
-    chosen = _ask(step.model, text, task, settings, _reply_schema(vocabulary, room))
+    # Offered a tag that the page has, a small model gives that one and no other.
+    offered = Vocabulary(distinct(vocabulary.tags, beside=held), vocabulary.is_closed)
+    if offered.is_closed and not offered.tags:
+        raise Skip("It has every tag that is allowed.")
+    task = _task(offered, held, room, wishes)
+    chosen = _ask(step.model, text, task, settings, _reply_schema(offered, room))
     if refused := [tag for tag in chosen if vocabulary.spelling(tag) is None]:
         step.note(f"Left out, as not allowed: {', '.join(refused):.200}")
     if not (added := distinct(filter(None, map(vocabulary.spelling, chosen)), beside=held)[:room]):
@@ -116,15 +120,7 @@ def _declared_choices(content: Draft, page: Item, field: str) -> list[str]:
 
 
 def _words_of(page: Item, settings: Settings) -> str:
-    """Its beginning, without markup. A catalogue's row has no body, and is known by its fields."""
-    if "body" in page.fields or page.type in ("media", "data"):
-        body, kept, position = page.fields.get("body", "")[: settings.page_tokens * 40], [], 0
-        for start, end, _ in sorted(Markup(body).spans()):
-            kept.append(body[position:start])
-            position = max(position, end)
-        text = " ".join(" ".join([*kept, body[position:]]).split())
-    else:
-        text = "\n".join(f"{name}: {value}" for name, value in page.fields.items() if value)
+    text = prose_of(page, settings.page_tokens * 40)
     return f"Page title: {page.title or page.path}\n\nPage text:\n{text}" if re.search(r"\w", text) else ""
 
 
@@ -141,7 +137,7 @@ def _task(vocabulary: Vocabulary, held: list[Any], room: int, wishes: str) -> st
     parts = (
         f"Choose up to {room} tags that say what this page is mainly about, the best first.",
         source,
-        f"It has these already: {json.dumps(held, ensure_ascii=False)}." if held else "",
+        f"Do not repeat those that it has: {json.dumps(held, ensure_ascii=False)}." if held else "",
         wishes.strip(),
         'Reply in JSON, as {"tags": [...]}.',
     )
@@ -171,6 +167,13 @@ def _listing(rules: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": {"tags": {"type": "array", **rules}}, "required": ["tags"]}
 
 
+def _has_room(job: Job, page: Item) -> bool:
+    """A field that is no list counts, so that the run can say why it was left."""
+    held = page.fields.get(job.settings.field)
+    is_full = isinstance(held, list) and len(held) >= job.settings.max_tags
+    return not is_full and bool(page.fields.get("body", "").strip() or prose_of(page))
+
+
 def _estimate(job: Job, page: Item) -> Usage:
     settings: Settings = job.settings
     if not (text := _words_of(page, settings)):
@@ -190,5 +193,6 @@ TAG = Workflow(
     settings=Settings,
     inputs=Inputs,
     scopes=("content-read", "content-write"),
+    suits=_has_room,
     estimate=_estimate,
 )

@@ -97,3 +97,12 @@ def test_an_image_travels_in_openais_format():
         {"type": "image_url", "image_url": {"url": "data:image/gif;base64,R0lGODlh"}},
         {"type": "text", "text": "What?"},
     ]
+
+
+@pytest.mark.parametrize("reply", ["Composting at home.", "I'm sorry, I can't see the image."])
+def test_the_pages_title_or_a_refusal_is_no_alt_text(site, reply):
+    site.add_page("/a", title="Composting at home", body="![](/IMG_2041.jpg)")
+    site.model.script(reply)
+    run = site.run("alt-text")
+    assert run["changeSetId"] is None
+    assert "could not tell what /IMG_2041.jpg shows" in site.items(run)["/a"].notes[0]

@@ -1,7 +1,6 @@
 import pytest
 
-from copydesk import ChatReply, Message, estimate_tokens
-from copydesk_plugins.fill_field.prose import prose_of
+from copydesk import ChatReply, Message, estimate_tokens, prose_of
 from copydesk_plugins.fill_field.replies import tidy, whole_sentences
 
 LONG = "This sentence goes on and on " * 8
@@ -62,12 +61,14 @@ def test_any_field_can_be_filled_or_overwritten(site):
         ("# Title\n\nSee [the\nshop]({% page '/shop' %}) and `code`.", "Title\nSee the shop and code."),
         ("{% comment %}Hidden{% endcomment %}<div>Fish &amp; chips</div>", "Fish & chips"),
         ("![Alt](a.png)\n\n---\n\n<script>\nx = 1\n</script>", ""),
+        ('import A from "a"\n\n{{< note >}}Hi{{< /note >}} [gallery ids="1"]', "Hi"),
         ("Prose.\n\n```\ncode\n```", "Prose."),
         ("```\nonly code\n```", "only code"),
     ],
 )
-def test_markup_is_not_shown_to_the_model(markdown, prose):
-    assert prose_of(markdown) == prose
+def test_markup_is_not_shown_to_the_model(site, markdown, prose):
+    site.add_page("/a", body=markdown)
+    assert prose_of(site.page("/a")) == prose
 
 
 @pytest.mark.parametrize(

@@ -91,3 +91,13 @@ def test_findings_are_paged_across_a_trial_and_its_rest(any_site):
     for skip in range(17):
         page = runs.findings(site.admin, rest, skip, 4)
         assert (page.total, page.items) == (15, whole[skip : skip + 4])
+
+
+def test_a_small_model_is_told_the_date_and_may_not_go_on_about_a_short_page(site):
+    site.model.window = 4096
+    site.add_page("/a", body="We moved in 2019.")
+    site.model.script(findings())
+    site.run("reporter", inputs=YEARS)
+    (request,) = site.model.requests
+    assert re.search(r"Today is \d\d \w+ \d{4}", request.messages[-1].text)
+    assert request.schema["properties"]["findings"]["maxItems"] == 2

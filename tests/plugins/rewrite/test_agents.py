@@ -125,7 +125,7 @@ def test_a_variant_is_made_only_of_what_lacks_one_unless_asked(shouting):
     assert all(part in instructions(shouting) for part in ("Brazilian Portuguese", "Say você."))
     shouting.apply(run)
     run = shouting.run("translator", inputs={"language": "Brazilian Portuguese"})
-    assert shouting.items(run)["/a"].notes == ["It is translated already."]
+    assert (run["status"], run["items"]["total"]) == ("completed", 0)
     run = shouting.run("translator", inputs={"language": "pt-BR", "overwrite": True})
     assert staged(shouting, run) == {"title@pt-BR": "HOURS"}
 
@@ -214,6 +214,13 @@ def test_bad_inputs_are_refused_by_name(site, inputs, name):
     assert list(raised.value.errors) == [name]
 
 
+def test_the_estimate_knows_that_a_tiny_window_takes_a_call_for_each_passage(shouting):
+    shouting.model.window = 4096
+    shouting.add_page("/a", body="## Hours\n\nWe open early\nand close late.\n\n- Books\n- Maps\n\n" * 10)
+    usage = shouting.core.runs.estimate(shouting.admin, RunRequest(agent="copy-editor")).usage
+    assert usage.input_tokens == pytest.approx(shouting.run("copy-editor")["usage"]["inputTokens"], rel=0.3)
+
+
 @pytest.mark.parametrize(("agent", "inputs"), [("copy-editor", {}), ("translator", GERMAN)])
 def test_the_estimate_is_near_what_a_run_takes(shouting, agent, inputs):
     shouting.add_page("/a", title="Long", body=LONG + "```\n" + "code\n" * 2000 + "```")
@@ -221,3 +228,38 @@ def test_the_estimate_is_near_what_a_run_takes(shouting, agent, inputs):
     spent = shouting.run(agent, inputs=inputs)["usage"]
     assert usage.input_tokens == pytest.approx(spent["inputTokens"], rel=0.3)
     assert usage.output_tokens == pytest.approx(spent["outputTokens"], rel=0.5)
+
+
+OPEN, BRING = "We open at nine on every day of the week.", "Bring your card if you wish to borrow a book."
+
+
+@pytest.mark.parametrize(
+    ("body", "reply", "fault"),
+    [
+        ("Opening hours", "No changes needed.", "remark"),
+        (OPEN, f"{OPEN} (Note: this is fine.)", "remark"),
+        ("How do I reset my password?", "Go to Account, then click the link.", "replaced the text"),
+        ("图书馆工作日九点开门，五点关门。", "The library opens at nine.", "replaced the text"),
+        (f"{OPEN}\n\n{BRING}", f"{OPEN}\n\n{OPEN}", "repeated a line"),
+    ],
+)
+def test_a_reply_that_is_no_edit_is_not_staged(site, body, reply, fault):
+    site.add_page("/a", body=body)
+    site.model.respond(lambda _: reply)
+    run = site.run("copy-editor")
+    assert staged(site, run) == {}
+    assert fault in site.items(run)["/a"].notes[0]
+
+
+def test_a_summary_is_no_translation(site):
+    site.add_page("/a", body=f"{OPEN} {BRING} {OPEN}")
+    site.model.respond(lambda _: "Wir öffnen an jedem Tag der Woche um neun.")
+    assert "left out sentences" in site.run("translator", inputs=GERMAN)["error"]["message"]
+
+
+def test_a_translation_into_english_may_sound_like_a_remark(site):
+    site.add_page("/a", body="Keine Änderungen nötig.")
+    site.model.script("No changes needed.")
+    assert staged(site, site.run("translator", inputs={"language": "en"})) == {
+        "body@en": "No changes needed."
+    }

@@ -18,7 +18,8 @@ def test_the_sites_own_tags_are_offered_and_their_spelling_is_kept(site):
     run = site.run("tagger", "No brand names.", paths=["/new"])
     assert tagged(site, run) == {"/new": ["bikes", "Road safety", "helmets"]}
     asked = site.model.requests[0].messages[0].text
-    assert '["bikes", "Road safety"]' in asked
+    assert 'already uses: ["Road safety"]' in asked
+    assert 'those that it has: ["bikes"]' in asked
     assert "No brand names." in asked
     assert not any(markup in asked for markup in ("ad.html", "/shop"))
 
@@ -41,7 +42,7 @@ def test_a_page_never_loses_a_tag_or_ends_with_too_many(site):
     site.model.script(tags("x", "y"))
     run = site.run("topics")
     assert tagged(site, run) == {"/room": [2024, "x"]}
-    assert (run["items"]["skipped"], len(site.model.requests)) == (3, 1)
+    assert (sorted(site.items(run)), len(site.model.requests)) == (["/blank", "/room", "/text"], 1)
 
 
 def test_a_typed_field_is_honoured(site):
