@@ -5,20 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
+from copydesk import schemas
 from copydesk.accounts.actor import Actor
 from copydesk.agents.access import Place
+from copydesk.agents.agent import Agent, OrchestratedConfig
 from copydesk.agents.history import mended
+from copydesk.agents.service import usable_agent
 from copydesk.changesets.changes import SetStatus
 from copydesk.conversations.conversation import Attachment, Conversation, Said
 from copydesk.conversations.recalling import Recall, earlier_messages
 from copydesk.conversations.recording import record_reply
 from copydesk.conversations.service import own_conversation
 from copydesk.conversations.uploads import own_uploads
+from copydesk.definitions.definition import Definition
 from copydesk.errors import Conflict, InvalidInput, Throttled
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message
-from copydesk.runs.run import Event, Run, RunRequest, Turn
+from copydesk.runs.run import TRIAL_PAGES, Event, Run, RunRequest, Turn
 from copydesk.runs.turns import begin_turn
 from copydesk.storage import UnitOfWork
 from copydesk.values import check_json, now, storable
@@ -38,6 +42,8 @@ class Ask:
     place: Place = field(default_factory=Place)
     about: str = ""
     """What the user has open, such as "the page /hours"."""
+    paths: Sequence[str] = ()
+    """The open pages, to which a workflow is confined."""
 
     def __post_init__(self) -> None:
         check_json([self.text, self.agent, self.about, *vars(self.place).values()], "The message")
@@ -89,7 +95,7 @@ def accept(
     recall = Recall(uow, blobs, window)
     messages = recall.messages([*earlier_messages(uow, actor, conversation.id), question])
     turn = Turn(messages=mended([_situation(uow, ask, latest), *messages]))
-    request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
+    request = _request(ask, usable_agent(uow, actor, ask.agent, ask.place, registry), registry)
     run = begin_turn(uow, actor, request, turn, registry, thread=str(conversation.id))
 
     question = dataclasses.replace(question, number=_next_number(uow, conversation, question), run_id=run.id)
@@ -106,6 +112,20 @@ def require_room(uow: UnitOfWork, actor: Actor) -> None:
         raise Throttled(
             f"{MAX_TURNS_AT_ONCE} of your questions are being answered. Wait for one, or stop it.", 5
         )
+
+
+def _request(ask: Ask, agent: Definition[Agent], registry: Registry) -> RunRequest:
+    """Left to itself a workflow takes the whole site, and nobody here has seen what that would cost."""
+    request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
+    if not isinstance(config := agent.body.config, OrchestratedConfig):
+        return request
+    workflow = registry.workflows.get((config.workflow_id or "").casefold())
+    if workflow and workflow.inputs:
+        try:
+            schemas.load(workflow.inputs, {}, "The inputs")
+        except InvalidInput as error:
+            raise InvalidInput(f"{agent.name} needs its form filled in. Run it as a bulk job.") from error
+    return dataclasses.replace(request, paths=list(ask.paths), limit=TRIAL_PAGES)
 
 
 def _new(actor: Actor, ask: Ask, uploads: Sequence[Attachment]) -> Conversation:

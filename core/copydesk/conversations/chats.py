@@ -19,7 +19,7 @@ from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
 from copydesk.providers.link import Models
 from copydesk.runs.journal import Audience
-from copydesk.runs.run import Run, RunStatus
+from copydesk.runs.run import Event, Run, RunStatus
 from copydesk.runs.service import Runs
 from copydesk.runs.transitions import transition
 from copydesk.runs.turns import Turns, answer_turn
@@ -27,6 +27,7 @@ from copydesk.runs.worker import DRAIN_SECONDS
 from copydesk.storage import Database, UnitOfWork
 
 MAX_TURNS_IN_A_PROCESS = 200
+SHUT_DOWN = "The server was shut down during this reply."
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Chats:
         self._models = models
         self._turns = turns
         self._runs = runs
-        self._under_way: dict[threading.Thread, Audience] = {}
+        self._under_way: dict[threading.Thread, tuple[Run, Audience]] = {}
 
     def ask(self, actor: Actor, conversation_id: UUID | None, ask: Ask) -> Conversation:
         """Return as soon as the turn is accepted. Without an id, it begins a conversation."""
@@ -70,6 +71,7 @@ class Chats:
                 surface_id=request.surface_id, section=request.section, entity_type=request.entity_type
             ),
             about=question.about,
+            paths=request.paths,
         )
         self.ask(actor, conversation_id, ask)
 
@@ -105,7 +107,10 @@ class Chats:
 
     def close(self) -> None:
         under_way = dict(self._under_way)
-        for audience in under_way.values():
+        for run, audience in under_way.values():
+            with self._database.write() as uow:
+                if (latest := uow.runs.get(run.id)) and latest.status.is_under_way:
+                    uow.runs.add_events(run.id, [Event("warning", {"message": SHUT_DOWN})])
             audience.cancellation.request()
         for thread in under_way:
             thread.join(DRAIN_SECONDS)
@@ -137,7 +142,7 @@ class Chats:
                 del self._under_way[thread]
 
         thread = threading.Thread(target=carry_out, name="turn", daemon=True)
-        self._under_way[thread] = audience
+        self._under_way[thread] = run, audience
         thread.start()
 
 

@@ -14,6 +14,7 @@ from copydesk.values import storable
 
 # A model that took the beginning of a page for all of it could write it back without the rest.
 NOT_KEPT = "[This result was too long to keep. If you need it, read it again.]"
+MAY_HAVE_RUN = "[This call was interrupted, and may have run. Do not repeat it unless the user says so.]"
 UNFINISHED = "[This reply did not finish, and its edits to pages were not kept.]"
 
 
@@ -51,7 +52,9 @@ def _messages(run: Run, reply: Reply) -> Iterator[Message]:
         elif isinstance(part, Call):
             arguments = json.dumps(part.values) if part.arguments_were_cut else part.arguments
             yield Message("assistant", text, tool_calls=(ToolCall(part.id, part.name, arguments),))
-            if part.result is not None:
+            if part.may_have_run:
+                yield Message("tool", MAY_HAVE_RUN, tool_call_id=part.id)
+            elif part.result is not None:
                 result = NOT_KEPT if part.result_was_cut else storable(part.result)
                 yield Message("tool", result, tool_call_id=part.id)
             text = ""

@@ -35,6 +35,12 @@ class Call:
     arguments: str
     result: str | None = None
     failed: bool = False
+    was_approved: bool = False
+
+    @property
+    def may_have_run(self) -> bool:
+        """Once its turn has ended: whether it could have had an effect that nobody has heard of."""
+        return self.was_approved and self.result is None
 
     @property
     def arguments_were_cut(self) -> bool:
@@ -60,6 +66,7 @@ class Reply:
         self.parts: list[Part] = []
         self.activity = ""
         """What holds the reply up, if anything is known to."""
+        self._awaiting_approval = ""
 
     @property
     def calls(self) -> list[Call]:
@@ -74,7 +81,12 @@ class Reply:
                 case "tool.call", {"id": str(call_id), "name": str(name), "arguments": str(arguments)}:
                     self.parts.append(Call(call_id, name, arguments))
                 case "tool.result", {"id": str(call_id), "text": str(text), "failed": bool(failed)}:
-                    self._answer(call_id, text, failed)
+                    self._update(call_id, result=text, failed=failed)
+                case "run.waiting", {"call": {"id": str(call_id)}}:
+                    self._awaiting_approval = call_id
+                case "run.running", _ if self._awaiting_approval:  # A denial gets its result at once.
+                    self._update(self._awaiting_approval, was_approved=True)
+                    self._awaiting_approval = ""
                 case "warning", {"message": str(message)} if Notice(message) not in self.parts:
                     # Before the text in hand, which it must not cut in two.
                     self.parts.insert(len(self.parts) - self._ends_in_text, Notice(message))
@@ -90,6 +102,12 @@ class Reply:
             self._take_back_text()
             fenced = f"```json\n{json.dumps(run.output, indent=2, ensure_ascii=False)}\n```"
             self.parts.append(Text(run.output if isinstance(run.output, str) else fenced))
+        if run.finished_at:
+            self.parts += (
+                Notice(f"{call.name} was interrupted, and may have run. Check that before you ask again.")
+                for call in self.calls
+                if call.may_have_run
+            )
 
     @property
     def _ends_in_text(self) -> bool:
@@ -102,7 +120,7 @@ class Reply:
                 return text
         return ""
 
-    def _answer(self, call_id: str, text: str, failed: bool) -> None:
+    def _update(self, call_id: str, **news: Any) -> None:
         for number, part in enumerate(self.parts):
             if isinstance(part, Call) and part.id == call_id and part.result is None:
-                self.parts[number] = dataclasses.replace(part, result=text, failed=failed)
+                self.parts[number] = dataclasses.replace(part, **news)

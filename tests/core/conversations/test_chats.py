@@ -1,18 +1,20 @@
 import dataclasses
+import threading
 from datetime import timedelta
 
 import pytest
 
-from copydesk import Conflict, Forbidden, InvalidInput, ModelError, NotFound
+from copydesk import Conflict, Forbidden, InvalidInput, ModelError, NotFound, tool
 from copydesk.agents.access import Place
 from copydesk.conversations.asking import MAX_TURNS_AT_ONCE
-from copydesk.conversations.recording import NOT_KEPT, UNFINISHED
-from copydesk.conversations.replies import Text
+from copydesk.conversations.chats import SHUT_DOWN
+from copydesk.conversations.recording import MAY_HAVE_RUN, NOT_KEPT, UNFINISHED
+from copydesk.conversations.replies import Notice, Text
 from copydesk.errors import Throttled
 from copydesk.runs.turns import end_deserted_turns
 from copydesk.testing import call
 from copydesk.values import now
-from support.chatting import Hold, add_mailer, ask, begin, latest
+from support.chatting import Hold, add_mailer, ask, begin, latest, upload
 
 
 def heard(site):
@@ -222,3 +224,59 @@ def test_scope_rules_hold(site):
     site.change("agent", "assistant", scope={"allowRules": [{"sections": ["content"]}]})
     with pytest.raises(Forbidden):
         begin(site, "Hi", place=Place(surface_id="copilot", section="settings"))
+
+
+def test_an_approved_call_that_is_cut_short_may_have_run(site):
+    begun, may_end = threading.Event(), threading.Event()
+
+    @tool(scope="content-write", destructive=True)
+    def send_mail() -> str:
+        """Send a mail."""
+        begun.set()
+        return str(may_end.wait(60))
+
+    site.add_tools(send_mail)
+    site.model.script(call("send_mail"), "I cannot tell.")
+    chat = ask(site, "Mail Ann")
+    site.core.chats.answer(site.admin, chat, latest(site, chat).run.waiting.name, "approve")
+    assert begun.wait(60)
+    site.core.chats.stop(site.admin, chat)
+    may_end.set()
+    assert "send_mail was interrupted, and may have run" in latest(site, chat).reply.parts[-1].text
+    ask(site, "Did it go?", chat)
+    assert ("tool", MAY_HAVE_RUN) in heard(site)
+
+
+def test_a_call_that_was_never_approved_is_not_said_to_have_run(site):
+    add_mailer(site)
+    site.model.script(call("send_mail", to="ann@example.org"))
+    chat = ask(site, "Mail Ann")
+    site.core.chats.stop(site.admin, chat)
+    assert [part.kind for part in latest(site, chat).reply.parts] == ["call"]
+
+
+def test_a_reply_that_a_shutdown_ends_says_so(site):
+    hold, chat = Hold(site), begin(site, "Go")
+    assert hold.reached.wait(60)
+    site.core.chats.close()
+    assert set(latest(site, chat).reply.parts) == {Notice(SHUT_DOWN), Text("Half")}
+
+
+@pytest.mark.parametrize(("paths", "taken"), [(["/e"], ["/e"]), ([], ["/a", "/b", "/c"])])
+def test_a_workflow_takes_the_open_page_and_never_the_whole_site(site, paths, taken):
+    for name in "abcde":
+        site.add_page(f"/{name}")
+    site.add_workflow(lambda flow: flow.pages())
+    assert latest(site, ask(site, "Go", agent="flow", paths=paths)).run.output == taken
+
+
+def test_a_workflow_that_needs_inputs_is_left_to_bulk_jobs(site):
+    with pytest.raises(InvalidInput, match="Run it as a bulk job"):
+        ask(site, "Call the shop a store", agent="renamer")
+
+
+def test_guardrails_see_attachments(site):
+    site.guard(("PreGenerate", "Redact", "bluebird"))
+    site.model.script("Read.")
+    ask(site, "Read it", upload_ids=[upload(site, "plan.txt", b"Project bluebird").id])
+    assert "Project [REDACTED]" in heard(site)[-1][1]

@@ -170,3 +170,23 @@ def test_junk_is_refused_or_ignored(admin, chat):
     assert admin.post("/copilot/files").status_code == 400
     assert admin.post(f"/copilot/{chat}/answer").status_code == 409
     assert "Choose Apply" in decide(admin, shown(admin, chat), "other")
+
+
+def test_a_workflow_is_confined_to_the_page_beside_it(site, admin):
+    site.add_page("/about")
+    hours = site.add_page("/hours")
+    site.add_workflow(lambda flow: flow.pages())
+    site.change("agent", "flow", surfaceIds=["copilot"])
+    admin.post(f"/copilot/ask?entityId={hours.id}", data={"agent": "flow", "text": "Go", "aware": "on"})
+    [conversation] = site.core.conversations.listing(site.admin).items
+    assert latest(site, conversation.id).run.output == ["/hours"]
+
+
+def test_a_conversation_says_where_its_agent_is_not_offered(site, admin):
+    site.define("agent", "captioner", surfaceIds=["copilot"], scope={"allowRules": [{"sections": ["media"]}]})
+    site.model.script("Hello.")
+    chat = ask(site, "Hi", agent="captioner")
+    assert "is not offered here" not in shown(admin, chat, section="media")
+    elsewhere = shown(admin, chat, section="content")
+    assert "captioner is not offered here, so another agent will answer" in elsewhere
+    assert re.findall(r'value="(\w+)"[^>]* selected', elsewhere) == ["assistant"]

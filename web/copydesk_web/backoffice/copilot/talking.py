@@ -35,6 +35,7 @@ def ask(conversation_id: UUID | None = None) -> str:
         upload_ids=list(filter(None, map(as_id, form.getlist("upload")))),
         place=around.place,
         about=around.in_words if "aware" in form else "",
+        paths=[around.page.path] if around.page and "aware" in form else [],
     )
     return thread_html(site().chats.ask(actor(), conversation_id, question).id)
 
