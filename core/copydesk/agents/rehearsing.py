@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.agent import AGENT, Agent
-from copydesk.definitions.checks import load_document
+from copydesk.definitions.checks import check_references, load_document
 from copydesk.definitions.definition import Definition, Document
 from copydesk.errors import Throttled
 from copydesk.runs.admission import Subject
@@ -53,6 +53,8 @@ def _drafted(site: "Site", actor: Actor, saved: Definition[Agent] | None, draft:
     actor.require(Right.ADMINISTER)
     named = draft | {"alias": saved.alias if saved else "draft", "name": draft.get("name") or "New agent"}
     identity, agent = load_document(AGENT, named, None, site.registry)
+    with site.database.read() as uow:
+        check_references(uow, AGENT, agent, None)
     # Under the saved agent's id and version, it is listed with that one's runs and counts in its budget.
     feature = Feature(
         type=AGENT.name if saved else "draft",

@@ -154,3 +154,14 @@ def test_an_editor_tries_only_what_is_saved_and_a_viewer_nothing(site, pages_for
     assert "trial.prompt" not in form_data(viewer.get("agent/a").text)
     assert viewer.send("agent/a", typed | {"_try": "1"}).status_code == 403
     assert viewer.get(f"agent/rehearsals/{run.id}/events").status_code in (403, 404)
+
+
+def test_a_draft_cannot_run_on_another_users_own_key(site, pages):
+    eve, endpoint = site.add_user("eve"), "http://x.test/v1"
+    site.set_policy(personalEndpoints=[endpoint])
+    own = {"actor": eve, "personal": True}
+    connection = site.define("connection", "own", providerId="openai", settings={"endpoint": endpoint}, **own)
+    model = {"providerId": "openai", "modelId": "m"}
+    profile = site.define("profile", "own", capability="Chat", connectionId=connection, model=model, **own)
+    answer = pages.send("agent/assistant", {"_try": "1", "trial.prompt": "Hi", "profileId": profile})
+    assert (answer.status_code, "The site has no profile" in answer.text) == (400, True)

@@ -363,3 +363,37 @@ def test_junk_in_any_field_is_no_server_error(pages, filled, junk):
             names = form_data(pages.get(address).text).keys() - {"_form", "_drawn"}
             assert pages.send(address, dict.fromkeys(names, junk)).status_code < 500, address
             assert pages.client.post(f"/definitions/{address}").status_code < 500, address
+
+
+@pytest.mark.parametrize("typed", [f"{MASK}sk-new", f"sk-new{MASK}", "***sk-new*****"])
+def test_a_secret_pasted_into_the_mask_replaces_the_stored_one(site, pages, filled, typed):
+    assert pages.send("connection/full", {"settings.apiKey": typed}).status_code == 303
+    assert secrets_of(site, pages.stored("connection", "full"))["apiKey"] == "sk-new"
+
+
+def test_what_is_left_of_the_mask_is_no_secret(site, pages, filled):
+    assert "Enter the whole secret" in pages.send("connection/full", {"settings.apiKey": MASK[1:]}).text
+    assert secrets_of(site, pages.stored("connection", "full"))["apiKey"] == "sk-1"
+
+
+def test_a_fault_in_a_row_names_the_row(pages):
+    faults = re.findall(r'<li><a href="#field-[^"]+">(.*?)</a>', pages.send("guardrail/new").text)
+    assert faults == ["Name", "Rule 1, Acts if the text", "Rule 1, Name"]
+
+
+def test_a_name_in_another_script_gets_an_alias(pages):
+    assert pages.send("content-type/new", {"name": "مقالة"}).status_code == 303
+
+
+def test_a_guardrail_says_that_it_checks_nothing_until_it_is_named(site, pages):
+    guardrail = site.define("guardrail", "embargo")
+    assert "It checks nothing yet" in pages.get("guardrail/embargo").text
+    site.change("agent", "assistant", guardrailIds=[guardrail])
+    assert "It checks nothing yet" not in pages.get("guardrail/embargo").text
+
+
+def test_a_context_says_that_no_model_reads_it_until_it_is_named(site, pages):
+    context = site.define("context", "voice")
+    assert "No model reads it yet" in pages.get("context/voice").text
+    site.define("agent", "writer", config={"$type": "standard", "contextIds": [context]})
+    assert "No model reads it yet" not in pages.get("context/voice").text

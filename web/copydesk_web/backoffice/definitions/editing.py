@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import secrets
 import unicodedata
 from typing import Any
 
@@ -65,7 +66,9 @@ class Editing:
         own = {*fields_of(Identity), *fields_of(self._body)}
         typed = {key: value for key, value in self.form.document().items() if key in own}
         if self.is_new:
-            typed = {"alias": alias_for(typed.get("name", "")), **typed, "personal": "personal" in self.began}
+            # A name in another script gives no alias.
+            alias = alias_for(typed.get("name", "")) or f"{self._kind.name}-{secrets.token_hex(2)}"
+            typed = {"alias": alias, **typed, "personal": "personal" in self.began}
         return self._look.finish(self._numbered(typed), self.began)
 
     def save(self) -> Definition[Any] | None:

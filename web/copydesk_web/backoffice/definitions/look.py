@@ -47,6 +47,8 @@ class Look:
     """What a list shows of each, by headings. The id of a definition is shown as its name."""
     sections: Sequence[Section] = ()
     """The fields that none names come first."""
+    if_unused: str = ""
+    """What to do next, for a kind that does nothing until another definition names it."""
     beside: Sequence[type] = ()
     """Dataclasses for fields that the page has, and the definition does not."""
     hints: Callable[[Document], Hints] = lambda document: {}

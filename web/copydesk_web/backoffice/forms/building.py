@@ -9,6 +9,7 @@ from typing import Any
 from werkzeug.datastructures import MultiDict
 
 from copydesk import schemas
+from copydesk.definitions.secrets import MASK
 from copydesk.errors import InvalidInput
 from copydesk.values import ABSENT
 from copydesk.vault import is_reference
@@ -111,9 +112,10 @@ class Builder:
             control.widget = "text"
         typed = texts.plain_lines(self._sent.get(place.sent_as, control.text))
         if typed != control.text and not control.readonly:
-            control.text = typed
+            replaces_secret, control.text = control.text == MASK, typed
             try:
-                control.value = texts.value_of(typed, control.widget, shape)
+                text = texts.without_mask(typed) if replaces_secret else typed
+                control.value = texts.value_of(text, control.widget, shape)
             except InvalidInput as error:
                 control.errors.append(error.message)
         if control.widget in ("select", "radios"):

@@ -5,6 +5,7 @@ import math
 from datetime import datetime
 from typing import Any
 
+from copydesk.definitions.secrets import MASK
 from copydesk.errors import InvalidInput
 from copydesk.values import ABSENT, check_json
 from copydesk_web.backoffice import moments
@@ -15,6 +16,14 @@ from copydesk_web.backoffice.forms.shapes import Shape
 def plain_lines(text: str) -> str:
     """A browser sends CRLF, whatever it was given."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_mask(typed: str) -> str:
+    """A stored secret is drawn as a mask, and a new one is easily pasted beside that or into it."""
+    if typed and not typed.strip("*"):
+        raise InvalidInput("Enter the whole secret, or empty the field to remove it.")
+    secret = typed.strip("*")
+    return secret if len(typed) - len(secret) == len(MASK) else typed
 
 
 def text_of(value: Any, widget: Widget) -> str:

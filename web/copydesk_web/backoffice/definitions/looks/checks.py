@@ -170,6 +170,7 @@ GUARDRAIL = Look(
     group="Agents",
     columns={"Rules": lambda each: ", ".join(rule["name"] for rule in each["rules"])},
     sections=[Section("Rules", ["rules"], "They apply to the agents, prompts and profiles that name it.")],
+    if_unused="It checks nothing yet. Tick it in an agent, a prompt or a profile.",
     hints=_guardrail_hints,
     start=lambda _: {"rules": [{}]},
     ordered="rules",

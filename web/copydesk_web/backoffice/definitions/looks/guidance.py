@@ -119,6 +119,7 @@ CONTEXT = Look(
     group="Agents",
     columns={"Holds": lambda each: count(len(each["resources"]), "resource")},
     sections=[Section("Resources", ["resources"])],
+    if_unused="No model reads it yet. Tick it in an agent, a prompt or a profile.",
     hints=_context_hints,
     start=lambda _: {"resources": [{"resourceTypeId": "text"}]},
     ordered="resources",

@@ -133,6 +133,7 @@ CONNECTION = Look(
     ),
     columns={"Address": lambda each: each["settings"].get("endpoint")},
     sections=[Section("Settings", ["settings"])],
+    if_unused="Nothing uses it yet. Make a profile on it for each model that you want.",
     hints=_connection_hints,
     links=_connection_links,
 )
@@ -146,6 +147,7 @@ PROFILE = Look(
     variety=Variety("capability", "Use", "What is the model for?", lambda: _CAPABILITIES),
     columns={"Model": lambda each: each["model"]["modelId"], "Connection": lambda each: each["connectionId"]},
     sections=[Section("Model", ["connectionId", "model", "price"]), Section("Settings", ["settings"])],
+    if_unused="Nothing uses it yet. Choose it in an agent or a prompt, or under Default models.",
     hints=_profile_hints,
     finish=_with_provider,
 )
