@@ -21,13 +21,15 @@ from copydesk.content.reach import Reach
 from copydesk.content.store import Heading
 from copydesk.errors import Clash
 from copydesk_persistence.store import Row, Select, Store, batches, within
-from copydesk_persistence.tables.content import items
+from copydesk_persistence.tables.content import item_versions, items
 from copydesk_persistence.tables.runs import change_checks, changes
 
 _change, _check = changes.c, change_checks.c
 _CHECKED = changes.join(change_checks)
 _WITH_PAGES = _CHECKED.outerjoin(items, items.c.id == _change.item_id)
 _IS_UNTRIED = sa.func.coalesce(_check.version, -1) != sa.func.coalesce(items.c.version, 0)
+_IS_WARNED = _check.concerns.is_not(None) & (_change.status != ChangeStatus.LEFT_OUT)
+_SAVES = sa.select(sa.func.count()).select_from(item_versions).scalar_subquery()
 _SAME_CHANGE = change_checks.update().where(
     _check.change_id == sa.bindparam("change"), _check.stamp == sa.bindparam("known")
 )
@@ -86,7 +88,7 @@ def matching(set_id: UUID, wanted: ChangeFilter, *columns: Any) -> list[Select]:
         (wanted.status, _change.status == wanted.status),
         (wanted.kinds, _change.kind.in_(wanted.kinds)),
         (wanted.field, _change.field == wanted.field),
-        (wanted.warned, _check.concerns.is_not(None)),
+        (wanted.warned, _IS_WARNED),
         (wanted.clashing, _CLASH.is_not(None)),
     ):
         query = query.where(condition) if value else query
@@ -124,7 +126,7 @@ class SqlChangeChecks(Store):
         groups = _change.status, _change.kind, _change.field
         is_unchecked = _IS_UNTRIED | _is_unexamined(change_set)
         counts = (
-            sa.func.count(_check.concerns),
+            sa.func.count(sa.case((_IS_WARNED, 1))),
             sa.func.count(_CLASH),
             sa.func.count(sa.case((is_unchecked, 1))),
         )
@@ -176,9 +178,10 @@ class SqlChangeChecks(Store):
                 each: {
                     "revision": revision,
                     "rests_on_others": rests_on_others,
+                    "saves": saves,
                     "concerns": [dataclasses.asdict(concern) for concern in concerns] or None,
                 }
-                for each, (concerns, rests_on_others) in found.items()
+                for each, (concerns, rests_on_others, saves) in found.items()
             }
         )
 
@@ -195,7 +198,8 @@ class SqlChangeChecks(Store):
 
 def _is_unexamined(change_set: ChangeSet) -> sa.ColumnElement[bool]:
     is_old = _check.revision.is_(None) | (_check.rests_on_others & (_check.revision != change_set.revision))
-    return (_change.status == ChangeStatus.PROPOSED) & is_old
+    is_outdated = _check.saves.is_not(None) & (_check.saves != _SAVES)
+    return (_change.status == ChangeStatus.PROPOSED) & (is_old | is_outdated)
 
 
 def _finding(row: Row) -> Finding:

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 import sqlalchemy as sa
 
 from copydesk.changesets.changes import Change, ChangeKind, ChangeSet, ChangeStatus, SetStatus, Summary
-from copydesk.changesets.findings import ChangeFilter, Redo, RedoState
+from copydesk.changesets.findings import ChangeFilter, Redo, RedoState, Spent
 from copydesk.content.items import texts_in
 from copydesk.content.reach import Reach
 from copydesk.values import ABSENT, Listing
@@ -71,6 +71,13 @@ class SqlChangeSets(SqlChangeChecks):
         query = _summaries(within).order_by(_set.created_at.desc())
         query = query.where(_set.status == status) if status else query
         return self._listing(query, skip, take, lambda row: Summary(**_set_values(row)))
+
+    def proposing(self, item_id: UUID, within: Sequence[Reach] | None, take: int) -> list[Summary]:
+        statuses = sa.select(_change.status).where(_change.set_id == _set.id, _change.item_id == item_id)
+        is_proposed = sa.literal(ChangeStatus.PROPOSED).in_(statuses)  # Or SQLite picks the index by status.
+        query = _summaries(within).where(_set.status == SetStatus.PENDING, is_proposed)
+        rows = self._rows(query.order_by(_set.created_at.desc()).limit(take))
+        return [Summary(**_set_values(row)) for row in rows]
 
     def due(self, moment: datetime) -> list[UUID]:
         query = sa.select(_set.id).where(_set.scheduled_at <= moment).order_by(_set.scheduled_at)
@@ -150,15 +157,17 @@ class SqlChangeSets(SqlChangeChecks):
         self._mark_unread((set_id, change.item_id) for change in changes if change.status in undecided)
 
     def set_status(self, set_id: UUID, change_ids: Collection[UUID], status: ChangeStatus) -> None:
-        deleted: set[UUID] = set()
+        rows: list[Row] = []
         for batch in batches(change_ids):
             update = tables.changes.update().where(_change.id.in_(batch), _change.status != status)
-            rows = self._rows(update.values(status=status).returning(_change.item_id, _change.kind))
-            self._mark_unread((set_id, row.item_id) for row in rows)
-            deleted.update(row.item_id for row in rows if row.kind == ChangeKind.DELETE)
+            rows += self._rows(update.values(status=status).returning(_change.item_id, _change.kind))
+        self._mark_unread((set_id, row.item_id) for row in rows)
         in_set, checks = sa.select(_change.id).where(_change.set_id == set_id), tables.change_checks.update()
-        resting = checks.where(_check.change_id.in_(in_set), _check.rests_on_others)
-        self._connection.execute(resting.values(revision=None))
+        # Once a page comes or goes, even a link that worked may not.
+        pages_moved = any(row.kind != ChangeKind.EDIT for row in rows)
+        is_stale = _check.saves.is_not(None) if pages_moved else _check.rests_on_others
+        self._connection.execute(checks.where(_check.change_id.in_(in_set), is_stale).values(revision=None))
+        deleted = {row.item_id for row in rows if row.kind == ChangeKind.DELETE}
         for batch in batches(deleted):  # Whether a page is deleted decides whether its edits clash.
             edits = checks.where(_check.change_id.in_(in_set.where(_change.item_id.in_(batch))))
             self._connection.execute(edits.values(version=None))
@@ -178,6 +187,12 @@ class SqlChangeSets(SqlChangeChecks):
             _redo.set_id == set_id, _redo.state != RedoState.OVERTAKEN
         )
         return [_loaded_redo(row) for row in self._rows(query)]
+
+    def spent_on_redos(self, set_id: UUID) -> Spent:
+        run = tables.runs.c
+        query = sa.select(sa.func.sum(run.input_tokens + run.output_tokens), sa.func.sum(run.cost))
+        [(tokens, cost)] = self._rows(query.where(run.id == _redo.run_id, _redo.set_id == set_id))
+        return Spent(int(tokens or 0), cost or 0)
 
     def add_redo(self, redo: Redo) -> None:
         self._add(tables.change_redos, [vars(redo)])
@@ -226,7 +241,7 @@ def _stored(change: Change) -> dict[str, Any]:
 
 def _blank_check(change: Change, version: int | None) -> dict[str, Any]:
     size = sum(map(len, texts_in([value for value in (change.before, change.after) if value is not ABSENT])))
-    unknown = {"clash": None, "revision": None, "rests_on_others": False, "concerns": None}
+    unknown = {"clash": None, "revision": None, "rests_on_others": False, "saves": None, "concerns": None}
     return {"change_id": change.id, "stamp": uuid4(), "size": size, "version": version} | unknown
 
 
@@ -247,5 +262,6 @@ def _loaded(row: Row) -> Change:
         item_type=row.item_type,
         amended=row.amended,
         amended_by=row.amended_by,
+        origin=row.origin,
         **states,
     )

@@ -18,7 +18,7 @@ from copydesk.testing import call
 from copydesk_migrations.upgrading import HISTORY, upgrade
 from support.site import Desk
 
-USER, GROUP, AGENT_ID, RUN, SET, PAGE, OTHER_GROUP = (uuid4() for _ in range(7))
+USER, GROUP, AGENT_ID, RUN, SET, APPLIED, PAGE, OTHER_GROUP = (uuid4() for _ in range(8))
 SECRETS = ["cd_one", "cd_two"]
 THEN = "2026-01-01 00:00:00.000000"
 
@@ -99,6 +99,12 @@ def first_rows():
         "id": uuid4(), "set_id": SET, "item_id": PAGE, **page, "kind": "edit", "field": "title",
         "status": "proposed", "amended": 0, "states": {"before": "A", "after": "B"},
     }  # fmt: skip
+    yield "change_sets", {"id": APPLIED, "run_id": uuid4(), **shared, "status": "applied", "revision": 1}
+    yield "changes", {
+        "id": uuid4(), "set_id": APPLIED, "item_id": PAGE, **page, "kind": "edit", "field": "title",
+        "status": "applied", "amended": 0,
+        "states": {"before": "Z", "after": "A", "replaced": "Z", "written": "A"},
+    }  # fmt: skip
 
 
 @pytest.fixture
@@ -153,3 +159,14 @@ def test_a_run_goes_on_with_its_change_set_and_is_seen_only_within_its_users_roo
     core.accounts.groups.change(site.admin, "g", {"contentRoots": ["/b"]})
     with pytest.raises(NotFound):
         core.runs.get(core.accounts.tokens.holder(SECRETS[0]), RUN)
+
+
+def test_old_change_sets_are_read_checked_and_undone(site):
+    def shown(set_id):
+        reading = site.sets.read(site.admin, set_id, seconds=60)
+        assert reading.tally.unchecked == 0
+        return [(entry.change.after, bool(entry.clash)) for entry in reading.entries]
+
+    assert (shown(SET), shown(APPLIED)) == ([("B", False)], [("A", False)])
+    site.sets.undo(site.admin, APPLIED)
+    assert (site.page("/a").title, shown(SET)) == ("Z", [("B", True)])

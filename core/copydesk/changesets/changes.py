@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Self
@@ -50,6 +51,8 @@ class Change:
     status: ChangeStatus = ChangeStatus.PROPOSED
     amended: bool = False
     amended_by: UUID | None = None
+    origin: str | None = None
+    """The path that a sweep was working on, if that is another page's: a translated copy's original."""
     replaced: Any = ABSENT
     """What apply found. With `written`, this is what undo reverses: a merge may have changed both."""
     written: Any = ABSENT
@@ -60,6 +63,11 @@ class Change:
     def destination(self) -> str | None:
         """The path that a page arrives at."""
         return self.after if self.kind in (ChangeKind.CREATE, ChangeKind.MOVE) else None
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs once another value is proposed."""
+        return hashlib.sha256(repr(self.after).encode()).hexdigest()[:16]
 
     def unborn_page(self) -> Item:
         """What its page starts from, if the change set creates it."""

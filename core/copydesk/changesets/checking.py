@@ -1,4 +1,4 @@
-"""Looking for conflicts and warnings. What is found is kept until the change or its page is saved again.
+"""Looking for conflicts and warnings. What is found is kept until something that it rests on changes.
 
 So a question about thousands of changes is a query, and the work can be done a little at a time.
 """
@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from copydesk.changesets.broken_links import LinkCheck, may_break_links
-from copydesk.changesets.changes import ChangeSet, ChangeStatus, SetStatus
+from copydesk.changesets.changes import ChangeSet, ChangeStatus, SetStatus, Summary
 from copydesk.changesets.concerns import Rewording
 from copydesk.changesets.draft import if_staged
 from copydesk.changesets.findings import ChangeFilter, Examined, Unchecked
@@ -21,6 +21,8 @@ from copydesk.storage import Database
 _BATCH_CHANGES, _BATCH_CHARACTERS = 25, 200_000
 _CHANGES_A_SECOND = 5000
 """More than can be checked. It bounds the list of what is to do."""
+MOST_WATCHED = 500
+"""In a larger set, an edit whose links work is not checked again each time that some page is saved."""
 
 
 def find_clashes(database: Database, change_set: ChangeSet, seconds: float = math.inf) -> None:
@@ -41,12 +43,13 @@ def find_clashes(database: Database, change_set: ChangeSet, seconds: float = mat
             uow.change_sets.save_clashes(found)
 
 
-def find_concerns(database: Database, change_set: ChangeSet, seconds: float = math.inf) -> None:
+def find_concerns(database: Database, change_set: Summary, seconds: float = math.inf) -> None:
     """A change that may break links waits for the link index, which would otherwise raise false alarms."""
     deadline = time.monotonic() + seconds
     found: dict[Unchecked, Examined] = {}
     with database.read() as uow:
         waiting = uow.change_sets.unexamined(change_set, _most(seconds))
+        saves = uow.content.saves() if waiting else None
     is_indexed = functools.cache(lambda: _index_links(database, change_set, deadline))
     for batch in _batches(waiting, deadline):
         by_id = {each.change_id: each for each in batch}
@@ -65,7 +68,10 @@ def find_concerns(database: Database, change_set: ChangeSet, seconds: float = ma
                 for change, rewording in risky:
                     broken = check_in(change.space).concerns(change, rewording)
                     rests_on_others = bool(broken) or change.field is None
-                    found[by_id[change.id]] = Examined(broken + rewording.concerns(), rests_on_others)
+                    is_watched = rests_on_others or change_set.total <= MOST_WATCHED
+                    found[by_id[change.id]] = Examined(
+                        broken + rewording.concerns(), rests_on_others, saves if is_watched else None
+                    )
                     if time.monotonic() >= deadline:
                         break
     if found:

@@ -25,26 +25,18 @@ _NOT_PROSE = re.compile(
     r"|^[ \t>#]*+\d{1,3}[.)]\s",
     re.MULTILINE,
 )
-# Not those in a name, such as h2 or 3D.
-_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d++(?:[.,]\d++|[ \u00a0\u202f]\d{3}(?!\d))*+(?![A-Z]\b)")
-_THOUSANDS = re.compile(r"[., \u00a0\u202f](?=\d{3}(?!\d))")
-_SPELLED = dict(
-    enumerate(
-        re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
-        for words in (
-            *("zero", "one|first|once", "two|second|twice", "three|third", "four|fourth", "five|fifth"),
-            *(
-                "six|sixth",
-                "seven|seventh",
-                "eight|eighth",
-                "nine|ninth",
-                "ten|tenth",
-                "eleven",
-                "twelve|noon",
-            ),
-        )
-    )
+# Those in -5, FY21 and 5K, but not those in a name, such as h2 or 3D.
+_NUMBER = re.compile(
+    r"(?:(?<![^ (])[-−]|(?<![A-Za-z_\d])|(?<=[A-Z]{2})(?=\d\d))"
+    r"\d++(?:[.,]\d++|[ \u00a0\u202f]\d{3}(?!\d))*+(?!(?![KMB])[A-Z]\b)"
 )
+_THOUSANDS = re.compile(r"(?<!^0)[., \u00a0\u202f](?=\d{3}(?!\d))")
+_OUTSIDE = re.compile(r"(?:https?://|mailto:|tel:)(?:www\.)?(.+?)/?", re.IGNORECASE | re.DOTALL)
+_SPELLINGS = (
+    "zero one|first|once two|second|twice three|third four|fourth five|fifth six|sixth seven|seventh"
+    " eight|eighth nine|ninth ten|tenth eleven twelve|noon"
+)
+_SPELLED = {str(n): re.compile(rf"(?i)\b(?:{words})\b") for n, words in enumerate(_SPELLINGS.split())}
 
 
 class Rewording:
@@ -88,17 +80,20 @@ class Rewording:
 
     def _dropped_links(self) -> Concern | None:
         had, has = self._links
-        if len(has) >= len(had):  # Any that went were pointed elsewhere.
-            return None
-        return Concern(
-            "dropsLinks", f"Drops {count(len(had) - len(has), 'link')}.", examples(sorted(had - has))
-        )
+        if (fewer := len(had) - len(has)) > 0:
+            return Concern("dropsLinks", f"Drops {count(fewer, 'link')}.", examples(sorted(had - has)))
+        # Any that went were pointed elsewhere. Within the site, the link check says if they still work.
+        was, now = ({m[1]: m[0] for m in map(_OUTSIDE.fullmatch, links) if m} for links in (had, has))
+        if altered := sorted(was[address] for address in was.keys() - now.keys()):
+            text = f"Drops or alters {count(len(altered), 'outside link')}."
+            return Concern("dropsLinks", text, examples(altered))
+        return None
 
     def _lost_numbers(self) -> Concern | None:
         old, new = list(_numbers(self._removed)), list(_numbers(self._added))
         had, has = Counter(value for value, _ in old), Counter(value for value, _ in new)
-        lost = [value for value in had - has if not _is_spelled_out(value, self._added)]
-        gained = [value for value in has - had if not _is_spelled_out(value, self._removed)]
+        lost = [value for value in had - has if not _is_spelled_out(value, self._removed, self._added)]
+        gained = [value for value in has - had if not _is_spelled_out(value, self._added, self._removed)]
         if lost and not gained:  # Saying a number once instead of twice loses nothing.
             remaining = {value for value, _ in _numbers(self.after)}
             lost = [value for value in lost if value not in remaining]
@@ -126,12 +121,13 @@ def _numbers(text: str) -> Iterator[tuple[str, str]]:
     """The value of each, which is the same for 1,500.50 and 1.500,5, and how it is written."""
     for written in _NUMBER.findall(_NOT_PROSE.sub(" ", text)):
         digits = "".join(str(unicodedata.digit(sign, sign)) for sign in written)
-        value = _THOUSANDS.sub("", digits).replace(",", ".")
+        value = _THOUSANDS.sub("", digits).replace(",", ".").replace("−", "-")
         value = (value.rstrip("0").rstrip(".") if value.count(".") == 1 else value).lstrip("0")
         if written != "00":  # As in 9:00.
             yield value or "0", written
 
 
-def _is_spelled_out(value: str, text: str) -> bool:
-    words = _SPELLED.get(int(value)) if value.isdecimal() and len(value) < 3 else None
-    return bool(words and words.search(text))
+def _is_spelled_out(value: str, with_digits: str, without: str) -> bool:
+    """A "one" that both texts have does not stand for a 1."""
+    words = _SPELLED.get(value)
+    return bool(words and len(words.findall(without)) > len(words.findall(with_digits)))

@@ -59,6 +59,8 @@ class Examined(NamedTuple):
     concerns: list[Concern]
     rests_on_others: bool
     """Whether another change in the set could alter the answer."""
+    saves: int | None = None
+    """How many the site had had, if its links are to be checked again after the next."""
 
 
 @dataclass(kw_only=True)
@@ -72,6 +74,11 @@ class Tally:
     clashing: int = 0
     unchecked: int = 0
     """Until this is 0, more may be warned of or clash."""
+
+
+class Spent(NamedTuple):
+    tokens: int
+    cost: float
 
 
 class RedoState(enum.StrEnum):

@@ -26,6 +26,8 @@ class Entry:
     """False where the screenful would be too large. Read such a change alone."""
     page: Heading | None
     """As it is saved, if it is, and if the reader reaches it."""
+    origin: str | None
+    """The change's, if the reader reaches it."""
     clash: str | None
     concerns: list[Concern]
 
@@ -75,6 +77,7 @@ def read(
             stamp=finding.stamp,
             has_values=change.id in whole,
             page=page if page and actor.reaches(change.space, page.path) else None,
+            origin=change.origin if change.origin and actor.reaches(change.space, change.origin) else None,
             clash=finding.clash if change.status is live else None,
             concerns=[_within_reach(actor, change.space, concern) for concern in finding.concerns],
         )

@@ -10,7 +10,9 @@ from copydesk.agents.agent import AGENT
 from copydesk.audit import entries
 from copydesk.changesets.access import one_change, open_set, visible_set
 from copydesk.changesets.changes import Change, ChangeSet, SetStatus
-from copydesk.changesets.findings import Redo, RedoState
+from copydesk.changesets.findings import Redo, RedoState, Spent
+from copydesk.content.items import Item
+from copydesk.content.reach import Reach
 from copydesk.errors import CopydeskError, InvalidInput, NotFound
 from copydesk.merging.diff import as_text, word_diff
 from copydesk.plugins.registry import Registry
@@ -58,10 +60,7 @@ class Redos:
         with self._database.write() as uow:
             change_set = open_set(uow, actor, set_id, SetStatus.PENDING)
             change = one_change(uow, set_id, change_id)
-            page = uow.content.by_ids([change.item_id]).get(change.item_id)
-            if change.field is None or page is None or page.deleted:
-                raise InvalidInput("Only an edit to a saved page can be redone. Edit or drop this one.")
-            actor.require_path(page.space, page.path)
+            page = _starting_page(uow, actor, change)
             request = self._request(uow, actor, change_set, _brief(change, remark))
             redo = Redo(id=uuid4(), set_id=set_id, change_id=change_id, remark=remark)
             uow.change_sets.overtake_redos(set_id, change_id)
@@ -69,7 +68,7 @@ class Redos:
             uow.audit.save(
                 [entries.change(actor, "changeset.redo", set_id, path=change.path, field=change.field)]
             )
-        run = self._runs.start(actor, dataclasses.replace(request, each=[f"path:{page.path}"]), redo.id)
+        run = self._runs.start(actor, dataclasses.replace(request, paths=[page.path]), redo.id)
         with self._database.write() as uow:
             uow.change_sets.update_redo(redo.id, run_id=run.id)
         return dataclasses.replace(redo, run_id=run.id)
@@ -80,6 +79,11 @@ class Redos:
             if redos := uow.change_sets.redos(set_id):
                 visible_set(uow, actor, set_id)
             return {redo.change_id: _progress(uow, redo) for redo in redos}
+
+    def spent(self, actor: Actor, set_id: UUID) -> Spent:
+        """On all the redos of a set, those that failed or were overtaken too."""
+        with self._database.read() as uow:
+            return uow.change_sets.spent_on_redos(visible_set(uow, actor, set_id).id)
 
     def _request(self, uow: UnitOfWork, actor: Actor, change_set: ChangeSet, brief: str) -> RunRequest:
         actor.require(Right.APPLY)
@@ -95,7 +99,7 @@ class Redos:
             first.request,
             agent=str(first.agent_id),
             prompt=f"{task}\n\n{brief}".strip(),
-            paths=[],
+            each=[],
             except_paths=[],
             limit=None,
             profile=first.request.profile if first.user_id == actor.id else None,
@@ -108,6 +112,17 @@ class Redos:
         return request
 
 
+def _starting_page(uow: UnitOfWork, actor: Actor, change: Change) -> Item:
+    """The saved page that the agent was working on when it proposed the change."""
+    if change.origin:
+        page = uow.content.at_paths(Reach(change.space), [change.origin]).get(change.origin)
+    else:
+        page = uow.content.by_ids([change.item_id]).get(change.item_id)
+    if change.field is None or page is None or page.deleted or not actor.reaches(page.space, page.path):
+        raise InvalidInput("The agent has no saved page within your reach to start from. Edit or drop this.")
+    return page
+
+
 def _brief(change: Change, remark: str) -> str:
     proposal = as_text(change.after)
     if len(proposal) > MAX_QUOTED:
@@ -116,9 +131,10 @@ def _brief(change: Change, remark: str) -> str:
             for hunk in word_diff(change.before, change.after, context=0)
         )
         proposal = "\n…\n".join(passages)[:MAX_QUOTED] + "…"
+    what = f"{change.field} of {change.path}" if change.origin else change.field
     return (
-        f"A reviewer turned down this proposal for the {change.field}:\n“{proposal}”\n\n"
-        f"Write the {change.field} again, and follow the reviewer's remark: {remark}"
+        f"A reviewer turned down this proposal for the {what}:\n“{proposal}”\n\n"
+        f"Write the {what} again, and follow the reviewer's remark: {remark}"
     )
 
 

@@ -16,7 +16,7 @@ from copydesk.changesets.deciding import apply_set as apply_set
 from copydesk.changesets.deciding import decide, undo_set
 from copydesk.changesets.findings import ChangeFilter
 from copydesk.changesets.second_reviewer import SecondLook, second_look
-from copydesk.errors import Clash
+from copydesk.errors import Clash, Conflict
 from copydesk.storage import Database
 from copydesk.values import ABSENT, Listing
 
@@ -129,12 +129,24 @@ class ChangeSets:
             return len(revising.sift(uow, actor, change_set, wanted, left_out=left_out))
 
     def amend(
-        self, actor: Actor, set_id: UUID, change_id: UUID, after: Any, over: Sequence[Any] = ()
+        self,
+        actor: Actor,
+        set_id: UUID,
+        change_id: UUID,
+        after: Any,
+        over: Sequence[Any] = (),
+        seen: str | None = None,
     ) -> Change:
-        """Replace a proposed value. To resolve a conflict, give the field's present value in `over`."""
+        """Replace a proposed value. To resolve a conflict, give the field's present value in `over`.
+
+        With the fingerprint that was `seen`, a value that has been proposed since is not replaced.
+        """
         with self._database.write() as uow:
             change_set = open_set(uow, actor, set_id, SetStatus.PENDING)
-            return revising.amend(uow, actor, change_set, one_change(uow, set_id, change_id), after, over)
+            change = one_change(uow, set_id, change_id)
+            if seen not in (None, change.fingerprint):
+                raise Conflict("This proposal has changed since you opened it. Read it, then save again.")
+            return revising.amend(uow, actor, change_set, change, after, over)
 
     def second_look(self, actor: Actor, set_id: UUID) -> SecondLook | None:
         """None unless the set is pending, and needs a second reviewer."""

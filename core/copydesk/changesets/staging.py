@@ -20,9 +20,10 @@ Key = tuple[ChangeKind, str | None]
 CREATE, MOVE, DELETE = (ChangeKind.CREATE, None), (ChangeKind.MOVE, None), (ChangeKind.DELETE, None)
 
 
-def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> ChangeSet:
+def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision], item: str | None) -> ChangeSet:
     """Stage into the conversation's pending set, or else into `fresh`, and return that set.
 
+    `item` is what the step was working on, if it is a sweep's.
     Raises `Conflict` if a step that ran at the same time changed the same words or took the same path.
     """
     if fresh.conversation_id != fresh.run_id and (redo := uow.change_sets.redo(fresh.conversation_id)):
@@ -33,7 +34,7 @@ def stage(uow: UnitOfWork, fresh: ChangeSet, revisions: Sequence[Revision]) -> C
     follows_another = uow.change_sets.has_rejected(fresh.conversation_id)
     for read, page in revisions:
         old = {(c.kind, c.field): c for c in uow.change_sets.changes_of(pending.id, page.id)}
-        new = _folded(old, read, page)
+        new = _folded(old, read, page, item)
         uow.change_sets.remove_changes(
             [change.id for key, change in old.items() if new.get(key) is not change]
         )
@@ -66,23 +67,26 @@ def _stage_redo(uow: UnitOfWork, redo: Redo, user_id: UUID, revisions: Sequence[
     if user is None or not Actor(user).decide(Right.APPLY).allowed:
         raise Conflict("Whoever asked for this may no longer review changes.")
     for read, page in revisions:
-        if read and change.field and page.id == change.item_id:
-            before, after = (each.fields.get(change.field, ABSENT) for each in (read, page))
+        # A page that is made a second time has another id.
+        if change.field and (page.id == change.item_id if read else page.path == change.path):
+            was = read.fields if read else BLANK_FIELDS
+            before, after = (fields.get(change.field, ABSENT) for fields in (was, page.fields))
             if not same(before, after):
                 redone = dataclasses.replace(
                     change, before=before, after=after, amended=False, amended_by=user_id
                 )
-                uow.change_sets.save_changes(change_set.id, [redone], {page.id: read.version})
+                uow.change_sets.save_changes(change_set.id, [redone], {read.id: read.version} if read else {})
                 uow.change_sets.update_redo(redo.id, state=RedoState.DONE)
                 return revise(uow, change_set, grown=True)
     return change_set
 
 
-def _folded(staged: dict[Key, Change], read: Item | None, page: Item) -> dict[Key, Change]:
+def _folded(staged: dict[Key, Change], read: Item | None, page: Item, item: str | None) -> dict[Key, Change]:
     """All the changes to one page, once this step's are among them."""
     live = {key: change for key, change in staged.items() if change.status is ChangeStatus.PROPOSED}
     is_new = read is None or CREATE in live
     home = page.path if read is None or is_new else live[MOVE].before if MOVE in live else read.path
+    origin = item if item and item.startswith("/") and item not in (home, page.path) else None
 
     def change(key: Key, before: Any, after: Any) -> Change:
         kind, field = key
@@ -95,6 +99,7 @@ def _folded(staged: dict[Key, Change], read: Item | None, page: Item) -> dict[Ke
             field=field,
             before=before,
             after=after,
+            origin=origin,
         )
 
     if page.deleted:

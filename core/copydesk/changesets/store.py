@@ -4,7 +4,7 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from copydesk.changesets.changes import Change, ChangeSet, ChangeStatus, SetStatus, Summary
-from copydesk.changesets.findings import ChangeFilter, Examined, Finding, Redo, Tally, Unchecked
+from copydesk.changesets.findings import ChangeFilter, Examined, Finding, Redo, Spent, Tally, Unchecked
 from copydesk.content.reach import Reach
 from copydesk.content.store import Heading
 from copydesk.errors import Clash
@@ -22,6 +22,9 @@ class ChangeSetStore(Protocol):
         self, within: Sequence[Reach] | None, status: SetStatus | None, skip: int, take: int
     ) -> Listing[Summary]:
         """Newest first."""
+
+    def proposing(self, item_id: UUID, within: Sequence[Reach] | None, take: int) -> list[Summary]:
+        """The pending sets that would change a page, newest first."""
 
     def due(self, moment: datetime) -> list[UUID]:
         """The sets whose scheduled time has come, the earliest first."""
@@ -88,6 +91,7 @@ class ChangeSetStore(Protocol):
     def redos(self, set_id: UUID) -> list[Redo]:
         """Those that have not been overtaken."""
 
+    def spent_on_redos(self, set_id: UUID) -> Spent: ...
     def add_redo(self, redo: Redo) -> None: ...
     def update_redo(self, redo_id: UUID, **values: Any) -> None: ...
     def overtake_redos(self, set_id: UUID, change_id: UUID) -> None: ...

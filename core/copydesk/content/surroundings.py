@@ -2,13 +2,13 @@
 
 from copydesk.accounts.actor import Actor
 from copydesk.changesets.access import reaches_of
-from copydesk.changesets.changes import ChangeStatus, SetStatus, Summary
+from copydesk.changesets.changes import Summary
 from copydesk.content.items import Item
 from copydesk.sources.definition import connected_sources
 from copydesk.sources.report import read_standing
 from copydesk.storage import UnitOfWork
 
-SETS_SEARCHED = 50
+MAX_SETS = 20
 
 
 def source_names(uow: UnitOfWork, page: Item) -> list[str]:
@@ -18,9 +18,4 @@ def source_names(uow: UnitOfWork, page: Item) -> list[str]:
 
 
 def pending_sets(uow: UnitOfWork, actor: Actor, page: Item) -> list[Summary]:
-    """Those among the newest that would change it."""
-    return [
-        summary
-        for summary in uow.change_sets.listing(reaches_of(actor), SetStatus.PENDING, 0, SETS_SEARCHED).items
-        if any(c.status is ChangeStatus.PROPOSED for c in uow.change_sets.changes_of(summary.id, page.id))
-    ]
+    return uow.change_sets.proposing(page.id, reaches_of(actor), MAX_SETS)

@@ -48,7 +48,9 @@ def _blocks(old: Sequence[Node], new: Sequence[Node]) -> Iterator[tuple[str, boo
     for edit in find_edits([node.html for node in old], [node.html for node in new]):
         yield from ((node.html, False) for node in old[position : edit.start])
         added = new[edit.start + shift : edit.start + shift + len(edit.tokens)]
-        yield from ((_paired(*pair), True) for pair in _pairs(old[edit.start : edit.end], added))
+        for was, now in _pairs(old[edit.start : edit.end], added):
+            block = _paired(was, now)
+            yield block, "<ins>" in block or "<del>" in block  # Not if it was only wrapped anew.
         position, shift = edit.end, shift + len(edit.tokens) - (edit.end - edit.start)
     yield from ((node.html, False) for node in old[position:])
 

@@ -108,7 +108,7 @@ class Journal:
         with self._writing() as uow:
             self._require_ownership(uow)
             if revisions:
-                self._stage(uow, revisions)
+                self._stage(uow, revisions, step.item)
             uow.runs.add_step(self._run.id, step)
             if replaces:
                 uow.runs.remove_step(self._run.id, replaces)
@@ -143,7 +143,7 @@ class Journal:
             with self._writing() as uow:
                 self._account(uow, None)
 
-    def _stage(self, uow: UnitOfWork, revisions: Sequence[Revision]) -> None:
+    def _stage(self, uow: UnitOfWork, revisions: Sequence[Revision], item: str | None) -> None:
         run = self._run
         fresh = ChangeSet(
             run_id=run.id,
@@ -154,7 +154,7 @@ class Journal:
         )
         if run.conversation_id != run.id:
             uow.accounts.user_known_as(run.user_id)  # A lock, or two turns at once could each open a set.
-        claim_revision(uow, run, stage(uow, fresh, revisions))
+        claim_revision(uow, run, stage(uow, fresh, revisions, item))
         if not self._has_staged:
             uow.runs.mark_staged(run.id)
 

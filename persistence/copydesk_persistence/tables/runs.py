@@ -84,6 +84,7 @@ changes = db.Table(
     # before, after, replaced, written and added: a key is missing for an absent field.
     required("states", sa.JSON),
     required("item_type", sa.Text, server_default="page"),
+    sa.Column("origin", sa.Text),
     sa.Index(None, "set_id", "item_id"),
     sa.Index(None, "set_id", "destination"),
     sa.Index(None, "set_id", "path"),
@@ -100,6 +101,7 @@ change_checks = db.Table(
     sa.Column("revision", sa.Integer),  # Of the set, when `concerns` were found.
     required("rests_on_others", sa.Boolean, server_default=sa.false()),
     sa.Column("concerns", sa.JSON(none_as_null=True)),
+    sa.Column("saves", sa.Integer),  # Of the site, then. Null if no save can alter them.
     sqlite_with_rowid=False,
 )
 # No foreign keys: a run must still be known as a redo once its change has gone.

@@ -16,6 +16,17 @@ LONG = "We lend tools to everyone in town. " * 20
         ("$5 for 5 days", "$6 for 5 days", "Alters 1 number.", ["5 → 6"]),
         ("Call 555 0199 by 2031.", "Call 555 0199.", "Drops 1 number.", ["2031"]),
         ("It is 1.5 m.", "It is 15 m.", "Alters 1 number.", ["1.5 → 15"]),
+        ("Up to 1 day. No one knows.", "Up to 7 days. No one knows.", "Alters 1 number.", ["1 → 7"]),
+        ("Spend $5K.", "Spend $9K.", "Alters 1 number.", ["5 → 9"]),
+        ("The FY21 plan", "The FY22 plan", "Alters 1 number.", ["21 → 22"]),
+        ("Keep at -18 degrees.", "Keep at 18 degrees.", "Alters 1 number.", ["-18 → 18"]),
+        ("Take 0.500 g.", "Take 500 g.", "Alters 1 number.", ["0.500 → 500"]),
+        (
+            "[a](https://x.test/a)",
+            "[a](https://x.test/b)",
+            "Drops or alters 1 outside link.",
+            ["https://x.test/a"],
+        ),
         (30, 60, "Alters 1 number.", ["30 → 60"]),
         ("See [a](/a) and [b](/b).", "See [a](/a) and b.", "Drops 1 link.", ["/b"]),
         ('<a href="https://x.test/7">x</a>', "x", "Drops 1 link.", ["https://x.test/7"]),
@@ -38,6 +49,8 @@ def test_a_loss_is_warned_of(before, after, text, examples):
         ("1. Wash\n2. Dry", "- Wash\n- Dry"),
         ("18F builds it&#8217;s <h2>A</h2>", "The team builds it’s <h3>A</h3>"),
         ("Page 12, on page 12.", "Page 12."),
+        ("Open 9-5, at -3 degrees.", "Open 9–5, at −3 degrees."),
+        ("[a](http://x.test/a)", "[a](https://www.x.test/a/)"),
         ("Room 12.", "غرفة ١٢."),
         ("See [a](/2019/a).", "See [a](/news/a)."),
         ("[a](/a) or [again](/a)", "[a](/a)"),
@@ -95,3 +108,34 @@ def test_a_move_breaks_a_link_once_the_edit_that_mends_it_is_left_out(linked):
     assert warnings(linked, staged) == {}
     linked.sets.leave_out(linked.admin, staged, linked.changes(staged)[1].id)
     assert list(warnings(linked, staged)) == ["/in/a"]
+
+
+def test_link_warnings_follow_what_is_saved_afterwards(linked):
+    site, body = linked, "See [fees](/in/a), [none](/none).\n"
+    site.add_page("/lone")
+    staged = site.stage(lambda content: (content.set_field("/out", "body", body), content.delete("/lone")))
+    assert warnings(site, staged) == {"/out": [("Adds 1 broken link.", ["/none"])]}
+    none = site.add_page("/none")
+    assert warnings(site, staged) == {}
+    site.add_page("/later", body="[Lone](/lone)")
+    assert warnings(site, staged) == {"/lone": [("Breaks 1 link.", ["/later"])]}
+    site.core.bin.put(site.admin, none.id, none.version)
+    assert warnings(site, staged)["/out"] == [("Adds 1 broken link.", ["/none"])]
+
+
+def test_a_new_link_breaks_once_its_pages_deletion_is_taken_back_in(linked):
+    site = linked
+    site.add_page("/lone")
+    staged = site.stage(lambda c: (c.delete("/lone"), c.set_field("/out", "intro", "[Lone](/lone)")))
+    deletion = site.changes(staged)[0].id
+    site.sets.leave_out(site.admin, staged, deletion)
+    assert warnings(site, staged) == {}
+    site.sets.leave_out(site.admin, staged, deletion, False)
+    assert warnings(site, staged) == {"/out": [("Adds 1 broken link.", ["/lone"])]}
+
+
+def test_a_dropped_change_is_not_counted_among_the_warnings(linked):
+    staged = linked.stage(lambda content: content.delete("/in/a"))
+    assert warnings(linked, staged)
+    linked.sets.leave_out(linked.admin, staged, linked.changes(staged)[0].id)
+    assert warnings(linked, staged) == {}

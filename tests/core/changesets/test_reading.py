@@ -4,7 +4,7 @@ import pytest
 
 from copydesk import Conflict, Forbidden
 from copydesk.changesets import checking, reading
-from copydesk.changesets.findings import ChangeFilter
+from copydesk.changesets.findings import PAGE_DELETED, ChangeFilter
 from copydesk.changesets.replay import replay
 
 
@@ -101,7 +101,7 @@ def test_only_a_page_that_has_been_saved_since_is_merged_again(any_site, staged,
 def test_a_large_set_is_checked_a_little_at_a_time(site):
     staged = site.stage(lambda content: [content.create(f"/{n}", {}) for n in range(60)])
     assert site.sets.read(site.admin, staged, seconds=1e-9).tally.unchecked == 35
-    site.sets.check_pending(seconds=60)
+    site.sets.check_pending()
     assert site.sets.read(site.admin, staged, seconds=0).tally.unchecked == 0
 
 
@@ -125,3 +125,34 @@ def test_the_pages_to_publish_are_those_that_readers_would_miss(any_site, staged
     assert unpublished() == ["/moved", "/new"]
     site.sets.undo(site.admin, staged)
     assert unpublished() == ["/a"]
+
+
+def test_a_conflict_follows_its_page_into_the_bin_and_out(any_site):
+    site, core = any_site, any_site.core
+    page = site.add_page("/a", title="Old")
+    staged = site.stage(lambda content: content.set_field("/a", "title", "New"))
+
+    def reasons():
+        return [clash.reason for clash in site.sets.conflicts(site.admin, staged)]
+
+    core.bin.put(site.admin, page.id, page.version)
+    assert reasons() == [PAGE_DELETED]
+    core.bin.restore(site.admin, page.id)
+    assert reasons() == []
+    core.bin.put(site.admin, page.id, site.page("/a").version)
+    core.bin.purge(site.admin, [page.id])
+    assert reasons() == [PAGE_DELETED]
+
+
+def test_a_page_knows_the_pending_sets_that_would_change_it(any_site, staged):
+    site = any_site
+
+    def pending(path, actor=site.admin):
+        return [each.id for each in site.core.content.pending_sets(actor, site.page(path).id)]
+
+    later = site.stage(lambda content: content.delete("/a"))
+    assert (pending("/a"), pending("/b")) == ([later, staged], [staged])
+    assert pending("/a", site.add_user("ann", content_roots=["/a"])) == [later]
+    site.sets.leave_out_all(site.admin, staged, ChangeFilter(path="/b"))
+    site.sets.reject(site.admin, later)
+    assert (pending("/a"), pending("/b")) == ([staged], [])

@@ -105,3 +105,43 @@ def test_a_standard_agent_is_asked_again_with_its_tools(site, redos):
     staged = UUID(site.finish(site.start("assistant", "Retitle /a."))["changeSetId"])
     assert redo(site, redos, staged).state == "done"
     assert [(change.before, change.after) for change in site.changes(staged)] == [("Hours", "Mondays")]
+
+
+@pytest.mark.parametrize(
+    ("agent", "fields", "replies", "after"),
+    [
+        ("copy-editor", {"body": "Teh door."}, ["The door.", "Our door."], "Our door."),
+        ("tagger", {"body": "Hi.", "tags": ["a"]}, ['{"tags": ["b"]}', '{"tags": ["c"]}'], ["a", "c"]),
+        ("alt-text", {"body": "![](a.png)"}, ["A map", "A plan"], "![A plan](a.png)"),
+    ],
+)
+def test_the_bulk_agents_hear_the_remark(site, redos, agent, fields, replies, after):
+    site.add_page("/a", **fields)
+    site.add_page("/a/below", **fields)
+    site.model.script(*replies)
+    staged = UUID(site.run(agent, paths=["/a"])["changeSetId"])
+    assert redo(site, redos, staged).state == "done"
+    assert [(change.path, change.after) for change in site.changes(staged)] == [("/a", after)]
+    assert "Name the day." in site.model.requests[1].messages[0].text
+
+
+@pytest.mark.parametrize("has_copy", [False, True])
+def test_a_translated_copy_is_redone_from_its_original(any_site, has_copy):
+    site, inputs = any_site, {"language": "de", "copyUnder": "/de", "overwrite": has_copy}
+    site.add_page("/a", body="Come in.")
+    if has_copy:
+        site.add_page("/de/a", body="Alt.")
+    site.model.script("Komm herein.", "Kommen Sie.")
+    staged = UUID(site.run("translator", inputs=inputs)["changeSetId"])
+    body, outsider = site.changes(staged)[-1], site.add_user("ann", content_roots=["/de"])
+    assert [site.sets.read(each, staged).entries[-1].origin for each in (site.admin, outsider)] == [
+        "/a",
+        None,
+    ]
+    with pytest.raises(InvalidInput, match="within your reach"):
+        site.core.redos.ask(outsider, staged, body.id, "Be formal.")
+    asked = site.core.redos.ask(site.admin, staged, body.id, "Be formal.")
+    usage = site.finish(site.core.runs.get(site.admin, asked.run_id))["usage"]
+    assert site.core.redos.spent(site.admin, staged).tokens == usage["inputTokens"] + usage["outputTokens"]
+    site.sets.apply(site.admin, staged)
+    assert site.pages() == {"/a": {"body": "Come in."}, "/de/a": {"body": "Kommen Sie."}}

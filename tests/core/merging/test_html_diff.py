@@ -41,3 +41,8 @@ def test_blocks_far_from_an_edit_are_left_out():
 
 def test_deep_nesting_is_flattened():
     assert "<ins>b</ins>" in html_diff(*("<div>" * 5000 + word + "</div>" * 5000 for word in "ab"), 1).html
+
+
+def test_a_paragraph_that_is_only_wrapped_anew_is_no_edit():
+    assert html_diff("<p>a b\nc</p>", "<p>a\nb c</p>", 0).is_same
+    assert html_diff("<p>a\nb</p><p>c</p>", "<p>a b</p><p>c!</p>", 0).html == f"{GAP}<p>c<ins>!</ins></p>"

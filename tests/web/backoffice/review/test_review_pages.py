@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import re
 from datetime import timedelta
@@ -9,6 +10,7 @@ from copydesk.changesets import scheduling
 from copydesk.runs.run import RunRequest
 from copydesk.values import now
 from copydesk_web.backoffice.review import listing
+from support.browser import form_data
 
 
 @pytest.fixture
@@ -136,5 +138,82 @@ def test_a_later_run_of_the_same_job_counts_and_a_colleague_is_told_of_it(site, 
     )
     assert "The agent is still working" in client_for("bo").get(url).text
     site.finish(rest)
+    usages = [run.usage for run in site.core.runs.listing(site.admin).items]
+    assert f"{sum(each.input_tokens + each.output_tokens for each in usages)} tokens" in admin.get(url).text
+
+
+def editing(site, admin, staged):
+    """The address and the form that edit a set's first change."""
+    url = f"/change-sets/{staged}/changes/{site.changes(staged)[0].id}"
+    return url, sent_back(admin.get(url))
+
+
+def sent_back(answer):
+    return {name: values[0] for name, values in form_data(answer.text).items()}
+
+
+def test_an_edit_does_not_replace_a_colleagues_unseen(site, admin, set_id):
+    url, form = editing(site, admin, set_id)
+    site.sets.amend(site.add_user("bo"), set_id, site.changes(set_id)[0].id, "Theirs.")
+    refused = admin.post(url, data=form | {"after": "Mine."})
+    assert (site.changes(set_id)[0].after, "<ins>Theirs.</ins>" in refused.text) == ("Theirs.", True)
+    admin.post(url, data=sent_back(refused))
+    assert site.changes(set_id)[0].after == "Mine."
+
+
+def test_saving_after_a_fault_does_not_overwrite_what_was_saved_meanwhile(site, admin):
+    site.add_page("/a", seats=4)
+    staged = site.stage(lambda content: content.set_field("/a", "seats", 6))
+    url, form = editing(site, admin, staged)
+    site.edit("/a", seats=5)
+    admin.post(url, data=sent_back(admin.post(url, data=form | {"after": "many"})) | {"after": "7"})
+    assert [clash.field for clash in site.sets.conflicts(site.admin, staged)] == ["seats"]
+
+
+def test_tags_are_read_and_typed_without_json(site, admin):
+    site.add_page("/a", tags=["pay"])
+    staged = site.stage(lambda content: content.set_field("/a", "tags", ["pay", "sick leave"]))
+    assert "pay<ins>, sick leave</ins>" in admin.get(f"/change-sets/{staged}").text
+    url, form = editing(site, admin, staged)
+    assert form["after"].splitlines() == ["pay", "sick leave"]
+    admin.post(url, data=form | {"after": 'pay\r\n\r\n "2024" \r\n'})
+    assert site.changes(staged)[0].after == ["pay", '"2024"']
+
+
+def test_an_edit_keeps_the_line_ends_of_a_text(site, admin):
+    imported = dataclasses.replace(site.add_page("/a"), version=2, fields={"body": "a\r\nb\nc\r\n"})
+    with site.core.database.write() as uow:
+        uow.content.save([imported], "import", site.admin.id, None)
+    staged = site.stage(lambda content: content.set_field("/a", "body", "a\r\nb\nd\r\n"))
+    url, form = editing(site, admin, staged)
+    admin.post(url, data=form | {"after": "a\r\nb\r\ne\r\n"})
+    assert site.changes(staged)[0].after == "a\r\nb\ne\r\n"
+
+
+def test_the_agents_side_of_a_conflict_may_be_to_remove_the_field(site, admin):
+    site.add_page("/a", title="Hours")
+    staged = site.stage(lambda content: content.set_field("/a", "title", None))
+    site.edit("/a", title="Mine")
+    url, form = editing(site, admin, staged)
+    assert admin.post(url, data=form | {"side": "agent"}).status_code == 303
+    site.sets.apply(site.admin, staged)
+    assert site.page("/a").fields.get("title") is None
+
+
+def test_the_rendered_view_owns_up_to_addresses_that_it_cannot_show(site, admin):
+    site.add_page("/a", body="See [it](a.md) now.")
+    staged = site.stage(lambda content: content.set_field("/a", "body", "See [it](b.md) soon."))
+    assert "only its source shows" in admin.get(f"/change-sets/{staged}?view=rendered").text
+
+
+def test_a_copy_shows_its_original_the_agents_notes_and_what_redos_cost(site, admin):
+    site.add_page("/a", body="See [it](b).")
+    site.model.respond(lambda request: request.messages[-1].text.replace("See", "Siehe"))
+    staged = site.run("translator", inputs={"language": "de", "copyUnder": "/de"})["changeSetId"]
+    url = f"/change-sets/{staged}"
+    redo = f"{url}/changes/{site.changes(staged)[-1].id}/redo"
+    assert all(part in admin.get(url).text for part in ("Made from", "Its relative links", redo))
+    admin.post(redo, data=sent_back(admin.get(redo)) | {"remark": "Be formal."})
+    site.finish(site.core.runs.listing(site.admin).items[0])
     usages = [run.usage for run in site.core.runs.listing(site.admin).items]
     assert f"{sum(each.input_tokens + each.output_tokens for each in usages)} tokens" in admin.get(url).text

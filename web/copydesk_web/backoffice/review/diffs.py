@@ -6,10 +6,12 @@ from typing import Any
 from markupsafe import Markup
 
 from copydesk.changesets.changes import Change, ChangeKind
+from copydesk.changesets.concerns import Rewording
 from copydesk.content.languages import split_variant
 from copydesk.merging.diff import Hunk, as_text
 from copydesk.merging.excerpt import excerpt
 from copydesk.merging.html_diff import html_diff
+from copydesk.values import ABSENT
 from copydesk_web.backoffice.rendering import page_html
 
 MAX_RENDERED = 100_000
@@ -25,6 +27,8 @@ class Diff:
     html: Markup | None = None
     is_numbered: bool = False
     is_cut: bool = False
+    whole: str = ""
+    """`added` or `removed`, if all of a text of several lines is."""
     next_level: int | None
     note: str = ""
 
@@ -46,7 +50,7 @@ class Differ:
     def between(self, before: Any, after: Any, field: str = "") -> Diff | None:
         if self._room <= 0:
             return None
-        old, new = as_text(before), as_text(after)
+        old, new = _as_texts(before, after)
         is_prose = split_variant(field)[0] == "body" or (isinstance(after, str) and "\n\n" in after)
         if not (self._rendered and is_prose):
             return self._source(old, new)
@@ -58,7 +62,14 @@ class Differ:
         marked = html_diff(page_html(old), page_html(new), self._context - 1)  # A block is its own context.
         if marked.is_same:
             return self._source(old, new, "It looks the same when rendered, so this is its source.")
-        return Diff(hunks=[], html=Markup(marked.html), next_level=self._next(marked.has_more_context))
+        has_new_links = bool(old and Rewording(old, new).new_links)
+        return Diff(
+            hunks=[],
+            html=Markup(marked.html),
+            whole=_whole(old, new),
+            next_level=self._next(marked.has_more_context),
+            note="It links to new addresses, which only its source shows." if has_new_links else "",
+        )
 
     def _source(self, old: str, new: str, note: str = "") -> Diff:
         found = excerpt(old, new, self._context, self._limit)
@@ -69,9 +80,29 @@ class Differ:
             hunks=found.hunks,
             is_numbered="\n" in old,
             is_cut=found.is_cut,
+            whole=_whole(old, new),
             next_level=self._next(bool(found.hunks) and (found.has_more_context or found.is_cut)),
             note=note,
         )
 
     def _next(self, has_more: bool) -> int | None:
         return self._level + 1 if has_more and self._level + 1 < len(LEVELS) else None
+
+
+def is_word_list(value: Any) -> bool:
+    """Such as tags, which can be shown and typed without JSON's quotes and brackets."""
+    return isinstance(value, list) and all(
+        isinstance(each, str) and "," not in each and each.strip().splitlines() == [each] for each in value
+    )
+
+
+def _as_texts(before: Any, after: Any) -> tuple[str, str]:
+    if is_word_list(after) and (before is ABSENT or is_word_list(before)):
+        return "" if before is ABSENT else ", ".join(before), ", ".join(after)
+    return as_text(before), as_text(after)
+
+
+def _whole(old: str, new: str) -> str:
+    if (old and new) or "\n" not in (old or new):
+        return ""
+    return "added" if new else "removed"

@@ -29,7 +29,7 @@ def change_set(set_id: UUID) -> str:
     progress = site().redos.progress(actor(), set_id)
     reading = site().change_sets.read(actor(), set_id, wanted, page.skip, page.take)
     differ, shared = _differ(), _shared(reading)
-    paths = {entry.change.path for entry in reading.entries}
+    paths = {entry.origin or entry.change.path for entry in reading.entries}
     sweeps = [run for run in reversed(shared["runs"]) if run.items.total]
     items = [item for run in sweeps for item in site().runs.items(actor(), run.id, among=paths).items]
     return render_template(
@@ -83,6 +83,7 @@ def _shared(reading: Reading) -> dict[str, Any]:
         "may_redo": is_open and site().redos.is_offered(actor(), summary),
         "unpublished": len(site().change_sets.unpublished(actor(), summary.id)) if may_publish else 0,
         "runs": _runs_behind(summary),
+        "on_redos": site().redos.spent(actor(), summary.id),
         "PAGE_DELETED": PAGE_DELETED,
     }
 

@@ -13,6 +13,8 @@ from rapidfuzz.distance import Prefix
 from copydesk.accounts.actor import Right
 from copydesk.changesets.changes import Change
 from copydesk.changesets.findings import ChangeFilter
+from copydesk.content.drafts import with_line_ends_of
+from copydesk.content.items import fit_line_ends
 from copydesk.errors import Conflict, InvalidInput
 from copydesk.merging.diff import as_text
 from copydesk.merging.merge import Overlap, merge
@@ -20,7 +22,7 @@ from copydesk.values import ABSENT, check_json, same
 from copydesk.wording import count
 from copydesk_web.backoffice.forms import Form, Hint
 from copydesk_web.backoffice.pages import notify, reporting
-from copydesk_web.backoffice.review.diffs import Differ
+from copydesk_web.backoffice.review.diffs import Differ, is_word_list
 from copydesk_web.backoffice.review.routes import (
     CHANGE,
     SET,
@@ -34,9 +36,7 @@ from copydesk_web.context import actor, site
 
 @dataclass(frozen=True, kw_only=True)
 class Wish:
-    remark: Annotated[str, "The agent starts again from the saved page. This proposal stays if it fails."] = (
-        ""
-    )
+    remark: Annotated[str, "It starts again from the saved page. This proposal stays if it fails."] = ""
 
 
 @pages.post(f"{CHANGE}/leave-out")
@@ -83,15 +83,22 @@ def amend(set_id: UUID, change_id: UUID) -> ResponseReturnValue:
     except Overlap:
         proposed = merge(change.before, change.after, present, prefer="ours")
         sides = [differ.between(change.before, side) for side in (present, change.after)]
+    in_lines = "lines" in request.form if fault else proposed != [] and is_word_list(proposed)
+    is_overtaken = request.form.get("seen") not in (None, change.fingerprint)
     page = render_template(
         "review/amend.html",
         set_id=set_id,
         change=change,
         sides=sides,
         is_merged=not same(present, change.before),
-        shown="" if present is ABSENT else json.dumps(present),
-        text=request.form.get("after", as_text(proposed)),
-        caret=Prefix.similarity(as_text(present), as_text(proposed)) if present is not ABSENT else None,
+        newer=differ.of(change) if is_overtaken else None,
+        # What was typed stays an edit of the value that it began from, whatever has been saved since.
+        shown=request.form.get("before", "" if present is ABSENT else json.dumps(present)),
+        in_lines=in_lines,
+        text=request.form.get("after", "\n".join(proposed) if in_lines and not fault else as_text(proposed)),
+        caret=None
+        if present is ABSENT or in_lines
+        else Prefix.similarity(as_text(present), as_text(proposed)),
         fault=fault,
     )
     return page, 400 if fault else 200
@@ -100,7 +107,7 @@ def amend(set_id: UUID, change_id: UUID) -> ResponseReturnValue:
 def _save(set_id: UUID, change: Change) -> bool:
     """Says whether it amended. A choice of side settles only the words that clash: other edits stay."""
     change_sets, side, over = site().change_sets, request.form.get("side"), _shown_value()
-    value = request.form.get("after")
+    value: Any = request.form.get("after")
     if side in ("page", "agent") and over:
         value = merge(change.before, change.after, over[0], prefer="ours" if side == "agent" else "theirs")
         if same(value, over[0]):
@@ -108,7 +115,11 @@ def _save(set_id: UUID, change: Change) -> bool:
             return False
     elif value is None:
         raise InvalidInput("The form was damaged. Save it again.")
-    change_sets.amend(actor(), set_id, change.id, value, over)
+    elif "lines" in request.form:
+        value = [line.strip() for line in value.splitlines() if line.strip()]
+    else:
+        value = with_line_ends_of(as_text(change.after), fit_line_ends("", value))
+    change_sets.amend(actor(), set_id, change.id, value, over, request.form.get("seen"))
     return True
 
 
