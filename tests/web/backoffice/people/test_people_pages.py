@@ -83,7 +83,7 @@ def test_saving_a_user_keeps_what_the_form_does_not_show(site, admin):
     assert (ann.author_name, ann.is_active, len(ann.groups)) == ("Ann Lee", False, 1)
     press(admin, f"{address}/switch", to="on")
     assert site.core.accounts.sign_in.with_password("ann", "long enough", "here")
-    submit(admin, address, groups=[])
+    assert "now reaches the whole site" in submit(admin, address, groups=[]).text
     assert user(site, "ann").groups == []
 
 
@@ -92,6 +92,43 @@ def test_a_user_can_be_deleted_but_not_the_admin(site, admin):
     assert "Switch off" not in admin.get(f"/users/{site.admin.id}").text
     assert "cannot be deleted" in press(admin, f"/users/{site.admin.id}/delete")
     assert [each.username for each in site.core.accounts.users.listing(site.admin).items] == ["admin"]
+
+
+def test_an_admin_cannot_lock_themselves_out(site, client_for):
+    address, own = f"/users/{site.add_user('ann', 'admin').id}", client_for("ann")
+    assert "Saved ann." in submit(own, address, role="viewer", authorName="Ann Lee").text
+    for button in "switch", "delete":
+        assert "Ask another admin." in press(own, f"{address}/{button}", to="off")
+    ann = user(site, "ann")
+    assert (ann.role, ann.is_active, ann.author_name) == ("admin", True, "Ann Lee")
+    submit(client_for("admin"), address, role="viewer")
+    assert user(site, "ann").role == "viewer"
+
+
+def test_a_users_page_left_open_undoes_no_restriction(site, admin):
+    address, accounts = f"/users/{site.add_user('ann', 'admin').id}", site.core.accounts
+    desk, news = (accounts.groups.create(site.admin, Group(alias=n, name=n)) for n in ("desk", "news"))
+    stale = form_data(admin.get(address).text) | {"authorName": "Ann Lee", "groups": str(desk.id)}
+    accounts.users.change(site.admin, "ann", {"role": "editor", "groups": ["news"], "budget": {"tokens": 5}})
+    refused = admin.post(address, data=stale | {"username": "two words"})
+    press(admin, address, **form_data(refused.text) | {"username": "ann"})
+    ann = user(site, "ann")
+    assert (ann.author_name, ann.role, ann.budget.tokens) == ("Ann Lee", "editor", 5)
+    assert ann.groups == [desk, news]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meanwhile", "saved"),
+    [("/a\n/b", ["/a"], ["/a"]), ("/a\n/b\n/c", ["/a"], ["/a", "/c"]), ("/b", ["/a"], ["/b"])],
+)
+def test_a_groups_page_left_open_undoes_no_restriction(site, admin, typed, meanwhile, saved):
+    groups = site.core.accounts.groups
+    made = groups.create(site.admin, Group(alias="news", name="News", content_roots=["/a", "/b"]))
+    stale = form_data(admin.get(f"/groups/{made.id}").text) | {"name": "Desk", "contentRoots": typed}
+    groups.change(site.admin, "news", {"contentRoots": meanwhile, "deniedRights": ["publish"]})
+    press(admin, f"/groups/{made.id}", **stale)
+    news = groups.get(site.admin, "news")
+    assert (news.name, news.content_roots, news.denied_rights) == ("Desk", saved, ["publish"])
 
 
 def test_a_group_gains_and_loses_members(site, admin):

@@ -12,7 +12,8 @@ from copydesk.errors import Conflict, NotFound
 from copydesk.values import storable
 from copydesk_web.backoffice.forms import Form, Hint, Option
 from copydesk_web.backoffice.pages import done, notify, paging, query, reporting
-from copydesk_web.backoffice.people.blueprint import blaming, pages
+from copydesk_web.backoffice.people.blueprint import blaming, is_freed, pages
+from copydesk_web.backoffice.people.edits import edits, shown
 from copydesk_web.context import actor, site
 
 MAX_SUGGESTED = 200
@@ -60,16 +61,18 @@ def new_group() -> ResponseReturnValue:
 def group(group_id: UUID) -> ResponseReturnValue:
     accounts, page = site().accounts, paging()
     found = accounts.groups.get(actor(), group_id)
-    form = Form(Group, schemas.dump(found), _HINTS)
+    present = schemas.dump(found)
+    form = Form(Group, present, _HINTS)
     if form.is_sent:
         with form.checking(), blaming("alias", Conflict):
-            saved = accounts.groups.change(actor(), group_id, schemas.dump(form.load()))
+            saved = accounts.groups.change(actor(), group_id, edits(form, present))
             return done(f"Saved {saved.name}.", url_for(".groups"))
     everyone = accounts.users.listing(actor(), take=MAX_SUGGESTED).items
     return render_template(
         "people/group.html",
         form=form,
         group=found,
+        shown=shown(present),
         members=accounts.users.listing(actor(), "", page.skip, page.take, group_id),
         others=[user for user in everyone if found not in user.groups],
         page=page,
@@ -82,12 +85,12 @@ def set_member(group_id: UUID) -> ResponseReturnValue:
     name = storable(request.form.get("username", "")[:200]).strip()
     with reporting():
         try:
-            user = site().accounts.users.set_membership(actor(), name, group_id, is_member=joins)
+            old = site().accounts.users.get(actor(), name)
+            user = site().accounts.users.set_membership(actor(), old.id, group_id, is_member=joins)
         except NotFound:
             notify(f"There is no user {name!r}. Choose one from the list.", "bad")
         else:
-            is_freed = found.content_roots and not any(each.content_roots for each in user.groups)
-            if is_freed and user.role in ("editor", "viewer"):
+            if is_freed(old, user):
                 notify(f"{user.username} has left {found.name}, and now reaches the whole site.", "warning")
             else:
                 notify(f"{user.username} has {'joined' if joins else 'left'} {found.name}.")

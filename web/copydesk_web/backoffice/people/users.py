@@ -7,13 +7,14 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from copydesk import schemas
-from copydesk.accounts.actor import Actor, Right
+from copydesk.accounts.actor import Right
 from copydesk.accounts.users import ADMIN, NewUser, Role, User
-from copydesk.errors import Conflict
+from copydesk.errors import Conflict, InvalidInput
 from copydesk_web.backoffice.forms import Form, Hint, Option
 from copydesk_web.backoffice.forms.options import MAX_OPTIONS
-from copydesk_web.backoffice.pages import done, paging, query, reporting
-from copydesk_web.backoffice.people.blueprint import blaming, pages
+from copydesk_web.backoffice.pages import done, notify, paging, query, reporting
+from copydesk_web.backoffice.people.blueprint import blaming, is_freed, pages
+from copydesk_web.backoffice.people.edits import edits, shown
 from copydesk_web.context import actor, site
 
 _ROLES = (
@@ -44,14 +45,19 @@ def new_user() -> ResponseReturnValue:
 @pages.route("/users/<uuid:user_id>", methods=["GET", "POST"])
 def user(user_id: UUID) -> ResponseReturnValue:
     found = site().accounts.users.get(actor(), user_id)
-    form = _form(schemas.dump(found) | {"groups": [str(group.id) for group in found.groups]})
+    present = schemas.dump(found) | {"groups": [str(group.id) for group in found.groups]}
+    is_needed = found.username == ADMIN or found.id == actor().id
+    form = _form(present, is_needed=is_needed)
     if form.is_sent:
         with form.checking(), blaming("username", Conflict):
-            saved = site().accounts.users.change(actor(), user_id, form.document())
-            has_stepped_down = saved.id == actor().id and not Actor(saved).is_admin
-            return done(f"Saved {saved.username}.", url_for("home.home" if has_stepped_down else ".users"))
-    is_needed = found.username == ADMIN or found.id == actor().id
-    return render_template("people/user.html", form=form, user=found, is_needed=is_needed), form.status
+            saved = site().accounts.users.change(actor(), user_id, edits(form, present))
+            if is_freed(found, saved):
+                notify(f"No group confines {saved.username}, who now reaches the whole site.", "warning")
+            return done(f"Saved {saved.username}.", url_for(".users"))
+    page = render_template(
+        "people/user.html", form=form, user=found, shown=shown(present), is_needed=is_needed
+    )
+    return page, form.status
 
 
 @pages.post("/users/<uuid:user_id>/link")
@@ -62,6 +68,7 @@ def make_link(user_id: UUID) -> ResponseReturnValue:
 @pages.post("/users/<uuid:user_id>/switch")
 def switch_user(user_id: UUID) -> ResponseReturnValue:
     with reporting():
+        _require_another(user_id)
         saved = site().accounts.users.change(actor(), user_id, {"isActive": request.form.get("to") == "on"})
         state = "on again" if saved.is_active else "off, and signed out everywhere"
         return done(f"{saved.username} is switched {state}.", url_for(".user", user_id=user_id))
@@ -72,9 +79,16 @@ def switch_user(user_id: UUID) -> ResponseReturnValue:
 def delete_user(user_id: UUID) -> ResponseReturnValue:
     name = site().accounts.users.get(actor(), user_id).username
     with reporting():
+        _require_another(user_id)
         site().accounts.users.delete(actor(), user_id)
         return done(f"Deleted {name}. What they did stays in the histories.", url_for(".users"))
     return redirect(url_for(".user", user_id=user_id), 303)
+
+
+def _require_another(user_id: UUID) -> None:
+    """The only other admin may be `admin`, who needs a terminal to get in."""
+    if user_id == actor().id:
+        raise InvalidInput("Your own account cannot be deleted or switched off here. Ask another admin.")
 
 
 def _with_link(holder: User, purpose: str, *, is_new: bool = False) -> str:
@@ -87,14 +101,17 @@ def _with_link(holder: User, purpose: str, *, is_new: bool = False) -> str:
     return render_template("people/link.html", user=holder, link=link, signs_in=signs_in, is_new=is_new)
 
 
-def _form(initial: dict[str, Any]) -> Form[NewUser]:
+def _form(initial: dict[str, Any], *, is_needed: bool = False) -> Form[NewUser]:
     actor().require(Right.ADMINISTER)
     groups = site().accounts.groups.listing(actor(), take=MAX_OPTIONS).items
     is_fixed = initial.get("username") == ADMIN
+    why_kept = "This account is always an admin." if is_fixed else "Only another admin can change your role."
     hints = {
         "username": Hint(help="What they sign in with.", readonly=is_fixed),
         "authorName": Hint(label="Full name", help="The name that readers see. Optional."),
-        "role": Hint(widget="radios", options=_ROLES, readonly=is_fixed),
+        "role": Hint(
+            widget="radios", options=_ROLES, readonly=is_needed, help=why_kept if is_needed else None
+        ),
         "groups": Hint(
             widget="checks",
             help="Groups can confine them to parts of the site. They do not restrict admins.",
