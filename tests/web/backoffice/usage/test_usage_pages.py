@@ -44,6 +44,36 @@ def test_days_are_the_users_own(site):
     ]
 
 
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Kathmandu", "America/St_Johns", "Pacific/Kiritimati"])
+def test_a_day_has_the_same_calls_in_every_period_and_in_the_api(site, client_for, api, zone):
+    for hours in range(5 * 24, 8 * 24):
+        log_call(site, start_time=now() - timedelta(hours=hours))
+    admin = client_for("admin")
+    admin.set_cookie("zone", zone)
+    row = r'<th scope="row">([^<]+)</th><td class="figure">(\d+)<'
+    week, month = (dict(re.findall(row, admin.get(f"/usage?period={key}").text)) for key in ("week", "month"))
+    assert week.items() <= month.items()
+    start, _ = PERIODS["week"].window(now(), ZoneInfo(zone))
+    summary = api("GET", f"analytics/usage-summary?from={start:%Y-%m-%dT%H:%MZ}")
+    assert summary["totalRequests"] == sum(map(int, week.values())) > 0
+
+
+@pytest.mark.parametrize(
+    ("key", "moment", "earlier"),
+    [("week", "2026-04-05T10:00Z", "2026-03-22T23:00Z"), ("year", "2029-02-10T10:00Z", "2027-03-01T00:00Z")],
+    ids=["the clocks changed", "a leap year"],
+)
+def test_the_period_before_follows_the_calendar(key, moment, earlier):
+    start, _ = PERIODS[key].window_before(datetime.fromisoformat(moment), ZoneInfo("Europe/Berlin"))
+    assert start == datetime.fromisoformat(earlier)
+
+
+def test_a_budgets_share_loses_nothing_to_rounding(site, client_for):
+    site.set_policy(userBudget={"tokens": 100})
+    log_call(site, input_tokens=19)
+    assert "29 of 100 tokens</span><b>29%<" in client_for("admin").get("/budgets").text
+
+
 def test_totals_are_set_against_the_period_before(site, client_for):
     for days in 1, 2, 3, 9, 10:
         log_call(site, start_time=now() - timedelta(days=days))

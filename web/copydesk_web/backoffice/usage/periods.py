@@ -44,9 +44,16 @@ class Period:
         months = (divmod(hour.year * 12 + hour.month - 1 - number, 12) for number in ago)
         return [datetime(year, month + 1, 1, tzinfo=UTC) for year, month in months]
 
-    @property
-    def span(self) -> timedelta:
-        return self.length * timedelta(hours={"hour": 1, "day": 24, "month": 730}[self.unit])
+    def window(self, moment: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
+        """Usage is kept by UTC's hours. Where midnight cuts one in two, it belongs to the day before."""
+        start = self.starts(moment, zone)[0].astimezone(UTC)
+        return start + timedelta(minutes=-start.minute % 60), moment
+
+    def window_before(self, moment: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
+        """It is no longer than the part of this period that has passed."""
+        start, _ = self.window(moment, zone)
+        earlier, _ = Period(2 * self.length, self.unit).window(moment, zone)
+        return earlier, min(earlier + (moment - start), start)
 
     def buckets(self, starts: Sequence[datetime], points: Sequence[UsagePoint]) -> list[Bucket]:
         label, name = {
@@ -57,8 +64,7 @@ class Period:
         buckets = [Bucket(start, label.format(start), name.format(start)) for start in starts]
         edges = [start.timestamp() for start in starts]
         for point in points:
-            # In a zone that is half an hour off, the first hour began before the first day.
-            bucket = buckets[max(bisect.bisect_right(edges, point.timestamp.timestamp()) - 1, 0)]
+            bucket = buckets[bisect.bisect_right(edges, point.timestamp.timestamp()) - 1]
             bucket.calls += point.request_count
             bucket.input_tokens += point.input_tokens
             bucket.output_tokens += point.output_tokens

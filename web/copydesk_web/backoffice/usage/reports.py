@@ -1,7 +1,6 @@
 """Cost and tokens over time, and who and what they went to."""
 
 import dataclasses
-from datetime import UTC
 
 from flask import render_template
 
@@ -17,10 +16,10 @@ from copydesk_web.context import actor, site
 
 
 def charts() -> str:
-    analytics, key, end = site().audit.analytics, chosen("period", PERIODS) or "month", now()
+    analytics, key, moment = site().audit.analytics, chosen("period", PERIODS) or "month", now()
     period = PERIODS[key]
-    starts = period.starts(end, zone())
-    start = starts[0].astimezone(UTC)
+    start, end = period.window(moment, zone())
+    earlier_start, earlier_end = period.window_before(moment, zone())
     wanted = UsageQuery(
         from_=start,
         to=end,
@@ -29,8 +28,7 @@ def charts() -> str:
         profile_id=chosen_id("profile"),
         model_id=query("model") or None,
     )
-    # The earlier period ends as far into its last day as this one has come.
-    earlier = dataclasses.replace(wanted, from_=start - period.span, to=min(end - period.span, start))
+    earlier = dataclasses.replace(wanted, from_=earlier_start, to=earlier_end)
     points = analytics.time_series(actor(), wanted, "Daily" if period.unit == "month" else "Hourly")
     dimensions: list[Dimension] = ["agent", "model", "profile", "user"]
     by = chosen("by", dimensions) or "agent"
@@ -42,7 +40,7 @@ def charts() -> str:
         key=key,
         total=analytics.summary(actor(), wanted),
         before=analytics.summary(actor(), earlier),
-        buckets=period.buckets(starts, points),
+        buckets=period.buckets(period.starts(moment, zone()), points),
         dimensions=[each for each in dimensions if each != "user" or may("administer")],
         by=by,
         shares=sorted(shares[by], key=lambda share: (-share.cost, -share.total_tokens)),
