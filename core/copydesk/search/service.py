@@ -94,7 +94,7 @@ class Search:
         with self._database.read() as uow:
             counts, indexes, problem = uow.indexing.counts(reach), read_indexes(uow), uow.memos.get(PROBLEM)
             waiting = uow.indexing.waiting(reach, files_only=False)
-            pending = waiting if is_on else uow.indexing.waiting(reach, files_only=True)
+            pending = waiting if is_on or not waiting else uow.indexing.waiting(reach, files_only=True)
         serving, building = (each if is_on else None for each in (indexes.serving, indexes.building))
         return IndexStatus(
             pending=pending,

@@ -51,6 +51,19 @@ def test_tests_run_behind_the_page_which_shows_their_progress(site, admin):
     assert "data-live" not in admin.get("/evals").text
 
 
+def test_one_agents_tests_are_listed_and_run_alone(site, admin):
+    agent = site.define("agent", "sub")
+    tests = [add_test(site, says("Hi"), alias=f"of-{name}", agent=name) for name in ("assistant", "sub")]
+    page = admin.get(f"/evals?agent={agent}").text
+    assert re.findall(r">(of-\w+)</a>", page) == ["of-sub"]
+    assert f'name="of" value="{agent}"' in page
+    site.model.script("Hi")
+    assert admin.post(f"/evals?agent={agent}", data={"of": agent}).location == f"/evals?agent={agent}"
+    settled(site)
+    assert [len(record_of(site, test).cards) for test in tests] == [0, 1]
+    assert "No test matches" in admin.get("/evals?agent=nobody").text
+
+
 def test_stopping_keeps_only_the_tests_that_finished(site, admin):
     tests = [add_test(site, says("Hi"), alias=alias) for alias in "ab"]
     asked = threading.Event()

@@ -1,3 +1,4 @@
+import json
 import re
 from datetime import timedelta
 from uuid import UUID
@@ -9,6 +10,7 @@ from copydesk.audit.entries import AuditStatus
 from copydesk.audit.queries import CallQuery
 from copydesk.testing import call
 from copydesk.values import now
+from copydesk_web.backoffice.runs.views import spelled
 from copydesk_web.backoffice.runs.waterfall import Waterfall
 from support.audit import log_call
 from support.browser import form_data
@@ -70,6 +72,24 @@ def test_a_run_shows_what_was_asked_done_and_answered(site, admin):
         assert part in page
     assert page.count('class="run-call"') == 3
     assert "data-live" not in page
+
+
+def test_a_long_result_says_that_it_is_cut_and_downloads_whole(site, admin, client_for):
+    reply = "Café. " * 5000 + "<b>The end.</b>"
+    site.model.script(reply)
+    address = f"/runs/{site.finish(site.start('assistant', 'Go on'))['id']}"
+    assert "Only the first 20,000 characters" in admin.get(address).text
+    download = admin.get(f"{address}/result")
+    assert (download.text, download.mimetype) == (reply, "text/plain")
+    site.add_user("eve")
+    assert client_for("eve").get(f"{address}/result").status_code == 404
+
+
+def test_a_large_value_is_spelled_only_as_far_as_it_is_shown():
+    value = [{"path": f"/é{number}"} for number in range(1000)]
+    start = spelled(value, 200)
+    assert 200 < len(start) < 250
+    assert (spelled(value).startswith(start), json.loads(spelled(value))) == (True, value)
 
 
 def test_a_page_that_a_tool_did_not_find_was_not_used(site, admin):

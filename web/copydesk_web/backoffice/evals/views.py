@@ -10,7 +10,7 @@ from copydesk.evals.comparison import grader_trends
 from copydesk.evals.definition import TEST
 from copydesk.evals.store import ResultQuery
 from copydesk_web.backoffice.pages import notify, paging, query, reporting
-from copydesk_web.backoffice.runs.choices import chosen_id
+from copydesk_web.backoffice.runs.choices import agent_names, chosen_id
 from copydesk_web.context import actor, site
 
 pages = Blueprint("eval_pages", __name__, url_prefix="/evals")
@@ -22,11 +22,15 @@ CASES_PER_PAGE = 20
 def listing() -> str:
     # Progress is read first, so that a page which says "done" has every result.
     page, batch = paging(), site().evals.batches.latest(actor())
-    tests = site().definitions.listing(actor(), TEST, query("q"), skip=page.skip, take=page.take)
+    agent_id = chosen_id("agent")
+    filters = {"testTargetId": agent_id} if agent_id else {}
+    tests = site().definitions.listing(actor(), TEST, query("q"), filters, page.skip, page.take)
     ids = [UUID(test["id"]) for test in tests.items]
     records = site().evals.history.track_records(actor(), ids, depth=1)
     rows = [(test_id, test, records[test_id]) for test_id, test in zip(ids, tests.items, strict=True)]
-    return render_template("evals/listing.html", rows=rows, total=tests.total, page=page, batch=batch)
+    return render_template(
+        "evals/listing.html", rows=rows, total=tests.total, page=page, batch=batch, agents=agent_names()
+    )
 
 
 @pages.get("/<key>")
@@ -58,10 +62,10 @@ def test(key: str) -> str:
 
 @pages.post("")
 def run() -> ResponseReturnValue:
-    """One test if the form names it, and otherwise all that are active."""
-    key = request.form.get("test")
+    """The test that the form names, or else the active ones: all, or those of its agent."""
+    key, agent = request.form.get("test"), request.form.get("of") or None
     try:
-        site().evals.batches.start(actor(), site().evals.select(actor(), [key] if key else ()))
+        site().evals.batches.start(actor(), site().evals.select(actor(), [key] if key else (), agent))
     except Forbidden:
         raise
     except CopydeskError as error:
@@ -85,4 +89,4 @@ def set_baseline(key: str, result_id: UUID) -> ResponseReturnValue:
 
 def _back() -> ResponseReturnValue:
     key = chosen_id("back")
-    return redirect(url_for(".test", key=key) if key else url_for(".listing"), 303)
+    return redirect(url_for(".test", key=key) if key else url_for(".listing", agent=chosen_id("agent")), 303)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 from uuid import UUID
 
+from copydesk.agents.agent import AGENT
 from copydesk.definitions.references import as_id
 from copydesk.errors import NotFound
 from copydesk_web.backoffice.pages import may, query
@@ -21,6 +22,11 @@ def chosen(name: str, among: Iterable[T]) -> T | None:
 def chosen_id(name: str) -> UUID | None:
     """Text that is no id matches nothing, rather than everything."""
     return (as_id(query(name)) or UUID(int=2**128 - 1)) if query(name) else None
+
+
+def agent_names() -> dict[UUID, str]:
+    agents = site().definitions.listing(actor(), AGENT, take=MAX_CHOICES).items
+    return {UUID(each["id"]): each["name"] for each in agents}
 
 
 def usernames(needed: Iterable[UUID | None], offered: int = MAX_CHOICES) -> dict[UUID, str]:

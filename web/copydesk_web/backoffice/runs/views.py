@@ -1,25 +1,26 @@
 """The list of runs, and one run with its timeline."""
 
 import contextlib
+import io
 import json
 from typing import Any
 from uuid import UUID
 
-from flask import Blueprint, render_template
+from flask import Blueprint, Response, render_template, send_file
 
-from copydesk.agents.agent import AGENT
 from copydesk.audit.queries import CallQuery
 from copydesk.runs.run import Run, RunStatus, StepStatus
 from copydesk.runs.store import RunFilter
 from copydesk.values import now
 from copydesk_web.backoffice.pages import paging, query
-from copydesk_web.backoffice.runs.choices import MAX_CHOICES, chosen, chosen_id, usernames
+from copydesk_web.backoffice.runs.choices import agent_names, chosen, chosen_id, usernames
 from copydesk_web.backoffice.runs.waterfall import Waterfall
 from copydesk_web.context import actor, site
 
 pages = Blueprint("run_pages", __name__)
 
 FAILURES_SHOWN = 5
+_ENCODER = json.JSONEncoder(indent=2, ensure_ascii=False)
 
 
 @pages.get("/runs")
@@ -29,8 +30,7 @@ def listing() -> str:
         statuses=[status] if status else [], agent_id=chosen_id("agent"), user_id=chosen_id("user")
     )
     runs = site().runs.find(actor(), wanted, page.skip, page.take)
-    defined = site().definitions.listing(actor(), AGENT, take=MAX_CHOICES).items
-    agents = {UUID(each["id"]): each["name"] for each in defined}
+    agents = agent_names()
     if wanted.agent_id:
         agents.setdefault(wanted.agent_id, runs.items[0].feature.alias if runs.items else "Another agent")
     return render_template(
@@ -47,6 +47,13 @@ def listing() -> str:
 @pages.get("/runs/<uuid:run_id>")
 def run(run_id: UUID) -> str:
     return run_page(site().runs.get(actor(), run_id))
+
+
+@pages.get("/runs/<uuid:run_id>/result")
+def result(run_id: UUID) -> Response:
+    output = site().runs.get(actor(), run_id).output
+    name = f"result.{'txt' if isinstance(output, str) else 'json'}"
+    return send_file(io.BytesIO(spelled(output).encode()), as_attachment=True, download_name=name)
 
 
 def run_page(run: Run, **extra: Any) -> str:
@@ -85,5 +92,13 @@ def unpacked(text: str) -> Any:
 
 
 @pages.app_template_filter()
-def spelled(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+def spelled(value: Any, most: int | None = None) -> str:
+    """Stops once it has more than `most` characters, since indenting a large value is slow."""
+    if isinstance(value, str):
+        return value
+    text = io.StringIO()
+    for part in _ENCODER.iterencode(value):
+        text.write(part)
+        if most is not None and text.tell() > most:
+            break
+    return text.getvalue()

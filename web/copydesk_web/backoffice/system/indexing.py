@@ -23,10 +23,12 @@ def indexing() -> str:
         for name in knowledge_types
         for document in site().definitions.listing(actor(), SOURCE, filters={"type": name}).items
     ]
+    states = {space: search.status(actor(), space) for space in _SPACES}
+    failing = [space for space in _SPACES if states[space].failed]
     return render_template(
         "system/indexing.html",
-        states={space: search.status(actor(), space) for space in _SPACES},
-        failures={space: search.failures(actor(), space, page.skip, page.take) for space in _SPACES},
+        states=states,
+        failures={space: search.failures(actor(), space, page.skip, page.take) for space in failing},
         uses_vectors=uses_vectors(site().config),
         backend=search.backend(),
         knowledge_types=knowledge_types,
