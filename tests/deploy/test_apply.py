@@ -84,7 +84,7 @@ def test_only_prune_deletes_and_only_what_a_deploy_created(staging, production):
     for kind, alias in ("agent", "twin"), ("agent", "sub"), ("agent", "describer"), ("profile", "fast"):
         staging.delete(kind, alias)
     plan = production.deploy(staging.export(), strict=False)
-    assert (plan.changes, "--prune" in plan.notes[0]) == ([], True)
+    assert (plan.changes, "pruning deletes" in plan.notes[0]) == ([], True)
     assert actions(production.deploy(staging.export(), prune=True)) == [
         "delete agent.sub",
         "delete profile.fast",

@@ -164,7 +164,7 @@ def test_needing_what_the_target_has_deleted_is_a_problem_with_a_cure(staging, p
     assert production.deploy(staging.export()).changes == []
     staging.define("agent", "new", profileId=staging.get("profile", "fast")["id"])
     (problem,) = production.deploy(staging.export(), "blocked").problems
-    assert "--reset profile.fast" in problem.message
+    assert "Reset profile.fast to bring it back" in problem.message
     production.deploy(staging.export(), reset=["profile.fast"])
 
 

@@ -70,7 +70,7 @@ class Pull:
         if self._numbered:
             self._report.warn(
                 f"Some paths were taken, so pages were numbered: {some_of(self._numbered)}."
-                " To keep two sites apart, give each its own --under."
+                " To keep two sites apart, put each under a path of its own."
             )
 
     def _readable(self, entries: Iterable[Entry | Unread], cancellation: Cancellation) -> Iterator[Entry]:
@@ -130,7 +130,7 @@ class Pull:
             if entry.key in meetings and meetings[entry.key][1].id in others:
                 self._report.skipped[entry.key] = (
                     f"{place.path_of(entry)} belongs to another source, and is nothing like it."
-                    " Give this one a place of its own with --under or, if they are the same, use --prefer."
+                    " Put this one under a path of its own or, if they are the same, prefer one side."
                 )
             elif entry.key in meetings:
                 intake.adopt(*meetings[entry.key])
@@ -147,7 +147,7 @@ class Pull:
         if roots and self._place.root not in roots:
             self._report.warn(
                 f"Its pages are already under {min(roots)}, and stay there. Only new ones go under"
-                f" {self._place.root}. `copydesk content move` moves pages."
+                f" {self._place.root}. Move the pages to change that."
             )
 
     def _take_missing(self, missing: list[str], strangers: list[Entry]) -> list[Entry]:

@@ -30,5 +30,5 @@ def departures(state: State, matches: Sequence[Match], report: Report, *, prunes
     elif living := [name_of(each.kind, each.alias) for base in left if (each := state.records.get(base.id))]:
         report.notes.append(
             f"Deployed earlier, but not among these artifacts: {some_of(living)}."
-            " If this is a whole export, --prune deletes what it lacks."
+            " If this is a whole export, pruning deletes what it lacks."
         )

@@ -26,7 +26,7 @@ class Overriding:
             self.file, self._overrides = reading.overrides[name]
             report.notes.append(f"Used {self.file}.")
         elif known and not name:
-            cure = "Set COPYDESK_ENVIRONMENT there, or pass --environment"
+            cure = "Choose an environment, or set COPYDESK_ENVIRONMENT there"
             report.warn(
                 "no_environment",
                 Subject(),

@@ -69,15 +69,15 @@ class Inspection:
             # One that has no alias to match, or that the target holds already, has been idle all along.
             old = self._state.checked(outcome.old).body if outcome.old else None
             is_idle = intent.is_uda or not is_named or (old and missing in intent.kind.denied_groups(old))
-            cure = f"copydesk groups add {alias if is_named else f'ALIAS --id {missing}'}"
+            cure = f"Create a group with that {'alias' if is_named else 'id'} there"
             fault = f"denies tools to {thing}, which the target lacks, so the denial would be lost"
             report = self._report.warn if is_idle else self._report.problem
-            report("missing_group", about, f"{about.title} {fault}. Run `{cure}` there.")
+            report("missing_group", about, f"{about.title} {fault}. {cure}.")
         elif not slot.is_checked:
             fault = f"{about.title} names {thing}, which the target lacks. The reference is kept."
             self._report.warn(f"missing_{slot.kinds[0]}", about, fault)
         elif missing in self._state.bases:
-            cure = f"Bring it back with --reset {self._state.bases[missing].kind}.{alias}, or create it there"
+            cure = f"Reset {self._state.bases[missing].kind}.{alias} to bring it back, or create it there"
             fault = f"{about.title} needs {thing}, which was deleted in the target. {cure}."
             self._report.problem(f"missing_{slot.kinds[0]}", about, fault)
         else:

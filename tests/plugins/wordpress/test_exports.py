@@ -146,7 +146,7 @@ def test_shared_and_missing_ids_lose_no_post(site, load):
     assert load(export).warnings == [
         "Different posts have the same id: 1. Each was imported.",
         "Some paths were taken, so pages were numbered: /posts/a-2."
-        " To keep two sites apart, give each its own --under.",
+        " To keep two sites apart, put each under a path of its own.",
     ]
     assert [fields["body"] for fields in site.pages().values()] == ["Text.", "Other.", "Third.", "Fourth."]
     assert load(export).unchanged == 4

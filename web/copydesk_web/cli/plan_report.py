@@ -19,6 +19,10 @@ MAX_INLINE = 100
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _SIGNS = {"create": ("+", "green"), "update": ("~", "yellow"), "delete": ("-", "red")}
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}
+_CURES = {
+    "missing_group": "`copydesk groups add ALIAS [--id ID]` creates a group.",
+    "no_environment": "--environment NAME chooses the overrides.",
+}
 
 
 def show_changes(plan: DeployPlan) -> None:
@@ -45,6 +49,8 @@ def tell_findings(plan: DeployPlan, *, only_new: bool) -> None:
     if not only_new and any(each.code == "drift" for each in plan.warnings) and plan.deployment is None:
         lines.append("Note: Drift ends when the source has it too, or with --reset KIND.ALIAS.")
     lines += (f"{_styled('Problem:', 'red', bold=True)} {_located(each)}" for each in plan.problems)
+    codes = () if only_new else {each.code for each in (*plan.warnings, *plan.problems)}
+    lines += (f"Note: {cure}" for code, cure in _CURES.items() if code in codes)
     if lines:
         click.echo("\n".join(lines), err=True)
 

@@ -1,7 +1,32 @@
 from playwright.sync_api import expect
 
+from copydesk_deploy.artifacts.archives import zipped
+from copydesk_deploy.plan import Export
 from copydesk_web.app import create_app
+from copydesk_web.backoffice.deployments.plans import CHANGES_PER_PAGE
 from support.browser import button, link, serious_faults
+
+
+def test_the_note_and_the_gate_outlast_a_conflict_and_a_page_turn(site, staging, visit, tmp_path):
+    site.deploy(staging.export())
+    staging.change("agent", "sub", name="Theirs")
+    site.change("agent", "sub", name="Ours")
+    for number in range(CHANGES_PER_PAGE):
+        staging.define("agent", f"new-{number}")
+    (tmp_path / "staging.zip").write_bytes(zipped(Export(files=staging.export())))
+    page = visit("/deployments/new")
+    page.get_by_label("A zip, or").set_input_files(tmp_path / "staging.zip")
+    button(page, "Show the plan").click()
+    note, gate = page.get_by_label("Note for the history"), page.get_by_label("Only if the tests pass")
+    gate.check()
+    button(page, "The source wins").click()
+    expect(page.get_by_label("The source wins")).to_be_checked()
+    page.wait_for_load_state()
+    note.fill("Twenty more")
+    link(page, "Next").click()
+    expect(page.get_by_text("Page 2 of 2")).to_be_visible()
+    expect(note).to_have_value("Twenty more")
+    expect(gate).to_be_checked()
 
 
 def test_upload_plan_apply_drift_and_roll_back(site, staging, visit, tmp_path):

@@ -108,6 +108,16 @@ def test_a_plan_can_prune_and_give_up_drift(site, staging, admin):
     assert (site.get("agent", "sub")["description"], site.get("context", "old")) == ("Tightens copy", None)
 
 
+def test_a_missing_group_is_made_without_a_terminal_while_the_plan_waits(site, staging, admin):
+    group = staging.add_group("interns")
+    staging.configure("sub", userGroupPermissions={group: {"deniedToolScopeIds": ["search"]}})
+    stopped = upload(admin, staging.export()).text
+    assert ('href="/groups/new"' in stopped, "copydesk groups" in stopped) == (True, False)
+    admin.post("/groups/new", data={"name": "Interns", "alias": "interns"})
+    assert f'href="{PLAN}"' in admin.get("/deployments").text
+    assert "Applied as deployment 1" in confirm(admin, admin.get(PLAN)).text
+
+
 def test_a_faulty_file_is_named_and_stops_the_plan(site, staging, admin):
     shown = upload(admin, staging.export() | {"agent.<i>.json": "{"})
     assert "<code>agent.&lt;i&gt;.json</code>" in shown.text

@@ -2,7 +2,7 @@
 
 from flask import render_template
 
-from copydesk_web.backoffice.deployments.blueprint import deploys, pages
+from copydesk_web.backoffice.deployments.blueprint import deploys, pages, tray
 from copydesk_web.backoffice.pages import paging
 
 
@@ -11,7 +11,11 @@ def listing() -> str:
     page = paging(20)
     history = deploys().history(page.skip, page.take)
     return render_template(
-        "deployments/history.html", history=history, page=page, reversible=deploys().last_in_effect()
+        "deployments/history.html",
+        history=history,
+        page=page,
+        reversible=deploys().last_in_effect(),
+        waits=not tray().is_empty(),
     )
 
 

@@ -17,6 +17,7 @@ from copydesk_web.backoffice.deployments.blueprint import deploys, pages, tally,
 from copydesk_web.backoffice.pages import done, notify, paging, query, reporting
 from copydesk_web.context import site
 
+CHANGES_PER_PAGE = 20
 MAX_MESSAGE_LENGTH = 1000
 _STALE = "Nothing was written, because the plan that you saw no longer holds. Here is the present one."
 
@@ -62,7 +63,7 @@ def rollback() -> ResponseReturnValue:
                 message = f"Rolled back deployment {made.deployment}: {tally(made.changes)}."
                 return done(message, url_for(".listing"))
             refusal = _STALE if made.outcome == "stale" else "Nothing was written."
-        shown = {"plan": deploys().plan_rollback(wanted), "wanted": wanted, "page": paging()}
+        shown = {"plan": deploys().plan_rollback(wanted), "wanted": wanted, "page": paging(CHANGES_PER_PAGE)}
         page = render_template("deployments/rollback.html", deployment=last, refusal=refusal, **shown)
         return page, 409 if refusal else 200
     return redirect(url_for(".listing"), 303)
@@ -98,7 +99,7 @@ def _show(batch: Batch, wanted: Request, made: DeployPlan, **context: Any) -> st
         batch=batch,
         wanted=wanted,
         plan=made,
-        page=paging(),
+        page=paging(CHANGES_PER_PAGE),
         name_of=name_of,
         own_environment=site().config.environment,
         environments=sorted(filter(None, map(environment_of, batch.source.files))),

@@ -15,11 +15,23 @@ addEventListener("submit", ({ submitter, defaultPrevented }) => {
 // An export's choices are nothing to lose, and its download leaves the page where it is.
 document.querySelector(".deploy-export")?.removeAttribute("data-guard");
 
-// Changing an option plans again, and the note that was typed goes along.
-document.getElementById("options")?.addEventListener("formdata", ({ formData }) => {
-  const note = document.getElementById("message");
-  if (note) formData.set("message", note.value);
-});
+// Changing an option or turning the page plans again. The note and the wish for tests go along.
+function carry(parameters) {
+  const chosen = new FormData(document.forms.confirm);
+  for (const name of ["message", "requireEvals"]) {
+    if (chosen.has(name)) parameters.set(name, chosen.get(name));
+    else parameters.delete(name);
+  }
+}
+if (document.forms.options) {
+  document.forms.options.addEventListener("formdata", ({ formData }) => carry(formData));
+  document.querySelector(".pager")?.addEventListener("click", ({ target }) => {
+    if (!target.href) return;
+    const address = new URL(target.href);
+    carry(address.searchParams);
+    target.href = address;
+  });
+}
 
 // A secret comes as the answer to a form. Reloading must not make another.
 const secret = document.querySelector("[data-reloads-as]");
