@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 
@@ -15,6 +15,15 @@ class CopydeskError(Exception):
         super().__init__(message)
         self.message = message
         self.code = code or self.code
+
+
+_Error = TypeVar("_Error", bound=CopydeskError)
+
+
+def with_command(error: _Error, advice: str) -> _Error:
+    """Only the command line prints the advice. A page or the API shows the message alone."""
+    error.add_note(advice)
+    return error
 
 
 class InvalidInput(CopydeskError):

@@ -9,7 +9,7 @@ from copydesk.content.items import Item, Status, is_blank, texts_in
 from copydesk.content.paths import clean_path, is_within
 from copydesk.content.reach import Reach
 from copydesk.content.store import Sketch
-from copydesk.errors import Conflict, InvalidInput
+from copydesk.errors import Conflict, InvalidInput, with_command
 from copydesk.search.keywords import query_words
 from copydesk.storage import UnitOfWork
 
@@ -103,7 +103,8 @@ def _quick_test(name: str, argument: str) -> QuickTest | None:
 
 def _search_test(uow: UnitOfWork, reach: Reach, query: str) -> QuickTest:
     if uow.backlog.next("keywords", 1):
-        raise Conflict("A large import is still being indexed. `copydesk index run` waits for that.")
+        busy = Conflict("A large import is still being indexed. Try again when that is done.")
+        raise with_command(busy, "`copydesk index run` waits for it.")
     words = query_words(query)
     found = uow.search.find(reach, words, None) if words else {}
     paths = {heading.path for heading in uow.content.headings(reach) if heading.id in found}

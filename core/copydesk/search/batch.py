@@ -146,7 +146,7 @@ def require_dimensions(index: Index, dimensions: int) -> None:
     if dimensions != index.dimensions:
         raise ModelError(
             f"The model {index.recipe.model_id} now gives {dimensions} dimensions, and the index has"
-            f" {index.dimensions}. Run `copydesk index rebuild`.",
+            f" {index.dimensions}. Rebuild the index.",
             code="dimensions",
         )
 

@@ -30,6 +30,13 @@ def test_the_choices_that_spare_help_an_import_are_complete():
     assert (list(users.ROLE.choices), tokens.SCOPE.choices) == (list(Role), typing.get_args(TokenScope))
 
 
+@pytest.mark.parametrize("kind", ["user", "group"])
+def test_only_the_command_line_is_told_of_a_command(cli, api, kind):
+    message = f"There is no {kind} 'x'."
+    assert f"{message} See `copydesk {kind}s list`." in cli(f"{kind}s remove x", status=1).stderr
+    assert api("GET", f"{kind}s/x", status=404)["detail"] == message
+
+
 def test_users_and_groups(cli, api):
     assert "only /news; may not apply" in cli("groups add news --root news/ --deny apply").stdout
     cli("groups add sport")

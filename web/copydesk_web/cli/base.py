@@ -66,7 +66,7 @@ class Command(click.Command):
         except CopydeskError as error:
             if context.params.get("as_json"):
                 print_json(self.failure(error))
-            tell(f"Error: {error.message}")
+            tell(" ".join(["Error:", error.message, *getattr(error, "__notes__", ())]))
             for clash in error.clashes if isinstance(error, Conflict) else ():
                 tell(f"  {clash}" + (f" (change {clash.change_id})" if clash.change_id else ""))
             context.exit(CONFLICT if isinstance(error, Conflict) else FAILED)
