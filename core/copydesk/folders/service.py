@@ -55,9 +55,18 @@ class Folders:
         self._formats = formats
 
     def import_from(
-        self, actor: Actor, folder: Path, prefer: Preference | None = None, progress: Progress = unwatched
+        self,
+        actor: Actor,
+        folder: Path,
+        prefer: Preference | None = None,
+        progress: Progress = unwatched,
+        *,
+        is_passing: bool = False,
     ) -> ImportReport:
-        """Other writers wait only while it saves, unless one of them has overtaken its plan."""
+        """Other writers wait only while it saves, unless one of them has overtaken its plan.
+
+        A folder that `is_passing`, such as an upload, will never be exported to.
+        """
         actor.require(Right.ADMINISTER)
         with new_spool() as spool:
             scan = self._scan(folder, spool, progress)
@@ -83,7 +92,7 @@ class Folders:
             warnings=[
                 *cautions.lost_exports(plan.lost_exports),
                 *cautions.unmerged_files(scan.unmerged),
-                *cautions.pages_from_elsewhere(plan.from_elsewhere),
+                *cautions.pages_from_elsewhere([] if is_passing else plan.from_elsewhere),
                 *cautions.spared_pages(plan.spared),
             ],
         )

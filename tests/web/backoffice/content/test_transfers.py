@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from copydesk_web.backoffice import unpacking
+from support.browser import form_data
 
 PAGE = "---\r\ntitle:   Hours\r\n---\r\nOne.\r\n\r\nTwo.\r\n\r\nThree.\r\n"
 
@@ -83,3 +84,47 @@ def test_a_bad_upload_is_refused_with_its_reason(site, upload, monkeypatch, file
     monkeypatch.setattr(unpacking, "MAX_BYTES", 1000)
     answer = upload(files)
     assert (answer.status_code, fault in answer.text, site.pages()) == (400, True, {})
+
+
+def test_several_tables_come_in_together(site, upload):
+    answer = upload({"tools.csv": "id,title\n1,Saw\n", "empty.csv": "", "toys.csv": "id,title\n2,Top\n"})
+    assert (answer.status_code, "empty.csv: Nothing was imported" in answer.text) == (400, True)
+    assert sorted(fields["title"] for fields in site.pages().values()) == ["Saw", "Top"]
+
+
+def test_a_tables_key_can_be_named(site, upload):
+    table = {"tools.csv": "kind,maker,colour\nhand,Ash,red\nhand,Elm,blue\n"}
+    assert "could be the key" in upload(table).text
+    assert "Imported 2 new pages" in upload(table, key="maker").text
+
+
+def test_uploads_under_other_paths_stay_apart(site, upload):
+    for under, title in ("/a", "Saw"), ("b/", "Top"):
+        upload({"export.csv": f"id,title\n{title},{title}\n"}, under=under)
+        upload({"hours.md": PAGE}, under=under)
+    assert sorted(path[:3] for path in site.pages()) == ["/a/", "/a/", "/b/", "/b/"]
+    assert upload({"hours.md": PAGE}, under="/../x").status_code == 400
+
+
+def test_an_upload_names_what_it_left_out_and_gives_no_false_warning(upload):
+    upload({"a.md": PAGE})
+    html = upload({"b.md": "B", "map.png": "x", "tools.csv": "id\n1\n"}).text
+    assert ("1 file left out" in html, "<li>tools.csv" in html, "another folder" in html) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_an_export_differs_only_where_the_editor_was_used(site, upload, client_for):
+    page = (
+        "---\r\n# Note\r\ntitle:   'Hours'\r\ndate: 2024-02-29\r\ntags: [a,   b]\r\n---\r\n\r\nOne.  \r\nTwo."
+    )
+    upload({"a.md": page})
+    admin, address = client_for("admin"), f"/content/{site.page('/a').id}"
+    for name, old, new in ("body", "Two", "2"), ("title", "Hours", "Times"), ("date", "02-29", "03-01"):
+        data = form_data(admin.get(address).text, "page-form")
+        admin.post(address, data=data | {f"field:{name}": data[f"field:{name}"][0].replace(old, new)})
+        page = page.replace(old, new)
+        with zipfile.ZipFile(io.BytesIO(admin.post("/content/export").data)) as archive:
+            assert archive.read("content/a.md").decode() == page

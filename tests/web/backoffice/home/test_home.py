@@ -7,6 +7,7 @@ from support.browser import button, link, serious_faults
 
 
 def test_the_first_visit_leads_from_a_model_to_applied_changes(site, visit, model_server):
+    model_server.respond = lambda _: {"content": "What the library lends, and for how long."}
     visit.allow("status of 400")
     page = visit("/welcome?step=1")
     page.get_by_label("On a server").check()

@@ -85,7 +85,7 @@ def media() -> ResponseReturnValue:
     page, sieve = paging(48), Sieve(text=query("text"), type=MEDIA)
     found = site().tree.sifted(actor(), "/", _space(), sieve, page.skip, page.take)
     reach = actor().reach(_space())
-    folder = "/media" if reach.covers("/media") else f"{reach.roots[0]}/media"
+    folder = "/media" if reach.covers("/media") or not reach.roots else f"{reach.roots[0]}/media"
     return render_template("content/media.html", found=found, page=page, folder=folder)
 
 

@@ -6,16 +6,18 @@ import tempfile
 import threading
 import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
+from marshmallow.validate import Length
 
 from copydesk.accounts.actor import Right
+from copydesk.content.paths import clean_path
 from copydesk.errors import Conflict, CopydeskError, InvalidInput
-from copydesk.folders.service import ImportReport, Preference
+from copydesk.folders.service import ImportReport
 from copydesk.media.service import Upload
 from copydesk.sources.report import SIDES, SyncReport
 from copydesk_web import documents
@@ -34,9 +36,20 @@ _one_file_at_a_time = threading.Lock()
 class Choices:
     path: str = ""
     prefer: Literal["files", "copydesk"] | None = None
+    under: Annotated[str, Length(max=400), "It keeps an upload apart from the rest of the site."] = ""
+    key: Annotated[str, Length(max=200), "The one that tells its rows apart. Left empty, it is guessed."] = ""
+
+    @property
+    def root(self) -> PurePosixPath:
+        try:
+            return PurePosixPath(clean_path(self.under or "/"))
+        except InvalidInput as error:
+            raise _fault("under", error.message) from error
 
 
 _HINTS = {
+    "under": Hint(label="Under the path", placeholder="/"),
+    "key": Hint(label="A table's key column"),
     "path": Hint(
         label="Or a path on the server", placeholder="/srv/site/content", help="A folder or a file."
     ),
@@ -59,6 +72,8 @@ def bring_in() -> ResponseReturnValue:
     if form.is_sent:
         try:
             outcome = _import(form.load())
+            if any(isinstance(each, SyncReport) and each.error for each in outcome["reports"].values()):
+                form.status = 400
         except CopydeskError as error:
             if isinstance(error, Conflict) and error.clashes:
                 form.status, outcome = documents.problem(error)["status"], {"conflicts": error.clashes}
@@ -82,38 +97,49 @@ def _import(choices: Choices) -> dict[str, Any]:
     if not uploads:
         if not choices.path and "sample" not in request.form:
             raise InvalidInput("Choose files or a folder, or name a path on the server.")
-        return _outcome(_from_disk(Path(choices.path) if choices.path else SAMPLE_SITE, choices.prefer))
-    files = unpacked(uploads)
-    if len(files) == 1 and site().source_files.handles(Path((name := next(iter(files))).name)):
-        # A table's rows are known by its path, so the same name must come to the same place.
-        folder = site().config.home / "imports"
-        with _one_file_at_a_time:
-            _write(folder, {PurePosixPath(name.name): files[name]})
-            try:
-                return _outcome(_from_disk(folder / name.name, choices.prefer))
-            finally:
-                (folder / name.name).unlink()
+        return {"reports": {"": _from_disk(Path(choices.path) if choices.path else SAMPLE_SITE, choices)}}
+    files = {choices.root.relative_to("/") / name: data for name, data in unpacked(uploads).items()}
+    if files and all(site().source_files.handles(Path(name.name)) for name in files):
+        return {"reports": {str(name): _from_upload(name, files[name], choices) for name in sorted(files)}}
     with _passing_folder() as folder:
         _write(folder, files)
         try:
-            report = site().folders.import_from(actor(), folder, choices.prefer)
+            report = site().folders.import_from(actor(), folder, choices.prefer, is_passing=True)
         except InvalidInput as error:
             raise InvalidInput(error.message.replace(str(folder), "The upload")) from error
-    return _outcome(report) | {"images": _add_images(files)}
+    images = _add_images(files)
+    left_out = [name for name in report.ignored if name not in images]
+    return {"reports": {"": report}, "images": len(images), "left_out": left_out}
 
 
-def _outcome(report: ImportReport | SyncReport) -> dict[str, Any]:
-    return {"report": report, "conflicts": report.conflicts if isinstance(report, SyncReport) else []}
+def _from_upload(name: PurePosixPath, data: bytes, choices: Choices) -> ImportReport | SyncReport:
+    """A table's rows are known by its path, so the same name must come to the same place."""
+    folder = site().config.home / "imports"
+    with _one_file_at_a_time:
+        _write(folder, {name: data})
+        try:
+            return _from_disk(folder / name, choices)
+        finally:
+            (folder / name).unlink()
 
 
-def _from_disk(path: Path, prefer: Preference | None) -> ImportReport | SyncReport:
+def _from_disk(path: Path, choices: Choices) -> ImportReport | SyncReport:
+    files = site().source_files
     try:
-        is_file = site().source_files.handles(path)
+        is_file = files.handles(path)
     except OSError as error:
         raise InvalidInput(f"That path cannot be read: {error.strerror}.") from error
     if is_file:
-        return site().source_files.import_from(actor(), path, prefer=SIDES[prefer])
-    return site().folders.import_from(actor(), path, prefer)
+        has_key = choices.key and any(each.name == "key" for each in fields(files.settings_shape(path)))
+        settings = {"key": choices.key} if has_key else {}
+        return files.import_from(actor(), path, str(choices.root), settings, SIDES[choices.prefer])
+    if choices.root.name:
+        raise _fault("under", "A folder on the server is the whole site. Upload it to put it under a path.")
+    return site().folders.import_from(actor(), path, choices.prefer)
+
+
+def _fault(field: str, message: str) -> InvalidInput:
+    return InvalidInput(message, errors={field: [message]})
 
 
 @contextlib.contextmanager
@@ -137,13 +163,13 @@ def _write(folder: Path, files: Mapping[PurePosixPath, bytes]) -> None:
             raise InvalidInput(f"{str(name)[:200]!r} cannot be a file's name here. Rename it.") from error
 
 
-def _add_images(files: Mapping[PurePosixPath, bytes]) -> int:
+def _add_images(files: Mapping[PurePosixPath, bytes]) -> set[str]:
     """Each becomes a media item, unless its path is taken or is not allowed."""
-    added = 0
+    added = set()
     for name, data in files.items():
         if name.suffix.lower() in _IMAGES:
             with contextlib.suppress(Conflict, InvalidInput):
                 upload = Upload(name=name.name, under="/".join(("", *name.parent.parts)))
                 site().media.upload(actor(), upload, io.BytesIO(data))
-                added += 1
+                added.add(str(name))
     return added

@@ -25,7 +25,15 @@ for (const zone of document.querySelectorAll(".dropzone")) {
   zone.addEventListener("dragover", (event) => event.preventDefault());
   zone.addEventListener("drop", (event) => {
     event.preventDefault();
-    zone.querySelector("[type=file]").files = event.dataTransfer.files;
+    const hasFolder = [...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
+    if (hasFolder) toast("A folder cannot be dropped. Use a button to choose what to upload.", "bad");
+    else zone.querySelector("[type=file]").files = event.dataTransfer.files;
+  });
+  // A repository's history and packages would use up the limit, and are never imported.
+  zone.querySelector("[webkitdirectory]")?.addEventListener("change", ({ target }) => {
+    const kept = new DataTransfer();
+    for (const file of target.files) if (!/\/(\.|node_modules\/)/.test(file.webkitRelativePath)) kept.items.add(file);
+    target.files = kept.files;
   });
   form.addEventListener("submit", (event) => {
     const size = new FormData(form).getAll("files").reduce((sum, file) => sum + file.size, 0);
