@@ -1,7 +1,7 @@
 """A person's unsaved edits to a page, and how they meet what others have saved meanwhile."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,8 @@ class Draft:
     settled: Fields = field(default_factory=dict)
     """The values chosen for fields that overlapped. They hold only while the page is at `settled_at`."""
     settled_at: int | None = None
+    disputed: Collection[str] = ()
+    """Fields that need a choice even if they overlap no more, since merging would overrule one."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,9 @@ def merged_edits(draft: Draft, base: Fields, page: Item) -> Fields:
             edits[name] = merge(*sides)
         except Overlap:
             rivals[name] = Rivals(sides[0], merge(*sides, "ours"), merge(*sides, "theirs"))
+        else:
+            if name in draft.disputed:
+                rivals[name] = Rivals(sides[0], edits[name], sides[2])
     settled = draft.settled if draft.settled_at == page.version else {}
     if rivals.keys() - settled.keys():
         raise Overlapping(page, rivals)

@@ -62,19 +62,27 @@ def editors_of(name: str) -> tuple[str, ...]:
     return tuple(f"Umb.PropertyEditorUi.{kind}" for kind in kinds)
 
 
+def takes_selection(instructions: str) -> bool:
+    return bool(re.search(r"\{\{ *selection *\}\}", instructions, re.IGNORECASE))
+
+
 def as_agent(prompt: Prompt) -> Agent:
     config = StandardConfig(context_ids=prompt.context_ids, output_schema=_schema(prompt.option_count))
     return Agent(profile_id=prompt.profile_id, guardrail_ids=prompt.guardrail_ids, config=config)
 
 
-def messages_for(prompt: Prompt, page: Item, wanted: FieldRequest) -> list[Message]:
+def messages_for(prompt: Prompt, page: Item, wanted: FieldRequest, is_passage: bool = False) -> list[Message]:
+    """With `is_passage`, the reply is to replace the selection, and not the whole field."""
     name, count = wanted.property_alias, prompt.option_count
+    subject = "passage" if is_passage else name
     question = Message("user", fill(prompt.instructions, _variables(page, wanted)))
     parts = [_described(page)] if prompt.include_entity_context else []
     if count == 1:
-        parts.append(f"Reply with only the new {name}, without quotes or comment.")
+        parts.append(f"Reply with only the new {subject}, without quotes or comment.")
     elif count > 1:
-        parts.append(f"Offer {count} different options for the {name}, each with a label of a word or two.")
+        parts.append(
+            f"Offer {count} different options for the {subject}, each with a label of a word or two."
+        )
     if count and (language := split_variant(name)[1]):
         parts.append(f"Write it in the language whose tag is {language}.")
     return [Message("system", "\n\n".join(parts)), question] if parts else [question]

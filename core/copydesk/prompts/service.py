@@ -10,8 +10,9 @@ from copydesk.content.items import Item
 from copydesk.content.service import Content
 from copydesk.definitions.service import Definitions
 from copydesk.errors import Forbidden, NotFound
-from copydesk.prompts.execution import FieldRequest, as_agent, editors_of, messages_for
+from copydesk.prompts.execution import FieldRequest, as_agent, editors_of, messages_for, takes_selection
 from copydesk.prompts.prompt import PROMPT, Prompt, PromptScope
+from copydesk.prompts.starters import STARTERS
 from copydesk.runs.admission import Subject
 from copydesk.runs.run import Run, RunRequest, Turn
 from copydesk.runs.turns import Turns
@@ -25,6 +26,7 @@ class Offer:
     alias: str
     name: str
     scope: PromptScope
+    takes_selection: bool
 
     def is_for(self, name: str, page_type: str) -> bool:
         return self.scope.covers(editors_of(name), name, page_type)
@@ -42,13 +44,31 @@ class Prompts:
             return []
         listed = self._definitions.listing(actor, PROMPT, filters={"isActive": True}, take=MAX_OFFERS).items
         return [
-            Offer(each["alias"], each["name"], schemas.load(PromptScope, each["scope"], "A prompt's scope"))
+            Offer(
+                each["alias"],
+                each["name"],
+                schemas.load(PromptScope, each["scope"], "A prompt's scope"),
+                takes_selection(each["instructions"]),
+            )
             for each in listed
             if each["scope"]
         ]
 
+    def add_starters(self, actor: Actor) -> int:
+        """Returns how many were added. A prompt that has one's alias is left as it is."""
+        actor.require(Right.ADMINISTER)
+        missing = [alias for alias in STARTERS if not self._definitions.find(actor, PROMPT, alias)]
+        for alias in missing:
+            self._definitions.create(actor, PROMPT, {"alias": alias} | STARTERS[alias])
+        return len(missing)
+
     def prepare(
-        self, actor: Actor, key: str, wanted: FieldRequest, unsaved: Fields | None = None
+        self,
+        actor: Actor,
+        key: str,
+        wanted: FieldRequest,
+        unsaved: Fields | None = None,
+        is_passage: bool = False,
     ) -> tuple[Prompt, Callable[[], Run]]:
         """The prompt, and what begins its turn. The model sees the page with any `unsaved` edits."""
         actor.require(Right.RUN)
@@ -64,7 +84,7 @@ class Prompts:
         space: SpaceName = "private" if page.space == actor.private_space else "site"
         request = RunRequest(agent=definition.alias, prompt=f"the {name} of {page.path}", space=space)
         page = dataclasses.replace(page, fields=with_edits(page.fields, unsaved or {}))
-        turn = Turn(messages=messages_for(prompt, page, wanted))
+        turn = Turn(messages=messages_for(prompt, page, wanted, is_passage))
         subject = Subject.of(PROMPT.name, definition, as_agent(prompt))
         return prompt, lambda: self._turns.begin(actor, request, turn, subject=subject)
 

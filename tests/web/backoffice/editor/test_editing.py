@@ -124,3 +124,42 @@ def test_a_text_written_anew_takes_in_a_third_save(site, open_editor):
     assert editor.send(**choice, **{"written:body": "Our apples, green pears."}) == 409
     assert editor.send(**choice) == 200
     assert site.page("/a").fields["body"] == "Our apples, green plums."
+
+
+WRITTEN = {"keep:written:body": "written", "written:body": "Our apples."}
+
+
+@pytest.fixture
+def clashing(site, open_editor):
+    site.add_user("ned", content_roots=["/news"])
+    editor = open_editor(site.add_page("/news/a", body="Red apples."), "ned")
+    site.edit("/news/a", body="Pink apples.")
+    assert editor.send({"body": "Sour apples."}) == 409
+    return editor
+
+
+@pytest.mark.parametrize(("choice", "body"), [("written", "Our apples."), ("theirs", "Red apples.")])
+def test_a_choice_is_not_overruled_when_the_others_take_their_edit_back(site, clashing, choice, body):
+    site.edit("/news/a", body="Red apples.")
+    assert clashing.send(**WRITTEN | {"keep:written:body": choice}) == 409
+    assert "saved again while you chose" in clashing.html
+    assert clashing.send(**{"keep:written:body": choice}) == 200
+    assert site.page("/news/a").fields["body"] == body
+
+
+def test_a_text_written_anew_outlasts_the_bin(site, clashing):
+    site.core.bin.put(site.admin, site.page("/news/a").id)
+    assert clashing.send(**WRITTEN) == clashing.send(deed="restore") == 409
+    assert clashing.send() == 200
+    assert site.page("/news/a").fields["body"] == "Our apples."
+
+
+def test_a_text_written_anew_is_given_back(site, clashing):
+    site.core.links.move(site.admin, "/news/a", "/secret")
+    assert clashing.send(**WRITTEN) == 404
+    assert ("Sour apples." in clashing.html, "Our apples." in clashing.html) == (True, True)
+
+
+def test_a_clash_without_a_choice_asks_for_one(clashing):
+    assert "Choose one" not in clashing.html
+    assert (clashing.send(), "Choose one" in clashing.html) == (409, True)

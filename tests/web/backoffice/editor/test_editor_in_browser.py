@@ -1,9 +1,11 @@
+import io
 import json
 import threading
 
 import pytest
 from playwright.sync_api import expect
 
+from copydesk.media.service import Upload
 from support.browser import button, link, serious_faults
 
 
@@ -166,3 +168,69 @@ def test_a_typed_page_on_a_phone(site, visit, product):
     assert site.page("/mug").fields == product.fields | edits
     link(tab, "Move or rename").click()
     assert serious_faults(tab) == []
+
+
+def test_a_text_written_anew_outlasts_the_tab(site, visit, hours):
+    visit.allow("status of 409")
+    tab = visit(f"/content/{hours.id}")
+    site.edit("/hours", title="Theirs")
+    box(tab, "Title").fill("Mine")
+    button(tab, "Save").click()
+    tab.get_by_label("Write it anew").check()
+    box(tab, "Title, written anew").fill("Ours")
+    tab.reload()
+    button(tab, "Bring them back").click()
+    expect(box(tab, "Title, written anew")).to_have_value("Ours")
+    assert site.page("/hours").title == "Theirs"
+    save(tab)
+    assert site.page("/hours").title == "Ours"
+
+
+def test_ready_made_prompts_are_added_and_one_rewrites_only_the_selection(site, visit, hours):
+    site.model.script("We shut at 5.")
+    tab = visit(f"/content/{hours.id}")
+    box(tab, "Title").fill("Typed")
+    tab.get_by_label("Prompts for Body").click()
+    button(tab, "ready-made").click()
+    expect(tab.locator("#toasts")).to_contain_text("Added 4 prompts")
+    box(tab, "Body").evaluate("(box) => box.setSelectionRange(17, 99)")
+    tab.get_by_label("Prompts for Body").click()
+    button(tab, "Shorten").click()
+    button(tab, "We shut at 5.").click()
+    save(tab)
+    assert site.page("/hours").fields == {"title": "Typed", "body": "We open at nine.\n\nWe shut at 5.\n"}
+    rule, question = site.model.requests[0].messages[-2:]
+    assert ("new passage" in rule.text, question.text.endswith("\n\nWe close at five.")) == (True, True)
+
+
+def test_an_image_is_picked_from_the_media(site, visit, hours):
+    image = site.core.media.upload(site.admin, Upload(name="map.png"), io.BytesIO(b"png"))
+    site.edit(image.path, alt="A [small] map")
+    site.core.media.upload(site.admin, Upload(name="terms.pdf"), io.BytesIO(b"pdf"))
+    tab = visit(f"/content/{hours.id}")
+    box(tab, "Body").fill("See ")
+    button(tab, "Image").click()
+    expect(tab.locator("#picking .card")).to_have_count(1)
+    assert serious_faults(tab) == []
+    button(tab, "/media/map.png").click()
+    expect(box(tab, "Body")).to_have_value(r"See ![A \[small\] map](/media/map.png)")
+    box(tab, "Body").fill("# Hours")
+    tab.keyboard.press("Home")
+    button(tab, "Image").click()
+    button(tab, "/media/map.png").click()
+    expect(box(tab, "Body")).to_have_value("![A \\[small\\] map](/media/map.png)\n\n# Hours")
+
+
+def test_half_a_date_does_not_clear_it(site, visit, awkward):
+    tab = visit(f"/content/{awkward.id}")
+    tab.get_by_label("Date", exact=True).press("Backspace")
+    button(tab, "Save").click()
+    expect(tab.get_by_label("Date", exact=True)).to_be_focused()
+    assert site.page("/a") == awkward
+
+
+def test_a_viewer_reads_the_page_in_the_wide_column(site, visit, hours):
+    site.add_user("vic", "viewer")
+    tab = visit(f"/content/{hours.id}", "vic")
+    text, side = (tab.locator(part).bounding_box() for part in (".editor-reading", "#editor-side"))
+    assert text["x"] + text["width"] < side["x"]

@@ -140,3 +140,40 @@ def test_others_neither_see_nor_change_what_they_may_not(site, app, client_for):
     assert site.page("/hr/pay") == page
     shown = client_for("vic").get(f"/content/{page.id}").text
     assert ("<strong>Much</strong>" in shown, "page-form" in shown) == (True, False)
+
+
+def test_only_admins_add_the_ready_made_prompts_and_only_once(site, open_editor):
+    site.add_user("eve")
+    page = site.add_page("/a", title="A lonng title")
+    assert open_editor(page, "eve").send(deed="prompts:title") == 403
+    site.define("prompt", "shorten", instructions="Our own")
+    editor = open_editor(page)
+    editor.send(deed="prompts:title")
+    assert ("Added 3 prompts" in editor.html, "ready-made" in editor.html) == (True, False)
+    site.model.script("A long title")
+    editor.client.post(
+        f"{editor.address}/suggest", data=editor.data | {"prompt": "fix-spelling", "slot": "field:title"}
+    )
+    assert site.model.requests[0].messages[-1].text.endswith("\n\nA lonng title")
+
+
+def test_a_binned_page_is_not_called_live(site, admin):
+    page = site.add_page("/a")
+    site.core.publishing.publish(site.admin, [page.id])
+    site.core.bin.put(site.admin, page.id)
+    assert f'href="/content/{page.id}"' in admin.get("/bin").text
+    for view in "", "/history":
+        assert "Live" not in admin.get(f"/content/{page.id}{view}").text
+
+
+@pytest.mark.parametrize("role", ["member", "editor"])
+def test_a_private_page_stays_private_throughout(site, client_for, admin, role):
+    site.add_user("meg", role)
+    client = client_for("meg")
+    assert 'href="/content?space=private"' in client.get("/content/new?space=private").text
+    address = client.post("/content/new?space=private", data={"title": "Diary"}).location
+    assert "under=/diary&amp;space=private" in client.get(address).text
+    assert client.post(f"{address}/move", data={"path": "/old/diary"}).status_code == 303
+    for view in "", "/history", "/history/1", "/compare", "/links", "/move", "/images":
+        assert (client.get(address + view).status_code, admin.get(address + view).status_code) == (200, 404)
+    assert site.pages() == {}

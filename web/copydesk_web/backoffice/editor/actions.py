@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-from typing import Any
 from uuid import UUID
 
 from flask import render_template, request
@@ -15,6 +14,7 @@ from copydesk_web.api.messages import compact_text
 from copydesk_web.backoffice.editor.page_form import form_for
 from copydesk_web.backoffice.editor.routes import editor
 from copydesk_web.backoffice.editor.slots import Slot
+from copydesk_web.backoffice.forms.texts import plain_lines
 from copydesk_web.context import actor, site
 
 
@@ -25,16 +25,18 @@ def suggest(item_id: UUID) -> str:
     slot = next((each for each in form.slots.values() if each.key == request.form.get("slot")), None)
     if slot is None:
         raise InvalidInput("The page no longer has that field. Reload it.")
-    asked: dict[str, Any] = {
+    selection = plain_lines(request.form.get("selection", ""))
+    asked = {
         "entityId": str(item_id),
         "propertyAlias": slot.name,
         "culture": slot.language or None,
+        "variables": {"selection": selection or slot.text},
     }
-    if selection := request.form.get("selection"):
-        asked["variables"] = {"selection": selection}
     wanted = schemas.load(FieldRequest, asked, "The request")
     typed = form.page.fields | form.edits()
-    prompt, begin = site().prompts.prepare(actor(), request.form.get("prompt", ""), wanted, typed)
+    prompt, begin = site().prompts.prepare(
+        actor(), request.form.get("prompt", ""), wanted, typed, bool(selection)
+    )
     run = LiveTurn(begin).finish()
     if run.waiting:
         site().runs.cancel(actor(), run.id)

@@ -55,8 +55,11 @@ def new() -> ResponseReturnValue:
             if fault := site().content.faults(actor(), blank, values).get("title"):
                 raise InvalidInput(fault, errors={"title": [fault]})
             page = _create(_path_for(wanted, folder), fields.checked(values), space, alias)
-            return done(f"Created {name_of(page)}, as a draft.", address_of(page))
-    return render_template("editor/new.html", form=form, required=required, folder=folder), form.status
+            how = "which only you can see" if space == "private" else "as a draft"
+            return done(f"Created {name_of(page)}, {how}.", address_of(page))
+    private = space if space == "private" else None
+    html = render_template("editor/new.html", form=form, required=required, folder=folder, private=private)
+    return html, form.status
 
 
 def _path_for(wanted: NewPage, folder: str) -> str:

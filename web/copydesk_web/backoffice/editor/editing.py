@@ -1,6 +1,5 @@
 """A page's fields: drawing them, and saving what was edited."""
 
-import dataclasses
 from typing import Any
 from urllib.parse import unquote
 from uuid import UUID
@@ -9,15 +8,19 @@ from flask import redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from copydesk.accounts.actor import Right
-from copydesk.content.drafts import Draft, Overlapping, Saved
+from copydesk.content.drafts import Overlapping, Saved
 from copydesk.content.items import Item
-from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, NotFound
+from copydesk.errors import Conflict, CopydeskError, Forbidden, NotFound
 from copydesk.merging.excerpt import excerpt
-from copydesk.values import Fields, storable
+from copydesk.prompts.starters import STARTERS
+from copydesk.values import storable
+from copydesk.wording import count
 from copydesk_web import documents
+from copydesk_web.backoffice.editor import clashes
 from copydesk_web.backoffice.editor.page_form import NEW_KINDS, PageForm, form_for
 from copydesk_web.backoffice.editor.previews import rendered
 from copydesk_web.backoffice.editor.routes import address_of, draw, editor, may_change, name_of
+from copydesk_web.backoffice.editor.slots import label_for
 from copydesk_web.backoffice.pages import notify, query, reporting
 from copydesk_web.context import actor, site
 
@@ -44,14 +47,13 @@ def save(item_id: UUID) -> ResponseReturnValue:
             return _save(page, form, deed)
         return _reshape(page, form, deed, unquote(subject))
     except Overlapping as clash:
-        written = form.rival_slots(clash)
-        return _draw_form(clash.page, form, rivals=clash.rivals, written=written, excerpt=excerpt), 409
+        return _draw_form(clash.page, form, clash), 409
     except (Forbidden, NotFound) as error:
         return _give_back(error)
     except CopydeskError as error:
         form.refusal = error.message
         page = site().content.get_even_if_binned(actor(), item_id)
-        return _draw_form(page, form), documents.problem(error)["status"]
+        return _draw_form(page, form), _status(error)
 
 
 def _reshape(page: Item, form: PageForm, deed: str, subject: str) -> str:
@@ -63,11 +65,14 @@ def _reshape(page: Item, form: PageForm, deed: str, subject: str) -> str:
         form.toggle_removal(subject)
     elif deed == "translate":
         form = form_for(page, request.form.get("new_language", ""))
+    elif deed == "prompts":
+        added, focus = site().prompts.add_starters(actor()), form.slots.get(subject)
+        notify(f"Added {count(added, 'prompt')}. They can be changed under Definitions.")
     return _draw_form(page, form, focus=focus)
 
 
 def _save(page: Item, form: PageForm, deed: str) -> ResponseReturnValue:
-    draft = Draft(form.page.version, form.checked(form.edits()))
+    draft = clashes.draft_of(form, form.checked(form.edits()))
     if page.deleted:
         if deed != "restore":
             raise Conflict("This page was put in the bin while you were editing it. Your text is still here.")
@@ -75,30 +80,9 @@ def _save(page: Item, form: PageForm, deed: str) -> ResponseReturnValue:
     try:
         saved = site().content.save(actor(), page.id, draft)
     except Overlapping as clash:
-        choices = dataclasses.replace(
-            draft, settled=_choices(form, clash), settled_at=request.form.get("seen", type=int)
-        )
-        saved = site().content.save(actor(), page.id, choices)
+        saved = site().content.save(actor(), page.id, clashes.with_choices(draft, form, clash))
     _report(saved, form.page, deed)
     return redirect(address_of(page, language=form.language or None), 303)
-
-
-def _choices(form: PageForm, clash: Overlapping) -> Fields:
-    chosen = {}
-    for name, slot in form.rival_slots(clash).items():
-        choice = request.form.get(f"keep:{slot.key}")
-        if choice in ("mine", "theirs"):
-            chosen[name] = getattr(clash.rivals[name], choice)
-        elif choice == "written":
-            try:
-                chosen[name] = slot.read() if slot.is_edited else slot.value
-            except InvalidInput as error:
-                form.slots[name].errors = [error.message]
-                continue
-            if fault := site().content.faults(actor(), clash.page, {name: chosen[name]}):
-                form.slots[name].errors = [fault[name]]
-                del chosen[name]
-    return chosen
 
 
 def _report(saved: Saved, base: Item, deed: str) -> None:
@@ -118,8 +102,11 @@ def _report(saved: Saved, base: Item, deed: str) -> None:
             notify(f"Published {name}, at version {page.version}.")
 
 
-def _draw_form(page: Item, form: PageForm, **values: Any) -> str:
+def _draw_form(page: Item, form: PageForm, clash: Overlapping | None = None, **values: Any) -> str:
+    if clash := clash or clashes.still_open(form, page):
+        values |= {"rivals": clash.rivals, "written": clashes.rival_slots(form, clash), "excerpt": excerpt}
     offers = site().prompts.offers(actor())
+    values["lacks_starters"] = not any(offer.alias in STARTERS for offer in offers)
     return draw("edit", page, form=form, offers=offers, new_kinds=NEW_KINDS, **_facts(page), **values)
 
 
@@ -134,14 +121,17 @@ def _facts(page: Item) -> dict[str, Any]:
 
 def _give_back(error: CopydeskError) -> ResponseReturnValue:
     """The page is out of reach, but what was typed is still the user's."""
-    texts = {
-        unquote(key.removeprefix("field:")): storable(text)
+    texts = [
+        (label_for(storable(unquote(name))) + ", written anew" * (prefix == "written"), storable(text))
         for key, text in request.form.items()
-        if key.startswith("field:") and text
-    }
+        for prefix, _, name in [key.partition(":")]
+        if prefix in ("field", "written") and text
+    ]
     reason = error.message
     if isinstance(error, NotFound):
         reason = "The page has been removed for good, or moved beyond the pages that you can edit."
-    return render_template("editor/unsaved.html", reason=reason, texts=texts), documents.problem(error)[
-        "status"
-    ]
+    return render_template("editor/unsaved.html", reason=reason, texts=texts), _status(error)
+
+
+def _status(error: CopydeskError) -> int:
+    return int(documents.problem(error)["status"])

@@ -9,10 +9,10 @@ from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from marshmallow.validate import Length
 
-from copydesk.accounts.actor import Right, SpaceName
+from copydesk.accounts.actor import Right
 from copydesk.errors import Forbidden, InvalidInput
 from copydesk.wording import count
-from copydesk_web.backoffice.editor.routes import address_of, draw, editor, name_of
+from copydesk_web.backoffice.editor.routes import address_of, draw, editor, name_of, space_of
 from copydesk_web.backoffice.forms import Form, Hint
 from copydesk_web.backoffice.moments import local
 from copydesk_web.backoffice.pages import done, notify, reporting
@@ -78,8 +78,7 @@ def move(item_id: UUID) -> ResponseReturnValue:
             if moved.broken:
                 notify(f"That broke {count(len(moved.broken), 'link')}. See the broken links.", "warning")
             return done(f"Moved {name_of(page)} to {moved.pages[0].path}{below}.", address_of(page))
-    space: SpaceName = "private" if page.space == actor().private_space else "site"
-    below_it = site().content.listing(actor(), page.path, space, take=0).total - 1
+    below_it = site().content.listing(actor(), page.path, space_of(page), take=0).total - 1
     return draw("move", page, form=form, below=below_it), form.status
 
 

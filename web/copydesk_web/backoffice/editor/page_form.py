@@ -8,13 +8,11 @@ from urllib.parse import quote, unquote
 
 from flask import request
 
-from copydesk.content.drafts import Overlapping
 from copydesk.content.items import DATA, MAX_FIELD_NAME_LENGTH, MEDIA, Item
 from copydesk.content.languages import language_tag, languages_of, split_variant
 from copydesk.content.types import ContentType
 from copydesk.errors import InvalidInput
 from copydesk.merging.diff import as_text
-from copydesk.merging.merge import merge
 from copydesk.values import ABSENT, Fields, is_storable
 from copydesk_web.backoffice.editor.slots import SUMMARIES, Slot, Widget, widget_for
 from copydesk_web.context import actor, site
@@ -122,20 +120,6 @@ class PageForm:
     def can_remove(self, slot: Slot) -> bool:
         is_there = slot.value is not ABSENT or slot.name in self.added
         return is_there and slot.name != "body" and (slot.declared is None or bool(slot.language))
-
-    def rival_slots(self, clash: Overlapping) -> dict[str, Slot]:
-        """For writing a third text where two overlap. It takes in whatever was saved while it was written."""
-        slots = {name: self.slot(name, each.mine, "written") for name, each in clash.rivals.items()}
-        seen = request.form.get("seen", 0, int)
-        if 0 < seen < clash.page.version:
-            earlier = site().content.version(actor(), clash.page.id, seen)
-            for name, slot in slots.items():
-                then, now = (
-                    dataclasses.replace(slot, value=each.fields.get(name, ABSENT)).saved_text
-                    for each in (earlier, clash.page)
-                )
-                slot.text = merge(then, slot.text, now, "ours") if slot.key in request.form else slot.text
-        return slots
 
     def _names(self) -> list[str]:
         is_free = self.type.allows_other_fields and not self.type.fields

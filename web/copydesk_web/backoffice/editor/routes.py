@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import Blueprint, render_template, url_for
 
+from copydesk.accounts.actor import SpaceName
 from copydesk.content.items import MEDIA, Item
 from copydesk.content.reach import KNOWLEDGE, SITE
 from copydesk.content.tree import ancestry
@@ -20,6 +21,10 @@ def address_of(page: Item, view: str = "edit", **arguments: Any) -> str:
 
 def name_of(page: Item) -> str:
     return page.title.strip() or page.path.rpartition("/")[2]
+
+
+def space_of(page: Item) -> SpaceName:
+    return "private" if page.space == actor().private_space else "site"
 
 
 def may_change(page: Item) -> bool:
@@ -47,8 +52,10 @@ def draw(template: str, page: Item, **values: Any) -> str:
 
 
 def _crumbs(page: Item) -> list[tuple[str, str]]:
-    space = "private" if page.space == actor().private_space else None if page.space == SITE else KNOWLEDGE
+    if page.space == KNOWLEDGE:  # It has no tree.
+        return [("Knowledge", url_for("browse.search", space=KNOWLEDGE))]
+    top, space = ("Private", "private") if space_of(page) == "private" else ("Content", None)
     return [
-        (path.rpartition("/")[2] or "Content", url_for("browse.tree", under=path, space=space))
+        (path.rpartition("/")[2] or top, url_for("browse.tree", under=path, space=space))
         for path in ancestry(page.path)[:-1]
     ]

@@ -1,6 +1,6 @@
-// What single fields do: previews, formatting, suggested paths and prompts.
+// What single fields do: previews, formatting, images, suggested paths and prompts.
 
-import { parse, send } from "./copydesk.js";
+import { parse, send, toast } from "./copydesk.js";
 
 const form = document.getElementById("page-form");
 const boxOf = (part) => document.getElementById(part.closest("[data-slot]").dataset.slot);
@@ -61,17 +61,31 @@ function wrap(box, [before, after]) {
   if (after) box.setSelectionRange(start + before.length, end + before.length);
 }
 
+function pickImage(box, kind) {
+  const dialog = document.getElementById("picking");
+  const [filter, list] = dialog.querySelectorAll("input, form");
+  // Also on coming back from the tab in which one was uploaded.
+  filter.oninput = filter.onfocus = () => fill(list, `${dialog.dataset.from}?as=${kind}&q=${encodeURIComponent(filter.value)}`);
+  const at = box.selectionEnd;
+  const gap = /^\n./.test(`\n${box.value}`.slice(at, at + 2)) ? "\n\n" : ""; // A heading must go on starting its line.
+  dialog.onclose = () => dialog.returnValue && write(box, dialog.returnValue + gap, at, at);
+  dialog.returnValue = list.innerHTML = "";
+  dialog.showModal();
+}
+
 async function runPrompt(button, box) {
   const field = button.closest("[data-slot]");
   field.querySelector("[data-close]")?.click();
   const panel = document.getElementById("editor-action").content.firstElementChild.cloneNode(true);
   const [title, undo, close, results] = panel.querySelectorAll("b, button, [role]");
   const [stop, data] = [new AbortController(), new URLSearchParams(new FormData(form))];
+  const [asked, start] = [box.value, box.selectionStart];
+  const passage = "selects" in button.dataset ? asked.slice(start, box.selectionEnd).trim() : "";
   let before;
   data.set("prompt", button.dataset.prompt);
   data.set("slot", box.id);
-  data.set("selection", box.value.slice(box.selectionStart, box.selectionEnd));
-  title.textContent = button.textContent;
+  data.set("selection", passage);
+  title.textContent = button.textContent + (passage && ", in the selection");
   button.closest("details").open = false;
   field.querySelector(box.matches(".writer") ? "header" : ".editor-control").after(panel);
   close.focus();
@@ -80,7 +94,10 @@ async function runPrompt(button, box) {
     if (pressed === close) return stop.abort(), panel.remove(), box.focus();
     if (!pressed) return;
     if (undo.hidden) before = box.value;
-    write(box, (undo.hidden = pressed === undo) ? before : pressed.value);
+    const at = before.indexOf(passage, before === asked ? start : 0);
+    if (before !== asked && passage && before.split(passage).length !== 2) return toast("That passage has changed. Select it again.", "bad");
+    const after = passage ? before.slice(0, at) + pressed.value + before.slice(at + passage.length) : pressed.value;
+    write(box, (undo.hidden = pressed === undo) ? before : after);
     press(results.querySelectorAll("button"), (each) => each === pressed);
   };
   try {
@@ -119,8 +136,9 @@ form?.addEventListener("change", ({ target }) => {
 
 form?.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
-  const { wraps, prompt, view: chosen } = button?.dataset ?? {};
+  const { wraps, picks, prompt, view: chosen } = button?.dataset ?? {};
   if (wraps) wrap(boxOf(button), wraps.split("|"));
+  if (picks) pickImage(boxOf(button), picks);
   if (prompt) runPrompt(button, boxOf(button));
   if (chosen) (view = chosen), showView();
   target.closest(".editor-preview a")?.setAttribute("target", "_blank");

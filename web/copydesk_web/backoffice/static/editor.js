@@ -22,7 +22,7 @@ function keepDraft() {
   byId("editor-state").textContent = isEdited ? "Unsaved changes" : "All saved";
   try {
     if (!isEdited) return localStorage.removeItem(drafts + tab);
-    localStorage[drafts + tab] = JSON.stringify([Date.now(), entries(form, /^(field:|added|removed|version|language)/)]);
+    localStorage[drafts + tab] = JSON.stringify([Date.now(), entries(form, /^(field:|added|removed|version|language|seen|keep:|written:)/)]);
   } catch {
     byId("editor-state").textContent += isEdited ? ", which this browser cannot keep" : "";
   }
@@ -55,7 +55,7 @@ function swapFields(page) {
 /** Send the form, or with no data fetch the page, and draw the answer over nothing that was typed meanwhile. */
 async function exchange(data) {
   const [sent, address] = [typed(), `${form.action}?language=${form.language.value}`];
-  isBusy = true;
+  isBusy = byId("editor-trouble").inert = true;
   try {
     let answer = await send(address, data);
     let page = parse(await answer.text());
@@ -76,14 +76,14 @@ async function exchange(data) {
     }
     document.title = page.title;
     Object.assign(document.body.dataset, page.body.dataset);
-    if (answer.ok) byId(fresh.dataset.focus)?.focus();
-    else byId("editor-trouble").focus();
+    if (byId("editor-trouble").firstElementChild) byId("editor-trouble").focus(), scrollTo(0, 0);
+    else byId(fresh.dataset.focus)?.focus();
     showLinks().catch(() => {});
     return true;
   } catch (error) {
     toast(error.message, "bad");
   } finally {
-    isBusy = false;
+    isBusy = byId("editor-trouble").inert = false;
     keepDraft();
   }
 }
@@ -93,6 +93,8 @@ if (form) {
   saved = form.dataset.guard ? null : typed();
   form.addEventListener("submit", (event) => {
     event.preventDefault();
+    // Half a date would be sent as none.
+    if (form.querySelector("[type=date]:invalid")?.reportValidity() === false) return;
     const data = new URLSearchParams(new FormData(form));
     data.delete("csrf_token");
     data.set("_do", event.submitter?.value || "save");
