@@ -44,3 +44,14 @@ def test_a_long_text_says_that_it_is_cut_and_a_long_reply_loses_nothing():
     text = "word " * (MAX_CHARACTERS // 5) + "<end>"
     assert "Only the first" in page_html(text)
     assert reply_html(text).endswith("<pre>&lt;end&gt;</pre>")
+
+
+@pytest.mark.parametrize("address", ['{% page "/a/b" %}', '{{< ref "/a/b" >}}', "{{ site.baseurl }}/a/b#top"])
+def test_a_link_through_a_templates_tag_is_a_link(address):
+    assert re.fullmatch(
+        r'<p><a href="/content/at\?path=/a/b"[^>]*>Here</a></p>\n', page_html(f"[Here]({address})")
+    )
+
+
+def test_a_wordpress_caption_is_a_figure():
+    assert page_html('<p>A</p>[caption id="x"]Words[/caption]') == "<p>A</p><figure>Words</figure>"

@@ -21,13 +21,21 @@ _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 _HTML_START = re.compile(r"(?i)\s*<(!-- wp:|(p|h[1-6]|ul|ol|table|blockquote|figure|article|section)[\s>])")
 _MARKDOWN_BLOCK = re.compile(r"^(#{1,6} |```|[-*] )", re.MULTILINE)
 
+_TEMPLATE_ADDRESS = re.compile(r"(?<=\]\()\{[{%][^{}]{0,500}\}\}?")
+_CAPTION = re.compile(r"\[(/?)caption\b[^\[\]]*\](?![(\[:])")
+
 ImageFinder = Callable[[str], str | None]
 
 
 def page_html(text: str, find_image: ImageFinder | None = None) -> Markup:
     """`find_image` turns an image's address into one of our own. Any other image is shown as its words."""
     shown = text[:MAX_CHARACTERS]
-    cleaned = safe_html(shown if is_html(shown) else markdown().render(shown), find_image)
+    # A template's tag can be a link's address only if it has no plain spaces.
+    linked = _TEMPLATE_ADDRESS.sub(lambda tag: re.sub(r"\s", "\N{NO-BREAK SPACE}", tag[0]), shown)
+    rendered = shown if is_html(shown) else markdown().render(linked)
+    cleaned = safe_html(
+        _CAPTION.sub(r"<\1figure>", rendered) if "[/caption]" in shown else rendered, find_image
+    )
     cut = Markup('<p class="notice">Only the first {:,} characters are shown.</p>').format(MAX_CHARACTERS)
     return cleaned + cut if len(text) > MAX_CHARACTERS else cleaned
 
@@ -90,6 +98,9 @@ def _attribute(tag: str, name: str, value: str) -> str | None:
     """An address without a host is one of the site's, and not one of the backoffice's."""
     if name != "href" or re.match(r"\s*(https?:|mailto:|tel:)", value, re.IGNORECASE):
         return value
+    if tag_and_rest := re.match(r"(\{[^{}]*\{?[^{}]*\}+)(.*)", unquote(value[:1000])):
+        quoted = re.search(r"[\"'](/[^\"']*)", tag_and_rest[1])
+        value = quoted[1] if quoted else tag_and_rest[2]
     if value.startswith("//"):
         return f"https:{value}"
     if value.startswith("/"):
