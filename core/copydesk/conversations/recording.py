@@ -42,8 +42,10 @@ def record_reply(uow: UnitOfWork, conversation_id: UUID) -> Run | None:
 
 
 def _messages(run: Run, reply: Reply) -> Iterator[Message]:
-    """None if it failed outright or was blocked: what the model could not take would fail later turns too."""
+    """Of a turn that failed outright or was blocked, only its effects: the rest would fail later turns."""
     if run.error and (run.error.code == "blocked" or not reply.calls):
+        if names := [call.name for call in reply.calls if call.was_approved and not call.failed]:
+            yield Message("assistant", f"[This reply was blocked after it had called {', '.join(names)}.]")
         return
     text = ""
     for part in reply.parts:

@@ -280,3 +280,16 @@ def test_guardrails_see_attachments(site):
     site.model.script("Read.")
     ask(site, "Read it", upload_ids=[upload(site, "plan.txt", b"Project bluebird").id])
     assert "Project [REDACTED]" in heard(site)[-1][1]
+
+
+def test_a_reply_that_is_blocked_after_an_approved_call_is_not_forgotten(site):
+    add_mailer(site)
+    site.guard(("PostGenerate", "Block", "bluebird"))
+    site.model.script(call("send_mail", to="ann@example.org"), "Sent the bluebird.", "It has gone already.")
+    chat = ask(site, "Mail Ann")
+    site.core.chats.answer(site.admin, chat, latest(site, chat).run.waiting.name, "approve")
+    assert latest(site, chat).run.error.code == "blocked"
+    site.core.chats.ask_again(site.admin, chat)
+    latest(site, chat)
+    assert ("assistant", "[This reply was blocked after it had called send_mail.]") in heard(site)
+    assert len(site.core.conversations.exchanges(site.admin, chat)) == 2
