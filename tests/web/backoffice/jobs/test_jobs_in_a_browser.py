@@ -63,3 +63,11 @@ def test_progress_is_live_and_resumes_after_a_dropped_connection(site, visit, fi
         expect(page.get_by_text("Not known yet")).to_be_hidden()
         turns.release(5)
     expect(link(page, "Review 7 changes")).to_be_visible()
+
+
+def test_enter_counts_the_pages_and_stays_on_the_form(visit):
+    page = visit("/jobs/new?agent=describer")
+    page.get_by_label("Value").fill("/news")
+    page.get_by_label("Value").press("Enter")
+    expect(page.locator("#estimate")).to_have_attribute("data-pages", "6")
+    assert page.url.endswith("?agent=describer")

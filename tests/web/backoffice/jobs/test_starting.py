@@ -121,3 +121,9 @@ def test_people_are_offered_only_their_agents_and_their_pages(site, client_for):
     assert "Renamer" not in editor.get("/jobs/new").text
     counted = editor.post("/jobs/estimate", data=filled(editor, "/jobs/new?agent=describer")).text
     assert ('data-pages="1"' in counted, "/news" in counted) == (True, False)
+
+
+def test_a_type_that_no_page_has_does_not_widen_the_job(client):
+    sent = filled(client, "/jobs/new?agent=describer&each=type:recipe")
+    assert 'data-pages="0"' in client.post("/jobs/estimate", data=sent).text
+    assert "recipe" not in client.post("/jobs/new", data=sent | {"_reshape": ""}).text

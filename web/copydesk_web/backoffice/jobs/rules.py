@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Annotated, get_args
 
+from flask import request
 from marshmallow.validate import Length
 
 from copydesk.content.items import Status
@@ -67,8 +68,11 @@ def suit_values_to_tests(rows: Control) -> None:
         name = test.text.removeprefix("not:")
         value.hint = dataclasses.replace(value.hint, placeholder=_EXAMPLES.get(name, ""))
         if choices := _choices(name):
-            value.widget, value.options = "select", [Option(each, each) for each in choices]
-            value.text = next((each for each in choices if each.casefold() == value.text.casefold()), "")
+            # To drop a value that matches nothing would widen the job, unless its test has just changed.
+            unknown = "" if request.form.get("_reshape") == "" else value.text
+            value.text = next((each for each in choices if each.casefold() == value.text.casefold()), unknown)
+            offered = filter(None, dict.fromkeys([*choices, value.text]))
+            value.widget, value.options = "select", [Option(each, each) for each in offered]
 
 
 def _choices(name: str) -> list[str]:

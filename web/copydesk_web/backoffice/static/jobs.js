@@ -59,6 +59,12 @@ document.addEventListener("input", ({ target }) => {
   clearTimeout(typing);
   typing = setTimeout(estimate, 300);
 });
+// Enter only counts. To post the form for that would leave a page that Back cannot return to.
+document.addEventListener("submit", (event) => {
+  if (event.target.getAttribute("id") !== "job" || event.submitter?.name) return;
+  event.preventDefault();
+  estimate();
+});
 document.addEventListener("copydesk:swapped", estimate);
 estimate();
 
