@@ -95,6 +95,8 @@ _PATTERNS = [
     ("shortcode", r"\[/[\w-]++\]|\[[a-z][\w-]*+\s++[\w-]++=[^\[\]]*+\](?!\()"),
     ("address", rf"(?<![a-zA-Z])(?:[a-zA-Z]++://|mailto:|tel:|www\.)(?:{_URL_PART}|\[\w*+\](?!\())++"),
 ]
+_BEGINNING = r"[<{\[($\\`]|^|(?<![a-zA-Z])[a-zA-Z]++[:.]"
+"""Of any pattern. To try them all at every position takes several times as long."""
 _ONLY_IN_MARKDOWN = ("import or export", "directive", "link definition", "reference label", "wiki link")
 _ALL_BUT_CLOSERS = re.compile(r"(?P<closer></\w+>|-->)|[^<\n-]+|.")
 _REASONS = {f"pattern{index}": reason for index, (reason, _) in enumerate(_PATTERNS)}
@@ -136,7 +138,7 @@ def _markup(is_markdown: bool) -> re.Pattern[str]:
     if is_markdown:
         bracket = rf"(?P<bracket>(?=(?P<link_text>{_LABEL})(?!\(|\[[^\]]))\[)"
         patterns = [r"(?P<backticks>`++)", *patterns, r"(?P<escape>\\[\\`<\[\]{])", bracket]
-    return re.compile("|".join(patterns), re.MULTILINE)
+    return re.compile(f"(?={_BEGINNING})(?:{'|'.join(patterns)})", re.MULTILINE)
 
 
 def _find(text: str, blocks: Blocks) -> Iterator[Span]:

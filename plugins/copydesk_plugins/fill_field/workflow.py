@@ -92,7 +92,7 @@ def _question(page: Item, text: str, settings: Settings, wishes: str) -> Message
 
 
 def _estimate(job: Job, page: Item) -> Usage:
-    text = prose_of(page, job.settings.page_tokens * 40)
+    text = page.fields.get("body", "").strip() or prose_of(page)  # To parse each page of a sample is slow.
     if not text:
         return Usage()
     around = estimate_tokens(_question(page, "", job.settings, job.prompt).text)

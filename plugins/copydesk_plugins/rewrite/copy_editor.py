@@ -87,6 +87,5 @@ COPY_EDIT = Workflow(
     run=_edit_all,
     settings=Settings,
     scopes=("content-read", "content-write"),
-    suits=lambda job, page: bool(prose_fields(page, job.settings.fields, {})),
     estimate=_estimate,
 )

@@ -43,6 +43,10 @@ class Fault(Exception):
     """Its text is for the model and for the reviewer, and follows "The reply"."""
 
 
+class Overtaxed(Fault):
+    """One that a smaller section may mend."""
+
+
 def read_reply(reply: str, section: Sequence[Line], lengths: tuple[float, float]) -> list[str]:
     """The new text of each line. `lengths` are the least and the most that it may be of the old."""
     texts = []
@@ -83,7 +87,8 @@ def _lines_of(reply: str, section: Sequence[Line]) -> list[str]:
     if len(lines) != len(section):
         lines = [line.strip() for line in _LINE.findall(_WRAP.sub(r"\1 ", reply))]
     if len(lines) != len(section):
-        raise Fault(f"had the wrong number of lines: {len(lines)} for {len(section)}")
+        kind = Overtaxed if len(section) / 2 <= len(lines) < len(section) else Fault
+        raise kind(f"had the wrong number of lines: {len(lines)} for {len(section)}")
     return lines
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from copydesk import ModelError, Step
 from copydesk_plugins.rewrite.document import Document, Prose, documents_of
 from copydesk_plugins.rewrite.fields import Field
-from copydesk_plugins.rewrite.replies import Fault, read_reply
+from copydesk_plugins.rewrite.replies import Fault, Overtaxed, read_reply
 from copydesk_plugins.rewrite.scripts import joined
 from copydesk_plugins.rewrite.sections import Line, take_section
 from copydesk_plugins.rewrite.task import Task, reads_singly
@@ -83,11 +83,11 @@ class Rewriter:
         return min(task.section_tokens, room)
 
     def _rewritten(self, section: list[Line], size: int, *, may_shrink: bool) -> list[str] | None:
-        """None if the reply outgrew the model's limit, which only a smaller section can mend."""
+        """None if the model ran out of tokens or merged lines, which a smaller section can mend."""
         try:
             return self._attempt(section, size, "")
         except Fault as fault:
-            if may_shrink and isinstance(fault, _CutOff):
+            if may_shrink and isinstance(fault, Overtaxed):
                 return None
             return self._attempt(section, size, str(fault))
 
@@ -100,7 +100,7 @@ class Rewriter:
             reply = model.chat(self._task.messages(text, fault), max_tokens=limit, temperature=0)
         except ModelError as error:
             if error.code == "truncated":
-                raise _CutOff("was cut off") from error
+                raise Overtaxed("was cut off") from error
             raise
         if model.input_was_cut:
             raise Fault("was to a text that a guardrail or the model's window had shortened")
@@ -118,10 +118,6 @@ class Rewriter:
                 lines = f"line {first}" if first == last else f"lines {first} to {last}"
                 places.append(document.field.name + f" ({lines})" * ("\n" in document.field.text))
         return ", ".join(dict.fromkeys(places))
-
-
-class _CutOff(Fault):
-    pass
 
 
 def _lines_of(documents: list[Document]) -> deque[Line]:

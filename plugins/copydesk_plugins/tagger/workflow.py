@@ -167,17 +167,21 @@ def _listing(rules: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": {"tags": {"type": "array", **rules}}, "required": ["tags"]}
 
 
+def _unparsed(page: Item) -> str:
+    """Near enough for a count or an estimate, and much quicker than its words."""
+    return str(page.fields["body"]).strip() if "body" in page.fields else prose_of(page)
+
+
 def _has_room(job: Job, page: Item) -> bool:
     """A field that is no list counts, so that the run can say why it was left."""
     held = page.fields.get(job.settings.field)
     is_full = isinstance(held, list) and len(held) >= job.settings.max_tags
-    return not is_full and bool(page.fields.get("body", "").strip() or prose_of(page))
+    return not is_full and bool(_unparsed(page))
 
 
 def _estimate(job: Job, page: Item) -> Usage:
     settings: Settings = job.settings
-    if not (text := _words_of(page, settings)):
-        return Usage()
+    text = _unparsed(page)
     given = _given(settings, job.inputs)
     task = _task(Vocabulary(given, bool(given)), [], settings.max_tags, settings.instructions + job.prompt)
     in_use = 0 if given else TYPICAL_TAGS_IN_USE * TOKENS_PER_TAG

@@ -263,3 +263,13 @@ def test_a_translation_into_english_may_sound_like_a_remark(site):
     assert staged(site, site.run("translator", inputs={"language": "en"})) == {
         "body@en": "No changes needed."
     }
+
+
+def test_sections_shrink_until_the_model_keeps_count_of_their_lines(site):
+    def merging(text):
+        return text.upper().replace("\n\n", " ", text.count("\n\n") > 8)
+
+    body = f"{OPEN}\n\n{BRING}\n\n" * 15
+    site.add_page("/a", body=body)
+    site.model.respond(model(merging))
+    assert staged(site, site.run("translator", inputs=GERMAN)) == {"body@de": body.upper()}
