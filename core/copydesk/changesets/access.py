@@ -6,7 +6,7 @@ from uuid import UUID
 from copydesk.accounts.actor import Actor, Right
 from copydesk.changesets.changes import Change, ChangeSet, SetStatus, Summary
 from copydesk.content.reach import Reach
-from copydesk.errors import Conflict, NotFound
+from copydesk.errors import Conflict, NotFound, with_command
 from copydesk.storage import UnitOfWork
 
 
@@ -17,7 +17,9 @@ def reaches_of(actor: Actor) -> list[Reach] | None:
 def visible_set(uow: UnitOfWork, actor: Actor, set_id: UUID) -> Summary:
     summary = uow.change_sets.summary(set_id, reaches_of(actor))
     if summary is None:
-        raise NotFound(f"There is no change set {set_id}. `copydesk changes list` shows those that exist.")
+        raise with_command(
+            NotFound(f"There is no change set {set_id}."), "`copydesk changes list` shows those that exist."
+        )
     return summary
 
 

@@ -9,7 +9,7 @@ from copydesk.content.history import add_versions
 from copydesk.content.items import Item
 from copydesk.content.paths import is_within, page_path
 from copydesk.content.reach import Reach
-from copydesk.errors import Conflict, InvalidInput, NotFound
+from copydesk.errors import Conflict, InvalidInput, NotFound, with_command
 from copydesk.links.atlas import Atlas
 from copydesk.links.indexing import caught_up, pending
 from copydesk.links.link import Move, MovedPage
@@ -75,4 +75,4 @@ def _moved_already(uow: UnitOfWork, pages: list[Item], path: str, new_path: str)
     wanted = {page.id: path + page.path.removeprefix(new_path) for page in pages}
     if found := {item_id: old for item_id, old in wanted.items() if old in former.get(item_id, ())}:
         return found
-    raise NotFound(f"There is no page at {path}. `copydesk content search` finds paths.")
+    raise with_command(NotFound(f"There is no page at {path}."), "`copydesk content search` finds paths.")

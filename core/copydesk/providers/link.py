@@ -65,7 +65,7 @@ class Models:
         with self._database.read() as uow:
             profile = chat_profile(uow, profile_id)
             if profile is None:
-                raise _unavailable("No model is chosen. Set the agent's profileId, or defaultChatProfileId.")
+                raise _unavailable("No model is chosen. Give the agent a profile, or the site a default one.")
             record = get_record(uow, CONNECTION, profile.body.connection_id)
             policy = read_policy(uow)
         if profile.body.capability != "Chat":

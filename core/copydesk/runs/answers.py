@@ -5,7 +5,7 @@ from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
 from copydesk.audit import entries
-from copydesk.errors import Conflict, InvalidInput, NotFound
+from copydesk.errors import Conflict, InvalidInput, NotFound, with_command
 from copydesk.runs.run import ANSWER, Run, StepRecord
 from copydesk.storage import UnitOfWork
 from copydesk.values import check_json
@@ -19,7 +19,7 @@ def visible_run(uow: UnitOfWork, actor: Actor, run_id: UUID) -> Run:
     run = uow.runs.get(run_id)
     if run and (oversees(actor) or (run.user_id == actor.id and all(map(actor.reach().covers, run.roots)))):
         return run
-    raise NotFound(f"There is no run {run_id}. `copydesk runs list` shows those that exist.")
+    raise with_command(NotFound(f"There is no run {run_id}."), "`copydesk runs list` shows those that exist.")
 
 
 def record_answer(uow: UnitOfWork, actor: Actor, run_id: UUID, answer: str, name: str | None) -> Run:

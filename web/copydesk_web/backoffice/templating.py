@@ -62,7 +62,8 @@ def money(amount: float) -> str:
     if "currency" not in g:
         with site().database.read() as uow:
             g.currency = read_policy(uow).currency
-    figure = "< 0.0001" if 0 < amount < 0.0001 else f"{amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+    places = 2 if amount >= 0.1 or round(amount, 2) == round(amount, 4) else 4
+    figure = "< 0.0001" if 0 < amount < 0.0001 else f"{amount:,.{places}f}"
     return f"{figure}\N{NO-BREAK SPACE}{g.currency}"
 
 
