@@ -7,7 +7,7 @@ from copydesk.definitions.belonging import travels
 from copydesk.definitions.comparison import differences
 from copydesk.definitions.definition import Kind
 from copydesk.definitions.store import Record
-from copydesk.errors import Forbidden
+from copydesk.errors import Forbidden, with_command
 from copydesk.policy import read_policy
 from copydesk.storage import UnitOfWork
 
@@ -19,11 +19,12 @@ def is_locked(uow: UnitOfWork, kind: Kind[Any], record: Record | None) -> bool:
 
 def require_editable(uow: UnitOfWork, kind: Kind[Any], record: Record) -> None:
     if is_locked(uow, kind, record):
-        raise Forbidden(
+        refusal = Forbidden(
             f"Only a deploy can change this site's definitions. Change the {kind.name} where it comes from,"
-            " or lift the rule with `copydesk deploy unlock`.",
+            " or lift the rule in the policy.",
             code="deploy_only",
         )
+        raise with_command(refusal, "`copydesk deploy unlock` does that.")
 
 
 def changes_only_secrets(kind: Kind[Any], old: Record, new: Record, secret_keys: Collection[str]) -> bool:

@@ -101,7 +101,10 @@ def test_only_a_page_that_has_been_saved_since_is_merged_again(any_site, staged,
 def test_a_large_set_is_checked_a_little_at_a_time(site):
     staged = site.stage(lambda content: [content.create(f"/{n}", {}) for n in range(60)])
     assert site.sets.read(site.admin, staged, seconds=1e-9).tally.unchecked == 35
-    site.sets.check_pending()
+    site.sets.check_pending(has_time=lambda: False)
+    assert site.sets.read(site.admin, staged, seconds=0).tally.unchecked == 35
+    for _ in range(2):  # However slow the machine, each call does one batch.
+        site.sets.check_pending()
     assert site.sets.read(site.admin, staged, seconds=0).tally.unchecked == 0
 
 

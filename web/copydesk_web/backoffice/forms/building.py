@@ -167,6 +167,8 @@ class Builder:
             else:
                 row = self._control(str(number), shape.parts[0], at, was)
             row.origin, row.label = origin, f"{self._hint(at).label or 'Item'} {number + 1}"
+            for inner in list(row.walk())[1:]:
+                inner.rows_around.insert(0, row.label)
             control.children.append(row)
         value = values_of(control.children) if is_map else [row.value for row in control.children]
         control.value = value if value or initial is not None else None

@@ -65,6 +65,13 @@ class Control:
     origin: str = ""
     """For a row, its number before the form was edited."""
     errors: list[str] = field(default_factory=list)
+    rows_around: list[str] = field(default_factory=list)
+    """Their labels, from the outermost."""
+
+    @property
+    def full_label(self) -> str:
+        """As in "Rule 2, Name"."""
+        return ", ".join(filter(None, [*self.rows_around, self.label]))
 
     @property
     def id(self) -> str:

@@ -79,12 +79,6 @@ class Form(Generic[T]):
     def faulty(self) -> list[Control]:
         return [control for control in self._by_name.values() if control.errors]
 
-    def full_label(self, control: Control) -> str:
-        """With those of the rows that hold it, as in "Rule 2, Name"."""
-        rows = (row for each in self._root.walk() if each.widget == "rows" for row in each.children)
-        holders = [row.label for row in rows if control.name.startswith(f"{row.name}.")]
-        return ", ".join(filter(None, [*holders, control.label]))
-
     def lock(self, *, but: Collection[str] = ()) -> None:
         """Draw it for reading, except for the fields with these names."""
         for name, control in self._by_name.items():
