@@ -51,7 +51,7 @@ class Node:
 def parse(safe_html: str) -> list[Node]:
     """The outermost blocks. A node's children are all blocks, or none is."""
     builder = _Builder()
-    builder.feed(safe_html)
+    builder.feed(str(safe_html))  # The slices of a `Markup` would be escaped twice.
     builder.close()
     return _in_blocks(builder.open[0].children)
 

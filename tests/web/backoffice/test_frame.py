@@ -37,3 +37,12 @@ def test_on_a_phone_the_menu_opens_by_keyboard(visit):
     for key in *["Tab"] * 4, "Enter":
         page.keyboard.press(key)
     expect(page.locator("h1")).to_have_text("Media")
+
+
+def test_axe_and_the_watch_on_the_console_notice_faults(visit):
+    page = visit("/account")
+    page.evaluate(
+        "document.querySelector('main').append(document.createElement('input')); console.error('Oh')"
+    )
+    assert [fault for fault, *_ in serious_faults(page)] == ["label"]
+    assert visit.errors.pop() == "Oh"

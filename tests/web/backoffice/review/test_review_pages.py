@@ -200,6 +200,12 @@ def test_the_agents_side_of_a_conflict_may_be_to_remove_the_field(site, admin):
     assert site.page("/a").fields.get("title") is None
 
 
+def test_the_rendered_view_escapes_text_once(site, admin):
+    site.add_page("/a", body="- It's here\n- Old")
+    staged = site.stage(lambda content: content.set_field("/a", "body", "- It's here\n- New"))
+    assert "<li>It&#x27;s here</li>" in admin.get(f"/change-sets/{staged}?view=rendered&level=1").text
+
+
 def test_the_rendered_view_owns_up_to_addresses_that_it_cannot_show(site, admin):
     site.add_page("/a", body="See [it](a.md) now.")
     staged = site.stage(lambda content: content.set_field("/a", "body", "See [it](b.md) soon."))
