@@ -31,7 +31,8 @@ def test_every_site_gets_the_same_ids(tmp_path):
     first, second = everything(tmp_path / "a"), everything(tmp_path / "b")
     assert {key: d.id for key, d in first.items()} == {key: d.id for key, d in second.items()}
     assert first["settings", "settings"].id.hex == "672bf83c97e04d049d3323fc2e5ebe42"
-    assert {alias for kind, alias in first if kind == "agent"} == {"assistant", "describer", "renamer"}
+    agents = " ".join(sorted(alias for kind, alias in first if kind == "agent"))
+    assert agents == "alt-text assistant copy-editor describer renamer reporter tagger translator"
     assert first["profile", "default"].body.model.provider_id == "embedded"
 
 

@@ -8,6 +8,7 @@ import pytest
 from copydesk import DefinitionKind
 from copydesk.definitions.kinds import KINDS
 from copydesk.plugins.kinds import RESERVED_NAMES
+from copydesk_web.api.routing import Routes
 from copydesk_web.app import create_app
 from support.site import Desk, offering
 
@@ -64,6 +65,8 @@ def test_no_kind_can_take_the_name_of_a_route(tmp_path):
     with Desk(tmp_path / "plain") as plain:
         app = create_app(plain.core)
     rules = (rule.rule.split("/") for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/v1/"))
-    names = {name for name in (*(parts[3] for parts in rules), *app.blueprints) if "_" not in name}
+    # The backoffice's own groups of pages may share a kind's name.
+    groups = (name for name, group in app.blueprints.items() if isinstance(group, Routes))
+    names = {name for name in (*(parts[3] for parts in rules), *groups) if "_" not in name}
     plurals = {name for name in names if name.endswith("s")}
     assert plurals - RESERVED_NAMES - {f"{each.name}s" for each in KINDS} == set()

@@ -75,7 +75,7 @@ def test_broken_pages_are_reported_and_skipped_whole(site, client_for):
     ] == [True]
 
 
-@pytest.mark.parametrize("name", ["job", "definition"])
+@pytest.mark.parametrize("name", ["job", "definition", "transfer"])
 def test_a_plugins_kind_may_be_named_as_our_pages_are(tmp_path, name):
     with Desk(
         tmp_path / "other", plugins=[offering(kinds=[DefinitionKind(name=name, body=Greeting)])]

@@ -201,3 +201,14 @@ def test_a_conversation_is_renamed_and_deleted(site, visit):
     button(page, "Delete").click()
     expect(page.locator("#notices")).to_contain_text("Deleted “Greetings”.")
     assert site.core.conversations.listing(site.admin).total == 0
+
+
+def test_a_question_that_is_sent_before_the_panel_has_loaded_is_asked(site, visit):
+    site.model.script("At once.")
+    page, held = visit("/account"), []
+    page.route("**/copilot/thread?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/copilot/thread?*"):
+        page.keyboard.press("Control+j")
+    say(page, "Hello")
+    held[0].continue_()
+    expect(thread(page)).to_contain_text("At once.")

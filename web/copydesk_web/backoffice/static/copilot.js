@@ -18,7 +18,7 @@ const key = `copilot:${user}`;
 const kept = { isOpen: false, conversation: "", drafts: {}, ...JSON.parse(sessionStorage.getItem(key)) };
 const draft = () => (kept.drafts[kept.conversation] ??= { text: "", files: [] });
 const files = attachments(chat, `${base}/files`, () => draft().files, { answerOf, complain, keep });
-let state = "idle", take = "", following, latest, isSending;
+let state = "idle", take = "", following, latest, opening, isSending;
 
 function keep() {
   try {
@@ -114,10 +114,11 @@ function turnTo(conversation) {
   files.show();
   complain("");
   clear();
-  return refresh();
+  return (opening = refresh());
 }
 
 async function ask() {
+  if (!agent.value) await opening; // Enter may come before the agents do.
   if (isSending || !agent.value) return;
   if (state !== "idle") return complain(`${state === "waiting" ? "Answer the agent first" : "Wait for the reply"}, or press Stop.`);
   isSending = true;
