@@ -2,8 +2,9 @@
 
 import dataclasses
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
@@ -25,6 +26,7 @@ from copydesk.runs.turns import Turns
 from copydesk.values import now
 
 MAX_AT_ONCE = 4
+WAKING_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,13 @@ class Runner:
         watcher = watcher or Watcher()
         try:
             with watcher.cancellation.interrupting(cancellation.request):
-                results = pool.map(lambda case: self._result(actor, case, cancellation), cases)
-                for done, result in enumerate(results, 1):
-                    watcher.count(done)
-                    yield result
+                waiting = deque(pool.submit(self._result, actor, case, cancellation) for case in cases)
+                while waiting:
+                    # Ctrl-C may land on another thread. This one notices only when it wakes.
+                    if wait([waiting[0]], WAKING_SECONDS).done:
+                        result = waiting.popleft().result()
+                        watcher.count(len(cases) - len(waiting))
+                        yield result
         finally:
             cancellation.request()
             pool.shutdown(cancel_futures=True)

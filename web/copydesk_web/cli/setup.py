@@ -57,7 +57,8 @@ def worker() -> None:
         signal.signal(number, lambda *_: stopping.set())
     site.worker.start()
     tell(f"Working for {site.config.home}. Press Ctrl-C to stop.")
-    stopping.wait()
+    while not stopping.wait(1):  # A signal that lands on another thread is noticed only on waking.
+        pass
 
 
 @click.command("sign-in", cls=Command)
