@@ -53,6 +53,10 @@ _RUNS = sa.select(
     .scalar_subquery()
     .label("last_event"),
 )
+# A sweep's output can take a megabyte.
+_WITHOUT_OUTCOME = _RUNS.with_only_columns(
+    *(column for column in _RUNS.selected_columns if column.name != "outcome"), sa.null().label("outcome")
+)
 _STATE = sa.select(runs.c.status, runs.c.claims).where(_THIS_RUN)
 _SPEND = (
     runs.update()
@@ -64,8 +68,8 @@ _LAST_EVENT = sa.select(sa.func.max(run_events.c.number)).where(run_events.c.run
 
 
 class SqlRuns(Store):
-    def get(self, run_id: UUID) -> Run | None:
-        row = self._row(self._locking(_RUNS.where(_THIS_RUN)), run=run_id)
+    def get(self, run_id: UUID, *, outcome: bool = True) -> Run | None:
+        row = self._row(self._locking((_RUNS if outcome else _WITHOUT_OUTCOME).where(_THIS_RUN)), run=run_id)
         return _run(row) if row else None
 
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
@@ -229,7 +233,7 @@ def _plain(value: Any) -> dict[str, Any] | None:
 
 
 def _run(row: Row) -> Run:
-    outcome, budget = row.outcome, row.request.get("budget")
+    outcome, budget = row.outcome or dict.fromkeys(("output", "error", "waiting")), row.request.get("budget")
     return Run(
         id=row.id,
         user_id=row.user_id,

@@ -13,11 +13,11 @@ from copydesk.changesets.changes import Change, ChangeSet, SetStatus
 from copydesk.changesets.findings import Redo, RedoState, Spent
 from copydesk.content.items import Item
 from copydesk.content.reach import Reach
-from copydesk.errors import CopydeskError, InvalidInput, NotFound
+from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.merging.diff import as_text, word_diff
 from copydesk.plugins.registry import Registry
 from copydesk.runs.admission import requested_agent
-from copydesk.runs.answers import visible_run
+from copydesk.runs.answers import sees
 from copydesk.runs.plan import make_plan
 from copydesk.runs.run import RunRequest, RunStatus
 from copydesk.runs.service import Runs
@@ -83,18 +83,17 @@ class Redos:
     def spent(self, actor: Actor, set_id: UUID) -> Spent:
         """On all the redos of a set, those that failed or were overtaken too."""
         with self._database.read() as uow:
-            return uow.change_sets.spent_on_redos(visible_set(uow, actor, set_id).id)
+            if any(spent := uow.change_sets.spent_on_redos(set_id)):
+                visible_set(uow, actor, set_id)
+        return spent
 
     def _request(self, uow: UnitOfWork, actor: Actor, change_set: ChangeSet, brief: str) -> RunRequest:
         actor.require(Right.APPLY)
         actor.require(Right.RUN)
-        first = uow.runs.get(change_set.run_id)
+        first = uow.runs.get(change_set.run_id, outcome=False)
         if first is None or first.feature.type != AGENT.name:
             raise InvalidInput("No agent is known to have proposed this. Edit the change instead.")
-        try:
-            task = visible_run(uow, actor, first.id).request.prompt
-        except NotFound:  # What a colleague wrote to the agent is theirs.
-            task = ""
+        task = first.request.prompt if sees(actor, first) else ""  # What a colleague wrote is theirs.
         request = dataclasses.replace(
             first.request,
             agent=str(first.agent_id),

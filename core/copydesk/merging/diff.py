@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rapidfuzz.distance import Postfix, Prefix
-
 from copydesk.merging.edits import Edit, find_edits, find_word_edits, split_lines, split_words
 from copydesk.values import ABSENT
 
@@ -74,6 +72,8 @@ def hunk_of(lines: Sequence[str], edits: Sequence[Edit], context: int, compared:
 
 def _without_common_ends(before: str, after: str) -> tuple[str, str, str, str]:
     """A paragraph is often one line, and splitting all of it into words would take most of the time."""
+    from rapidfuzz.distance import Postfix, Prefix
+
     head = before[: before.rfind(" ", 0, Prefix.similarity(before, after)) + 1]
     before, after = before[len(head) :], after[len(head) :]
     cut = before.find(" ", len(before) - Postfix.similarity(before, after))

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Indel, Levenshtein
-
 # Indel finds the longest common subsequence, but its table takes a bit for every pair of tokens.
 _MAX_INDEL_PAIRS = 400_000_000
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -36,6 +34,8 @@ def split_words(text: str) -> list[str]:
 
 
 def find_edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
+    from rapidfuzz.distance import Indel, Levenshtein
+
     numbers: dict[str, int] = {}
     a, b = ([numbers.setdefault(token, len(numbers)) for token in side] for side in (old, new))
     small = len(a) * len(b) <= _MAX_INDEL_PAIRS
@@ -59,6 +59,8 @@ def find_word_edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
 
 def distance(a: str, b: str) -> int:
     """How many words must be removed and added to turn one text into the other."""
+    from rapidfuzz.distance import Indel
+
     return Indel.distance(split_words(a), split_words(b))
 
 

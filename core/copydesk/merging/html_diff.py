@@ -5,8 +5,6 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
 from copydesk.merging.edits import find_edits, find_word_edits, split_words
 from copydesk.merging.html_tree import Node, parse
 
@@ -57,6 +55,8 @@ def _blocks(old: Sequence[Node], new: Sequence[Node]) -> Iterator[tuple[str, boo
 
 def _pairs(old: Sequence[Node], new: Sequence[Node]) -> Iterator[tuple[Node | None, Node | None]]:
     """Each old block with the new one that it became, if any."""
+    from rapidfuzz import fuzz
+
     if [node.tag for node in old] == [node.tag for node in new]:
         yield from zip(old, new, strict=True)
         return

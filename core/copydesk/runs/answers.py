@@ -15,9 +15,13 @@ def oversees(actor: Actor) -> bool:
     return actor.is_admin and actor.holds("admin", "review")
 
 
-def visible_run(uow: UnitOfWork, actor: Actor, run_id: UUID) -> Run:
-    run = uow.runs.get(run_id)
-    if run and (oversees(actor) or (run.user_id == actor.id and all(map(actor.reach().covers, run.roots)))):
+def sees(actor: Actor, run: Run) -> bool:
+    return oversees(actor) or (run.user_id == actor.id and all(map(actor.reach().covers, run.roots)))
+
+
+def visible_run(uow: UnitOfWork, actor: Actor, run_id: UUID, *, outcome: bool = True) -> Run:
+    run = uow.runs.get(run_id, outcome=outcome)
+    if run and sees(actor, run):
         return run
     raise with_command(NotFound(f"There is no run {run_id}."), "`copydesk runs list` shows those that exist.")
 

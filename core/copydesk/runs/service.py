@@ -141,7 +141,9 @@ class Runs:
     ) -> Listing[StepRecord]:
         """How each finished item of a sweep ended."""
         with self._database.read() as uow:
-            return uow.runs.items(visible_run(uow, actor, run_id).id, status, among, skip, take)
+            return uow.runs.items(
+                visible_run(uow, actor, run_id, outcome=False).id, status, among, skip, take
+            )
 
     def findings(
         self, actor: Actor, run_id: UUID, skip: int = 0, take: int | None = None

@@ -24,7 +24,9 @@ class RunFilter:
 
 
 class RunStore(Protocol):
-    def get(self, run_id: UUID) -> Run | None: ...
+    def get(self, run_id: UUID, *, outcome: bool = True) -> Run | None:
+        """Without `outcome`, it lacks its output, error and question, and must not be saved."""
+
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
         """The status and `claims`, without the cost of `get`."""
 

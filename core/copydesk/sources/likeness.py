@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
-from rapidfuzz import fuzz
-
 from copydesk.content.items import Item
 from copydesk.sources.source import Entry
 from copydesk.storage import UnitOfWork
@@ -34,6 +32,8 @@ def unrelated(uow: UnitOfWork, origin: str, meetings: Sequence[tuple[Entry, Item
 
 def _resembles(entry: Entry, state: Fields) -> bool:
     """By their texts, but for the key. A list of new prices has none."""
+    from rapidfuzz import fuzz
+
     names = [name for name in _texts(entry.fields) & _texts(state) if entry.fields[name] not in entry.key]
     new, old = (
         " ".join(each[name][:_COMPARED_CHARACTERS] for name in sorted(names))

@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from copydesk_plugins.rewrite.scripts import UNSPACED, columns, space_between
 
 _WORD = re.compile(f"([ \t]*)([{UNSPACED}]|[^ \t{UNSPACED}]+)")
@@ -121,6 +119,8 @@ def _joined(words: Sequence[_Word]) -> str:
 
 
 def _matches(old: Sequence[_Word], new: Sequence[_Word]) -> Iterator[tuple[int, int]]:
+    from rapidfuzz.distance import Indel
+
     edits = Indel.opcodes([word.text for word in old], [word.text for word in new])
     for block in edits.as_matching_blocks():
         yield from ((block.a + n, block.b + n) for n in range(block.size))

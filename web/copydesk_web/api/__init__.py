@@ -1,6 +1,9 @@
 """The management API. Its OpenAPI document comes from the same schemas that check its requests."""
 
+import functools
 import importlib.metadata
+from collections.abc import Sequence
+from typing import Any
 
 from apispec.ext.marshmallow import MarshmallowPlugin
 from flask import Flask
@@ -32,7 +35,7 @@ from copydesk_web.api import (
     webhooks,
 )
 from copydesk_web.api.naming import SchemaNames
-from copydesk_web.api.routing import BASE, UMBRACO_BASE
+from copydesk_web.api.routing import BASE, UMBRACO_BASE, Routes
 
 BASES = (BASE, UMBRACO_BASE)
 
@@ -43,20 +46,6 @@ _PROBLEM = {
 
 
 def register(app: Flask) -> None:
-    app.config.update(
-        API_TITLE="Copydesk",
-        API_VERSION=importlib.metadata.version("copydesk"),
-        OPENAPI_VERSION="3.1.0",
-        API_SPEC_OPTIONS={
-            "security": [{"token": []}],
-            "components": {
-                "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
-                "responses": {"DEFAULT_ERROR": dict(_PROBLEM), "BAD_REQUEST": dict(_PROBLEM)},
-            },
-        },
-    )
-    api = Api(app, spec_kwargs={"marshmallow_plugin": MarshmallowPlugin(SchemaNames())})
-    api.ma_plugin.converter.add_attribute_function(describe_own_fields)
     shared = [
         agents.routes,
         chat.routes,
@@ -88,9 +77,33 @@ def register(app: Flask) -> None:
     kinds = app.extensions["copydesk"].registry.kinds.values()
     of_plugins = [definitions.routes_for(kind) for kind in kinds if kind not in KINDS]
     # Those come last, so that a plugin's class cannot take a name from one of our schemas.
-    for routes in [*shared, *ours, *of_plugins]:
+    every = [*shared, *ours, *of_plugins]
+    for routes in every:
         is_taken = routes.name in app.blueprints  # A plugin's kind may be named as some pages are.
-        api.register_blueprint(routes, url_prefix=BASE, name=routes.name + "_api" * is_taken)
+        app.register_blueprint(routes, url_prefix=BASE, name=routes.name + "_api" * is_taken)
     for routes in shared:
         app.register_blueprint(routes, url_prefix=UMBRACO_BASE, name=f"umbraco_{routes.name}")
-    app.add_url_rule(f"{BASE}/openapi.json", "openapi", lambda: api.spec.to_dict())
+    app.add_url_rule(f"{BASE}/openapi.json", "openapi", functools.cache(lambda: _document(every)))
+
+
+def _document(every: Sequence[Routes]) -> dict[str, Any]:
+    """Made when it is first asked for, on an app of its own: few servers ever need its megabytes."""
+    app = Flask(__name__)
+    app.config.update(
+        API_TITLE="Copydesk",
+        API_VERSION=importlib.metadata.version("copydesk"),
+        OPENAPI_VERSION="3.1.0",
+        API_SPEC_OPTIONS={
+            "security": [{"token": []}],
+            "components": {
+                "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+                "responses": {"DEFAULT_ERROR": dict(_PROBLEM), "BAD_REQUEST": dict(_PROBLEM)},
+            },
+        },
+    )
+    api = Api(app, spec_kwargs={"marshmallow_plugin": MarshmallowPlugin(SchemaNames())})
+    api.ma_plugin.converter.add_attribute_function(describe_own_fields)
+    for routes in every:
+        api.register_blueprint(routes, url_prefix=BASE)
+    document: dict[str, Any] = api.spec.to_dict()
+    return document

@@ -17,7 +17,7 @@ from copydesk_web.backoffice.review.diffs import Differ
 from copydesk_web.backoffice.review.routes import CHANGE, SET, back, pages, wanted_changes
 from copydesk_web.context import actor, site
 
-PER_PAGE = 40
+PER_PAGE = 30
 MAX_RUNS = 50
 CHECKING_SECONDS = 0.5
 PATIENT_SECONDS = 10

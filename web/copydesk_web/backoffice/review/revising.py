@@ -8,7 +8,6 @@ from uuid import UUID
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
-from rapidfuzz.distance import Prefix
 
 from copydesk.accounts.actor import Right
 from copydesk.changesets.changes import Change
@@ -64,6 +63,8 @@ def leave_out_all(set_id: UUID) -> ResponseReturnValue:
 
 @pages.route(CHANGE, methods=["GET", "POST"])
 def amend(set_id: UUID, change_id: UUID) -> ResponseReturnValue:
+    from rapidfuzz.distance import Prefix
+
     change_sets, fault = site().change_sets, None
     actor().require(Right.APPLY)
     change = change_sets.change(actor(), set_id, change_id)
