@@ -7,10 +7,9 @@ from copydesk import schemas
 from copydesk.deployments.store import Deployment
 from copydesk.values import Listing
 from copydesk_deploy.plan import MAX_BYTES, DeployPlan, Export, Request, Rollback, Selection
-from copydesk_deploy.service import Deploys
 from copydesk_web import documents
 from copydesk_web.api.routing import Paging, Routes
-from copydesk_web.context import actor, site
+from copydesk_web.context import deploys
 
 routes = Routes(
     "deploy", __name__, description="Moving definitions between sites.", scopes=("deploy", "admin")
@@ -21,7 +20,7 @@ _PLAN = schemas.schema_for(DeployPlan)
 
 def _admit() -> None:
     """Only those who may deploy can send more than other routes take."""
-    _deploys()
+    deploys()
     request.max_content_length = 2 * MAX_BYTES  # Quoting a file in JSON can double it.
 
 
@@ -33,14 +32,14 @@ routes.before_request(_admit)
 @routes.gives(Export)
 def export(selection: Selection) -> Export:
     """Export definitions as files."""
-    return _deploys().export(selection)
+    return deploys().export(selection)
 
 
 @routes.on("GET", "/deploy/schema")
 @routes.documents(200, {"type": "object"})
 def schema() -> Response:
     """Read the JSON Schema of artifacts, with the kinds that plugins add."""
-    return current_app.response_class(_deploys().schema(), mimetype="application/json")
+    return current_app.response_class(deploys().schema(), mimetype="application/json")
 
 
 @routes.on("POST", "/deploy/plan")
@@ -48,7 +47,7 @@ def schema() -> Response:
 @routes.gives(DeployPlan)
 def plan(wanted: Request) -> DeployPlan:
     """Say what applying these files would do. The answer is 200 even if they cannot be applied."""
-    return _deploys().plan(wanted)
+    return deploys().plan(wanted)
 
 
 @routes.on("POST", "/deploy/apply")
@@ -56,7 +55,7 @@ def plan(wanted: Request) -> DeployPlan:
 @routes.documents(200, _PLAN)
 def apply(wanted: Request) -> ResponseReturnValue:
     """Apply files in one transaction. A refusal, 409 or 422, holds the plan too."""
-    return _answer(_deploys().apply(wanted))
+    return _answer(deploys().apply(wanted))
 
 
 @routes.on("POST", "/deploy/rollback/plan")
@@ -64,7 +63,7 @@ def apply(wanted: Request) -> ResponseReturnValue:
 @routes.gives(DeployPlan)
 def plan_rollback(wanted: Rollback) -> DeployPlan:
     """Say what a rollback would do."""
-    return _deploys().plan_rollback(wanted)
+    return deploys().plan_rollback(wanted)
 
 
 @routes.on("POST", "/deploy/rollback")
@@ -72,7 +71,7 @@ def plan_rollback(wanted: Rollback) -> DeployPlan:
 @routes.documents(200, _PLAN)
 def roll_back(wanted: Rollback) -> ResponseReturnValue:
     """Reverse the last deployment that is in effect. A refusal, 409 or 422, holds the plan too."""
-    return _answer(_deploys().roll_back(wanted))
+    return _answer(deploys().roll_back(wanted))
 
 
 @routes.on("GET", "/deploy/history")
@@ -80,11 +79,7 @@ def roll_back(wanted: Rollback) -> ResponseReturnValue:
 @routes.lists(Deployment)
 def history(paging: Paging) -> Listing[Deployment]:
     """List the applies that changed something, newest first."""
-    return _deploys().history(paging.skip, paging.take)
-
-
-def _deploys() -> Deploys:
-    return Deploys(site(), actor())
+    return deploys().history(paging.skip, paging.take)
 
 
 def _answer(plan: DeployPlan) -> ResponseReturnValue:

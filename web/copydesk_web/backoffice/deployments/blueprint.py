@@ -9,7 +9,6 @@ from flask import Blueprint, request
 
 from copydesk.deployments.store import Deed
 from copydesk_deploy.plan import PlannedChange
-from copydesk_deploy.service import Deploys
 from copydesk_deploy.tray import Tray
 from copydesk_web.backoffice.forms.controls import label_of
 from copydesk_web.context import actor, site
@@ -29,10 +28,6 @@ def _admit_folders(*_: object) -> None:
 @pages.context_processor
 def _for_templates() -> dict[str, Any]:
     return {"tally": tally, "readable": readable, "field_label": field_label}
-
-
-def deploys() -> Deploys:
-    return Deploys(site(), actor())
 
 
 def tray() -> Tray:

@@ -13,10 +13,10 @@ from copydesk_deploy.artifacts.archives import read_uploads, zipped
 from copydesk_deploy.plan import Selection
 from copydesk_deploy.tray import Batch
 from copydesk_web.backoffice import moments
-from copydesk_web.backoffice.deployments.blueprint import deploys, pages, tray
+from copydesk_web.backoffice.deployments.blueprint import pages, tray
 from copydesk_web.backoffice.forms import Form, Hint, Option
 from copydesk_web.backoffice.pages import done
-from copydesk_web.context import actor, site
+from copydesk_web.context import actor, deploys, site
 
 MAX_AGENTS_OFFERED = 500
 _FORMATS = (

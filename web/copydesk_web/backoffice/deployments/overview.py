@@ -2,8 +2,9 @@
 
 from flask import render_template
 
-from copydesk_web.backoffice.deployments.blueprint import deploys, pages, tray
+from copydesk_web.backoffice.deployments.blueprint import pages, tray
 from copydesk_web.backoffice.pages import paging
+from copydesk_web.context import deploys
 
 
 @pages.get("")

@@ -13,9 +13,9 @@ from copydesk_deploy.plan import DeployPlan, Options, Request, Rollback
 from copydesk_deploy.planning.matching import name_of
 from copydesk_deploy.tray import Batch
 from copydesk_web import documents
-from copydesk_web.backoffice.deployments.blueprint import deploys, pages, tally, tray
+from copydesk_web.backoffice.deployments.blueprint import pages, tally, tray
 from copydesk_web.backoffice.pages import done, notify, paging, query, reporting
-from copydesk_web.context import site
+from copydesk_web.context import deploys, site
 
 CHANGES_PER_PAGE = 20
 MAX_MESSAGE_LENGTH = 1000
