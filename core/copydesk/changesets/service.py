@@ -111,7 +111,8 @@ class ChangeSets:
             change_set = open_set(uow, actor, set_id, SetStatus.PENDING)
             wanted = ChangeFilter(ids=[one_change(uow, set_id, change_id).id])
             touched = revising.sift(uow, actor, change_set, wanted, left_out=left_out)
-            return uow.change_sets.find(set_id, ChangeFilter(ids=touched))
+            changes = uow.change_sets.find(set_id, ChangeFilter(ids=touched))
+        return sorted(changes, key=lambda c: (c.path, c.item_id, c.field == "body", c.field or ""))
 
     def leave_out_all(
         self,
