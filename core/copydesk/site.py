@@ -27,6 +27,7 @@ from copydesk.evals.runner import Runner
 from copydesk.evals.service import Evals
 from copydesk.folders.files import Formats
 from copydesk.folders.service import Folders
+from copydesk.inquiries.service import Inquiries
 from copydesk.links.reports import LinkReports
 from copydesk.links.service import Links
 from copydesk.media.blobs import Blobs
@@ -92,6 +93,7 @@ class Site:
         self.uploads = Uploads(self.database, self.registry, self.blobs)
         self.conversations = Conversations(self.database, self.uploads)
         self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
+        self.inquiries = Inquiries(self.database, self.registry, self.turns)
         self.prompts = Prompts(self.definitions, self.content, self.turns)
         self.evals = Evals(self.database, self.eval_runner(self.database))
         try:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from copydesk.budgets.budget import Limit, Spending
 from copydesk.content.reach import Reach
-from copydesk.providers.chat import Usage, stored_message
+from copydesk.providers.chat import Usage, Wishes, stored_message
 from copydesk.runs.run import (
     Counts,
     Event,
@@ -282,6 +282,7 @@ def _turn(stored: dict[str, Any]) -> Turn:
         Turn(**stored),
         messages=[stored_message(message) for message in stored["messages"]],
         client_tools=[ClientTool(**tool) for tool in stored["client_tools"]],
+        wishes=Wishes(**stored.get("wishes", {})),
     )
 
 

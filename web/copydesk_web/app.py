@@ -12,8 +12,9 @@ from werkzeug.sansio.response import Response
 
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
-from copydesk_web import api, backoffice, documents, security
+from copydesk_web import api, backoffice, chat_api, documents, security
 from copydesk_web.backoffice.unpacking import MAX_FILES
+from copydesk_web.chat_api.errors import from_problem
 
 MAX_REQUEST_BYTES = 32_000_000
 log = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ def create_app(site: Site) -> Flask:
     security.protect(app, site)
     backoffice.register(app)
     api.register(app)
+    chat_api.register(app)
     for kind in (HTTPException, Exception):
         app.register_error_handler(kind, _explain)
 
@@ -82,8 +84,10 @@ def _explain(error: Exception) -> ResponseReturnValue:
         }
 
     status = details["status"]
+    challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if f"{request.path}/".startswith(f"{chat_api.BASE}/"):
+        return from_problem(error, details, headers | challenge)
     if request.path.startswith((*api.BASES, "/health")):
-        challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         return jsonify(details), status, headers | challenge | {"Content-Type": "application/problem+json"}
     if status == 401:
         return redirect(

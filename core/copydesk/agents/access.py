@@ -121,6 +121,8 @@ def decide_tool(agent: Agent, tool: Tool | ClientTool, actor: Actor) -> Decision
     for source, lists in sources.items():
         if how := _named(tool, lists.allowed_tool_ids, lists.allowed_tool_scope_ids):
             return Decision(True, f"{source} grants {how}.")
+    if isinstance(tool, ClientTool) and not tool.needs_grant:
+        return Decision(True, "It is the client's own.")
     return Decision(False, f"Nothing grants it or its scope {tool.scope!r}.")
 
 

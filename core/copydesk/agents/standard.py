@@ -18,6 +18,7 @@ from copydesk.runs.context import RunContext
 from copydesk.runs.equipment import Equipment
 from copydesk.runs.flow import Flow
 from copydesk.runs.plan import Plan
+from copydesk.runs.run import Turn
 from copydesk.runs.step import Skip, Step, backstage_of
 from copydesk.runs.workflow import Job
 from copydesk.slots import fill
@@ -28,10 +29,14 @@ from copydesk.tools.toolbox import Toolbox
 
 def run_standard_agent(flow: Flow, context: RunContext) -> Any:
     plan, turn, job = context.plan, context.turn, context.plan.job
+    if turn.wishes.schema is not None:
+        job = dataclasses.replace(
+            job, settings=dataclasses.replace(job.settings, output_schema=turn.wishes.schema)
+        )
 
     def toolbox(client_tools: Sequence[ClientTool] = ()) -> Toolbox:
         tools = _offered(plan, context.actor, context.equipment, context.registry, client_tools)
-        return Toolbox(tools if turn.uses_tools else [], context.decide_now)
+        return Toolbox([tool for tool in tools if _is_wanted(tool, turn)], context.decide_now)
 
     def reply(step: Step) -> Any:
         tools = toolbox(_screened(step, turn.client_tools))
@@ -73,11 +78,21 @@ def _offered(
     registry: Registry,
     client_tools: Sequence[ClientTool] = (),
 ) -> list[Tool | ClientTool]:
-    """A client cannot pass a tool of its own off as one of the server's."""
+    """A client cannot get a grant for its own tool by naming it as one of the server's."""
     idle = () if equipment.briefing.on_demand else CONTEXT_TOOLS
-    tools: list[Tool | ClientTool] = [tool for tool in registry.tools.values() if tool not in idle]
-    tools += [tool for tool in client_tools if tool.id.casefold() not in registry.tools]
-    return [tool for tool in tools if decide_tool(plan.agent, tool, actor).allowed]
+    tools: dict[str, Tool | ClientTool] = {
+        key: tool for key, tool in registry.tools.items() if tool not in idle
+    }
+    for tool in client_tools:
+        if not tool.needs_grant or tool.id.casefold() not in registry.tools:
+            tools[tool.id.casefold()] = tool
+    return [tool for tool in tools.values() if decide_tool(plan.agent, tool, actor).allowed]
+
+
+def _is_wanted(tool: Tool | ClientTool, turn: Turn) -> bool:
+    if isinstance(tool, ClientTool) or turn.only_tools is None:
+        return turn.uses_tools
+    return not {tool.id.casefold(), tool.scope.casefold()}.isdisjoint(map(str.casefold, turn.only_tools))
 
 
 def _screened(step: Step, tools: Sequence[ClientTool]) -> list[ClientTool]:

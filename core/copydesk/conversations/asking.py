@@ -95,7 +95,8 @@ def accept(
     recall = Recall(uow, blobs, window)
     messages = recall.messages([*earlier_messages(uow, actor, conversation.id), question])
     turn = Turn(messages=mended([_situation(uow, ask, latest), *messages]))
-    request = _request(ask, usable_agent(uow, actor, ask.agent, ask.place, registry), registry)
+    request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
+    request = confined(request, usable_agent(uow, actor, ask.agent, ask.place, registry), ask.paths, registry)
     run = begin_turn(uow, actor, request, turn, registry, thread=str(conversation.id))
 
     question = dataclasses.replace(question, number=_next_number(uow, conversation, question), run_id=run.id)
@@ -114,9 +115,10 @@ def require_room(uow: UnitOfWork, actor: Actor) -> None:
         )
 
 
-def _request(ask: Ask, agent: Definition[Agent], registry: Registry) -> RunRequest:
-    """Left to itself a workflow takes the whole site, and nobody here has seen what that would cost."""
-    request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
+def confined(
+    request: RunRequest, agent: Definition[Agent], paths: Sequence[str], registry: Registry
+) -> RunRequest:
+    """Left to itself a workflow takes the whole site, and nobody in a chat has seen what that would cost."""
     if not isinstance(config := agent.body.config, OrchestratedConfig):
         return request
     workflow = registry.workflows.get((config.workflow_id or "").casefold())
@@ -125,7 +127,7 @@ def _request(ask: Ask, agent: Definition[Agent], registry: Registry) -> RunReque
             schemas.load(workflow.inputs, {}, "The inputs")
         except InvalidInput as error:
             raise InvalidInput(f"{agent.name} needs its form filled in. Run it as a bulk job.") from error
-    return dataclasses.replace(request, paths=list(ask.paths), limit=TRIAL_PAGES)
+    return dataclasses.replace(request, paths=list(paths), limit=TRIAL_PAGES)
 
 
 def _new(actor: Actor, ask: Ask, uploads: Sequence[Attachment]) -> Conversation:

@@ -80,6 +80,29 @@ class ChatRequest:
     schema: Mapping[str, Any] | None = None
     temperature: float | None = None
     max_tokens: int | None = None
+    top_p: float | None = None
+    stop: Sequence[str] = ()
+    """The reply ends before the first of these."""
+    seed: int | None = None
+    must_call: bool = False
+    """Whether the reply has to call one of the tools."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wishes:
+    """What a client asks of the replies in its turn."""
+
+    temperature: float | None = None
+    max_tokens: int | None = None
+    """It can lower the profile's limit, and never raise it."""
+    top_p: float | None = None
+    stop: Sequence[str] = ()
+    seed: int | None = None
+    must_call: bool = False
+    schema: Mapping[str, Any] | None = None
+    """For the answer, in place of the agent's."""
+    keeps_words: bool = False
+    """Whether the client cannot take back text. A reply that has begun is then not tried again."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,8 @@ def with_system_text(messages: Sequence[Message], text: str, *, first: bool = Fa
 def rewrite(request: ChatRequest, window: int | None) -> ChatRequest:
     """The same request, without tools or tool messages."""
     answer = _exactly(answer=request.schema or {"type": "string"})
-    tools = [*request.tools, ToolSpec(ANSWER, "Reply to the user, once the task is done.", answer)]
+    answering = ToolSpec(ANSWER, "Reply to the user, once the task is done.", answer)
+    tools = request.tools if request.must_call else [*request.tools, answering]
     guide = ["Reply with one JSON object that calls one of these tools.", *map(_described, tools)]
     messages = [_plain(message) for message in request.messages]
     if request.messages[-1].role == "tool":

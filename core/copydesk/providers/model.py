@@ -4,12 +4,12 @@ import dataclasses
 import itertools
 import json
 import random
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from copydesk.cancellation import Cancellation, Cancelled
+from copydesk.deadlines import deadline
 from copydesk.errors import ModelError
 from copydesk.guardrails.gate import Gate
 from copydesk.guardrails.guard import Blocked, Guard
@@ -22,6 +22,7 @@ from copydesk.providers.chat import (
     ModelCall,
     ToolSpec,
     Usage,
+    Wishes,
     estimate_tokens,
 )
 from copydesk.providers.link import ModelLink
@@ -39,7 +40,13 @@ class Model:
     """The model of the agent's profile."""
 
     def __init__(
-        self, link: ModelLink, call: ModelCall, meter: Meter, guard: Guard, preamble: str = ""
+        self,
+        link: ModelLink,
+        call: ModelCall,
+        meter: Meter,
+        guard: Guard,
+        preamble: str = "",
+        wishes: Wishes | None = None,
     ) -> None:
         self.input_was_cut = False
         """Whether the model has seen less than it was sent, because of its window or a guardrail."""
@@ -49,6 +56,7 @@ class Model:
         self._guard = guard
         self._screening = Screening(guard)
         self._preamble = preamble
+        self._wishes = wishes or Wishes()
 
     @property
     def window(self) -> int | None:
@@ -77,13 +85,20 @@ class Model:
         temperature: float | None = None,
     ) -> Message:
         """Return a whole reply, or raise `ModelError`. What the profile sets comes before these arguments."""
-        settings = self._link.settings
+        settings, wishes = self._link.settings, self._wishes
+        temperatures = (wishes.temperature, settings.temperature, temperature)
         request = ChatRequest(
             messages=[self._as_seen(message) for message in messages],
             tools=tools,
             schema=schema,
-            max_tokens=settings.max_tokens or max_tokens,
-            temperature=temperature if settings.temperature is None else settings.temperature,
+            max_tokens=min(
+                filter(None, (settings.max_tokens or max_tokens, wishes.max_tokens)), default=None
+            ),
+            temperature=next((each for each in temperatures if each is not None), None),
+            top_p=wishes.top_p,
+            stop=wishes.stop,
+            seed=wishes.seed,
+            must_call=wishes.must_call and bool(tools),
         )
         expected = _estimated(request, "") + Usage(estimate_tokens(self._preamble), TYPICAL_REPLY_TOKENS)
         with self._meter.allowance(self._link, expected):
@@ -192,11 +207,8 @@ class Model:
             pieces.append(text)
             call.on_text(text)
 
-        timer = threading.Timer(limit, own.request)
-        timer.daemon = True
-        timer.start()
         try:
-            with call.cancellation.interrupting(own.request):
+            with deadline(limit, own), call.cancellation.interrupting(own.request):
                 reply = self._link.model.chat(
                     request, dataclasses.replace(call, cancellation=own, on_text=on_text)
                 )
@@ -204,6 +216,8 @@ class Model:
             # A provider bills a request that it has begun to work on, whether or not anyone waits.
             if pieces or isinstance(error, Cancelled) or error.code in ("timeout", "interrupted"):
                 receipt.usage = _estimated(request, "".join(pieces))
+            if isinstance(error, ModelError) and pieces and self._wishes.keeps_words:
+                error.retryable = False
             if isinstance(error, ModelError) or call.cancellation.requested:
                 raise
             raise ModelError(
@@ -211,8 +225,6 @@ class Model:
                 f" in the profile {self._link.profile.alias!r}.",
                 code="timeout",
             ) from None
-        finally:
-            timer.cancel()
         receipt.usage = reply.usage or _estimated(request, spelled_out(reply.message))
         return reply
 

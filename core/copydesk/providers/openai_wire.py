@@ -53,11 +53,15 @@ def openai_request(request: ChatRequest) -> dict[str, Any]:
         # Not `strict`, under which OpenAI refuses any schema that has an optional property.
         json_schema = {"name": "reply", "schema": dict(request.schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
-    if request.temperature is not None:
-        body["temperature"] = request.temperature
-    if request.max_tokens is not None:
-        body["max_tokens"] = request.max_tokens
-    return body
+    optional = {
+        "tool_choice": "required" if request.tools and request.must_call else None,
+        "temperature": request.temperature,
+        "max_tokens": request.max_tokens,
+        "top_p": request.top_p,
+        "stop": list(request.stop) or None,
+        "seed": request.seed,
+    }
+    return body | {name: value for name, value in optional.items() if value is not None}
 
 
 def _message(message: Message) -> dict[str, Any]:

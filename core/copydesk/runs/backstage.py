@@ -42,7 +42,10 @@ class Backstage:
             warn=journal.warn,
             progress=lambda what, done, total: journal.emit("progress", what=what, done=done, total=total),
         )
-        return Model(link, call, self, self.guard, "" if self._is_judge else self.context.equipment.preamble)
+        if self._is_judge:
+            return Model(link, call, self, self.guard)
+        wishes = None if self.context.plan.workflow else self.context.turn.wishes
+        return Model(link, call, self, self.guard, self.context.equipment.preamble, wishes)
 
     def note(self, text: str) -> None:
         if text not in self.notes:

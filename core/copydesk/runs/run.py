@@ -11,7 +11,7 @@ from marshmallow.validate import Length, Range
 from copydesk.accounts.actor import SpaceName
 from copydesk.budgets.budget import Limit
 from copydesk.content.paths import MAX_PATH_LENGTH
-from copydesk.providers.chat import Message, Usage
+from copydesk.providers.chat import Message, Usage, Wishes
 from copydesk.runs.citations import Retrieved
 from copydesk.tools.client import ClientTool
 
@@ -90,6 +90,9 @@ class Turn:
     """The conversation so far, in place of the prompt."""
     client_tools: list[ClientTool] = field(default_factory=list)
     uses_tools: bool = True
+    only_tools: list[str] | None = None
+    """If set, the agent's other tools are not offered. It names ids or scopes, and grants nothing."""
+    wishes: Wishes = field(default_factory=Wishes)
     is_rehearsal: bool = False
     """If so, edits are only reported as `rehearsed` events, and destructive tools are not run."""
 

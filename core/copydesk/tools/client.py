@@ -15,6 +15,8 @@ class ClientTool:
     description: str
     parameters: Mapping[str, Any]
     scope: str = "general"
+    needs_grant: bool = True
+    """If not, it is offered unless a group denies it, and hides a server's tool of the same name."""
 
     @property
     def spec(self) -> ToolSpec:

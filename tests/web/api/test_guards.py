@@ -70,6 +70,10 @@ def test_every_route_refuses_a_stranger(app):
             answer = app.test_client().open(url, method=method, headers=headers)
             if "/api/" in url:
                 assert (answer.status_code, answer.mimetype) == (401, "application/problem+json"), url
+            elif url.startswith("/v1/"):
+                assert (answer.status_code, answer.json["error"]["type"]) == (401, "authentication_error"), (
+                    url
+                )
             else:
                 assert answer.headers["Location"].startswith("/sign-in"), url
     assert app.test_client().get("/health").json == {"status": "ok"}
@@ -144,6 +148,8 @@ def test_a_narrowed_token_of_an_admin_reaches_only_its_routes(site, app, things,
     secret = site.core.accounts.tokens.create(site.admin, NewToken(scopes=[scope])).secret
     for method, rule in routes(app):
         route = f"{method} {re.sub('.*/api/v1', '', rule)}"
+        if scope == "chat" and rule.startswith("/v1/"):
+            continue
         if "/api/v1" not in rule or not re.fullmatch(rf"{reaches}|GET /(me|openapi.json)", route):
             answer = app.test_client().open(
                 filled(rule, "it", **things),

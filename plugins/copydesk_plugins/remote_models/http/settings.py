@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 from urllib.parse import urlsplit
 
 from marshmallow import ValidationError
@@ -12,17 +12,12 @@ from copydesk import Secret
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    endpoint: Annotated[str, "The base URL, which usually ends in /v1."] = "https://api.openai.com/v1"
-    api_key: Annotated[str | None, Secret, "Sent as a bearer token. Local servers need none."] = None
-    max_tokens_parameter: Annotated[
-        Literal["max_tokens", "max_completion_tokens"] | None,
-        "The server's name for the limit on a reply. By default max_tokens, except for OpenAI itself.",
-    ] = None
+class ServerSettings:
+    endpoint: Annotated[str, "The base URL."]
+    api_key: Annotated[str | None, Secret] = None
     silence_timeout: Annotated[
         float, Range(0, 3600, min_inclusive=False), "How many seconds the server may send nothing."
     ] = 120
-    send_reasoning: Annotated[bool, "Whether a model's reasoning is sent back with its tool calls."] = True
 
     def __post_init__(self) -> None:
         if not _is_base_url(self.endpoint):

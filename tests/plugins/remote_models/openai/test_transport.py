@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from urllib3.util import parse_url
 
 from copydesk import Cancelled, ModelCall, ModelError
-from copydesk_plugins.openai_compatible import transport
+from copydesk_plugins.remote_models.http import transport
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ from typing import Any
 import orjson
 
 from copydesk import EmbeddingModel, EmbeddingReply, ModelCall, ModelError, ModelSetup
-from copydesk_plugins.openai_compatible.faults import embedding_refusal
-from copydesk_plugins.openai_compatible.server import Server
-from copydesk_plugins.openai_compatible.settings import Settings
+from copydesk_plugins.remote_models.http.faults import embedding_refusal
+from copydesk_plugins.remote_models.http.server import Server
+from copydesk_plugins.remote_models.openai.settings import Settings
 
 _MOST_BYTES = 100_000_000
 _CURES = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
 from copydesk import Cancellation, ModelError
-from copydesk_plugins.openai_compatible.faults import broken_off, unreachable
-from copydesk_plugins.openai_compatible.settings import Settings
-from copydesk_plugins.openai_compatible.transport import NETWORK_ERRORS, Response, route_to
+from copydesk_plugins.remote_models.http.faults import broken_off, unreachable
+from copydesk_plugins.remote_models.http.settings import ServerSettings
+from copydesk_plugins.remote_models.http.transport import NETWORK_ERRORS, Response, route_to
 
 _LONGEST_MESSAGE = 1000
 _CURES = {
@@ -17,7 +17,9 @@ _CURES = {
 
 
 class Server:
-    def __init__(self, settings: Settings, connection: str) -> None:
+    """A provider whose server wants the key in another way overrides `headers_for`."""
+
+    def __init__(self, settings: ServerSettings, connection: str) -> None:
         self.endpoint = urlsplit(settings.endpoint)
         self._key = (settings.api_key or "").strip()
         self._silence = settings.silence_timeout
@@ -28,7 +30,12 @@ class Server:
         self, path: str, body: bytes | None, accept: str, cancellation: Cancellation
     ) -> Iterator[Response]:
         """POST the JSON body, or GET if there is none. Pass any `ModelError` through `explained`."""
-        url = self.endpoint._replace(path=f"{self.endpoint.path.rstrip('/')}/{path}", fragment="").geturl()
+        path, _, query = path.partition("?")
+        url = self.endpoint._replace(
+            path=f"{self.endpoint.path.rstrip('/')}/{path}",
+            query="&".join(filter(None, (self.endpoint.query, query))),
+            fragment="",
+        ).geturl()
         headers = {"Accept": accept, "User-Agent": "copydesk", **self._authorization()}
         if body:
             headers["Content-Type"] = "application/json"
@@ -42,6 +49,9 @@ class Server:
                 yield response
         except NETWORK_ERRORS as error:
             raise broken_off(error, self._silence) from error
+
+    def headers_for(self, key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
 
     def without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) > 3 else text
@@ -62,4 +72,4 @@ class Server:
     def _authorization(self) -> dict[str, str]:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError("The key holds characters that no key has. Set apiKey.", code="unauthorized")
-        return {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        return self.headers_for(self._key)

@@ -11,7 +11,7 @@ import orjson
 import urllib3
 
 from copydesk import ModelCall, ModelError, OpenAIReplyReader
-from copydesk_plugins.openai_compatible.transport import Response
+from copydesk_plugins.remote_models.http.transport import Response
 
 _CHECK_ENDPOINT = "Check the endpoint, which usually ends in /v1."
 _MOST_BODY_BYTES = 65536

@@ -5,9 +5,9 @@ import threading
 import orjson
 
 from copydesk import Cancellation, Cancelled, ModelError
-from copydesk_plugins.openai_compatible.faults import no_list
-from copydesk_plugins.openai_compatible.server import Server
-from copydesk_plugins.openai_compatible.transport import Response
+from copydesk_plugins.remote_models.http.faults import no_list
+from copydesk_plugins.remote_models.http.server import Server
+from copydesk_plugins.remote_models.http.transport import Response
 
 MOST_SECONDS = 20.0
 MOST_BYTES = 8_000_000

@@ -6,7 +6,7 @@ import pytest
 
 from copydesk import ModelError
 from copydesk.providers.provider import ConnectionSetup
-from copydesk_plugins.openai_compatible import catalogue, register_providers
+from copydesk_plugins.remote_models.openai import catalogue, register_providers
 
 KEY = "sk-very-secret"
 

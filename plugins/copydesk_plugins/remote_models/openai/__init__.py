@@ -1,7 +1,7 @@
 """Models behind any server that speaks OpenAI's chat completions: Ollama, vLLM, a hosted service."""
 
 from copydesk import ChatModel, EmbeddingModel, ModelSetup, Provider, hookimpl
-from copydesk_plugins.openai_compatible.settings import Settings
+from copydesk_plugins.remote_models.openai.settings import Settings
 
 
 @hookimpl
@@ -19,19 +19,19 @@ def register_providers() -> list[Provider[Settings]]:
 
 
 def _connect(setup: ModelSetup[Settings]) -> ChatModel:
-    from copydesk_plugins.openai_compatible.model import RemoteModel  # Most commands never need urllib3.
+    from copydesk_plugins.remote_models.openai.model import RemoteModel  # Most commands never need urllib3.
 
     return RemoteModel(setup)
 
 
 def _embed(setup: ModelSetup[Settings]) -> EmbeddingModel:
-    from copydesk_plugins.openai_compatible.embeddings import RemoteEmbeddings
+    from copydesk_plugins.remote_models.openai.embeddings import RemoteEmbeddings
 
     return RemoteEmbeddings(setup)
 
 
 def _list_models(settings: Settings, connection: str) -> list[str]:
-    from copydesk_plugins.openai_compatible.catalogue import list_models
-    from copydesk_plugins.openai_compatible.server import Server
+    from copydesk_plugins.remote_models.http.server import Server
+    from copydesk_plugins.remote_models.openai.catalogue import list_models
 
     return list_models(Server(settings, connection))

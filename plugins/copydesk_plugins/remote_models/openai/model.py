@@ -19,11 +19,11 @@ from copydesk import (
     estimate_tokens,
     openai_request,
 )
-from copydesk_plugins.openai_compatible.events import read_events
-from copydesk_plugins.openai_compatible.faults import refusal
-from copydesk_plugins.openai_compatible.server import Server
-from copydesk_plugins.openai_compatible.settings import Settings
-from copydesk_plugins.openai_compatible.transport import Response
+from copydesk_plugins.remote_models.http.events import read_events
+from copydesk_plugins.remote_models.http.faults import refusal
+from copydesk_plugins.remote_models.http.server import Server
+from copydesk_plugins.remote_models.http.transport import Response
+from copydesk_plugins.remote_models.openai.settings import Settings
 
 _OLLAMA_WINDOWS = [2048 << doublings for doublings in range(8)]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from copydesk import ChatRequest, InvalidInput, Message, ModelCall, Secret, ToolCall, schemas
-from copydesk_plugins.openai_compatible.settings import Settings
+from copydesk_plugins.remote_models.openai.settings import Settings
 
 LIMITED = ChatRequest(messages=[Message("user", "Hi")], max_tokens=50)
 

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from copydesk import ModelCall, ModelError, Usage
-from copydesk_plugins.openai_compatible import events
+from copydesk_plugins.remote_models.http import events
 
 TEXT = 'data: {"choices": [{"delta": {"content": "café\u2028"}}]}\n\n'.encode()
 STOP = b'data: {"choices": [{"delta": {}, "finish_reason": "stop"}]}\n\n'

@@ -8,7 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from copydesk import ChatRequest, Message, ModelCall, ModelSetup
-from copydesk_plugins.openai_compatible import register_providers, transport
+from copydesk_plugins.remote_models.http import transport
+from copydesk_plugins.remote_models.openai import register_providers
 
 
 class Exchange(BaseHTTPRequestHandler):

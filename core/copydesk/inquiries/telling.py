@@ -1,0 +1,81 @@
+"""Turning a turn's events into the one text that a plain chat client shows."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from copydesk.changesets.changes import SetStatus
+from copydesk.providers.chat import ToolCall
+from copydesk.runs.run import Event, Run, RunStatus
+
+
+@dataclass(frozen=True)
+class Links:
+    """The addresses of the backoffice's pages, as the client would reach them."""
+
+    origin: str
+
+    def review(self, run: Run) -> str:
+        return f"{self.origin}/change-sets/{run.change_set_id}"
+
+    def run(self, run: Run) -> str:
+        return f"{self.origin}/runs/{run.id}"
+
+
+class Telling:
+    """A streamed answer and a whole one have the same text, so that either can be sent back as history."""
+
+    def __init__(self, on_text: Callable[[str], None], *, is_structured: bool) -> None:
+        self.calls: list[ToolCall] = []
+        self.warnings: list[str] = []
+        self.has_acted = False
+        self._on_text = on_text
+        self._is_structured = is_structured
+        self._pieces: list[str] = []
+        self._reply_begins = 0
+        self._is_between_replies = False
+
+    @property
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    def listen(self, event: Event) -> None:
+        data = event.data
+        match event.type:
+            case "text" if not self._is_structured:  # JSON is told once it has been repaired and checked.
+                self._tell(data["text"])
+            case "tool.call":
+                self.has_acted = self._is_between_replies = True
+                self._reply_begins = len(self._pieces)
+                if data.get("client"):
+                    self.calls.append(ToolCall(data["id"], data["name"], data["arguments"]))
+            case "retry":
+                del self._pieces[self._reply_begins :]
+                self._is_between_replies = True
+            case "warning":
+                self.warnings.append(data["message"])
+
+    def finish(self, run: Run, set_status: SetStatus | None, links: Links) -> None:
+        if run.status is RunStatus.COMPLETED and not self.calls and run.output is not None:
+            if self._is_structured or not isinstance(run.output, str):
+                self._tell_apart(json.dumps(run.output, ensure_ascii=False))
+            elif not self._pieces:
+                self._tell(run.output)
+        if run.waiting:
+            self._tell_apart(f"{run.waiting.text} Answer here: {links.run(run)}")
+        elif set_status and not self._is_structured:
+            lead = (
+                "Review the changes" if set_status is SetStatus.PENDING else f"The changes were {set_status}"
+            )
+            self._tell_apart(f"{lead}: {links.review(run)}")
+
+    def _tell_apart(self, text: str) -> None:
+        self._is_between_replies = True
+        self._tell(text)
+
+    def _tell(self, text: str) -> None:
+        if self._is_between_replies:
+            self._is_between_replies = False
+            text = f"\n\n{text}" if self._pieces else text
+        self._pieces.append(text)
+        self._on_text(text)

@@ -1,0 +1,1 @@
+"""Talking to a model's server, whatever its protocol."""

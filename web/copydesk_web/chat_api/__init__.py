@@ -1,0 +1,12 @@
+"""The OpenAI-compatible API."""
+
+from flask import Flask
+
+from copydesk_web.chat_api import completions
+
+BASE = "/v1"
+
+
+def register(app: Flask) -> None:
+    for module in (completions,):
+        app.register_blueprint(module.routes, url_prefix=BASE)

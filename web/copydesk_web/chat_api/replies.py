@@ -1,0 +1,106 @@
+"""An answer as a chat completion, or as its chunks."""
+
+import orjson
+
+from copydesk import schemas
+from copydesk.inquiries.inquiry import Answer
+from copydesk.inquiries.service import Accepted
+from copydesk.inquiries.telling import Links
+from copydesk.values import storable
+from copydesk_web.chat_api.parameters import file_id
+from copydesk_web.documents import Json
+
+DONE = b"data: [DONE]\n\n"
+
+
+class Replies:
+    def __init__(self, accepted: Accepted, links: Links) -> None:
+        run = accepted.run
+        self._links = links
+        self._head: Json = {
+            "id": f"chatcmpl-{run.id.hex}",
+            "object": "chat.completion.chunk",
+            "created": int(run.created_at.timestamp()),
+            "model": run.feature.alias,
+        } | ({"session_id": accepted.session_id} if accepted.session_id else {})
+        self._before_text, _, self._after_text = self._chunk({"content": "\0"}).partition(b'"\\u0000"')
+
+    def whole(self, answer: Answer) -> Json:
+        message = {"role": "assistant", "content": answer.text or (None if answer.calls else "")}
+        choice = {
+            "index": 0,
+            "message": message | ({"tool_calls": _calls(answer)} if answer.calls else {}),
+            "finish_reason": _finish_reason(answer),
+        }
+        body = {"object": "chat.completion", "choices": [choice], "usage": _usage(answer)}
+        return self._head | body | self._extras(answer)
+
+    def opening(self) -> bytes:
+        return self._chunk({"role": "assistant", "content": ""})
+
+    def text(self, text: str) -> bytes:
+        try:
+            return self._before_text + orjson.dumps(text) + self._after_text
+        except TypeError:  # Half a surrogate pair.
+            return self.text(storable(text))
+
+    def closing(self, answer: Answer, *, with_usage: bool) -> bytes:
+        calls = [call | {"index": index} for index, call in enumerate(_calls(answer))]
+        chunks = [self._chunk({"tool_calls": calls})] if calls else []
+        chunks.append(self._chunk({}, _finish_reason(answer), **self._extras(answer)))
+        if with_usage:
+            chunks.append(event(self._head | {"choices": [], "usage": _usage(answer)}))
+        return b"".join(chunks) + DONE
+
+    def _chunk(self, delta: Json, finish_reason: str | None = None, **extras: object) -> bytes:
+        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+        return event(self._head | {"choices": [choice]} | extras)
+
+    def _extras(self, answer: Answer) -> Json:
+        run = answer.run
+        extras = {
+            "session_id": answer.session_id,
+            "run_id": str(run.id),
+            "change_set": answer.change_set_status
+            and {
+                "id": str(run.change_set_id),
+                "status": answer.change_set_status.value,
+                "url": self._links.review(run),
+            },
+            "waiting": run.waiting and schemas.dump(run.waiting) | {"url": self._links.run(run)},
+            "attachments": [
+                {"id": file_id(each.id), "filename": each.file.name, "bytes": each.file.size}
+                for each in answer.files
+            ],
+            "warnings": list(answer.warnings),
+        }
+        return {name: value for name, value in extras.items() if value}
+
+
+def event(document: Json) -> bytes:
+    return b"data: " + orjson.dumps(document) + b"\n\n"
+
+
+def _finish_reason(answer: Answer) -> str:
+    return "length" if answer.run.error else "tool_calls" if answer.calls else "stop"
+
+
+def _calls(answer: Answer) -> list[Json]:
+    return [
+        {
+            **call.extra,
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": call.arguments},
+        }
+        for call in answer.calls
+    ]
+
+
+def _usage(answer: Answer) -> Json:
+    usage = answer.run.usage
+    return {
+        "prompt_tokens": usage.input_tokens,
+        "completion_tokens": usage.output_tokens,
+        "total_tokens": usage.input_tokens + usage.output_tokens,
+    }

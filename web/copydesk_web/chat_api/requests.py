@@ -1,0 +1,118 @@
+"""From the body of a chat completion request to an inquiry."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from copydesk.agents.output import check_output_schema
+from copydesk.errors import InvalidInput
+from copydesk.inquiries.inquiry import Inquiry
+from copydesk.providers.chat import Wishes
+from copydesk.runs.run import Turn
+from copydesk.tools.client import ClientTool
+from copydesk_web.chat_api.errors import Refusal, bad
+from copydesk_web.chat_api.messages import read_messages
+from copydesk_web.chat_api.parameters import Parameters, upload_id
+
+MAX_TOOLS = 128
+MAX_FILES = 10
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+_UNSUPPORTED = ("logprobs", "audio", "functions", "web_search_options")
+
+
+def read_inquiry(body: Parameters) -> Inquiry:
+    _refuse_unsupported(body)
+    client_tools, names = _tools(body)
+    client_tools, must_call = _chosen(body, client_tools)
+    limit = "max_tokens" if body.values.get("max_completion_tokens") is None else "max_completion_tokens"
+    wishes = Wishes(
+        temperature=body.number("temperature", float, 0, 2),
+        max_tokens=body.number(limit, int, 1, 10_000_000),
+        top_p=body.number("top_p", float, 0, 1),
+        stop=[text for text in body.texts("stop", 16) if text],
+        seed=body.number("seed", int, -(2**63), 2**63 - 1),
+        must_call=must_call,
+        schema=_schema(body.nested("response_format")),
+        keeps_words=bool(body.optional("stream", bool)),
+    )
+    return Inquiry(
+        agent=body.required("model", str)[:200],
+        turn=Turn(
+            messages=read_messages(body),
+            client_tools=client_tools,
+            only_tools=[] if must_call else names or None,  # The call that it wants is to a tool of its own.
+            wishes=wishes,
+        ),
+        session_id=body.optional("session_id", str) or None,
+        profile=body.optional("llm_provider", str) or None,
+        upload_ids=[upload_id(each) for each in body.texts("file_ids", MAX_FILES)],
+    )
+
+
+def _refuse_unsupported(body: Parameters) -> None:
+    """To ignore one of these would give an answer other than the one that was asked for."""
+    asked = [key for key in _UNSUPPORTED if body.values.get(key)]
+    if body.number("n", int, 1, 128) not in (None, 1):
+        asked.append("n")
+    if asked:
+        raise Refusal(
+            501, "unsupported_parameter", f"{asked[0]} is not supported. Leave it out.", param=asked[0]
+        )
+
+
+def _tools(body: Parameters) -> tuple[list[ClientTool], list[str]]:
+    """The client's own tools, and the names to which it narrows the agent's."""
+    tools: dict[str, ClientTool] = {}
+    names = []
+    for number, value in enumerate(body.listed("tools", MAX_TOOLS)):
+        if isinstance(value, str):
+            names.append(value)
+            continue
+        entry = body.entry("tools", number)
+        if entry.optional("type", str) not in (None, "function"):
+            raise bad(entry.name("type"), "Must be function.")
+        function = entry.nested("function")
+        name = function.required("name", str)
+        if not _TOOL_NAME.fullmatch(name) or name.casefold() in tools:
+            raise bad(
+                function.name("name"), "Needs 1 to 64 letters, digits, _ or -, and no other tool may have it."
+            )
+        tools[name.casefold()] = ClientTool(
+            id=name,
+            description=function.optional("description", str) or "",
+            parameters=function.optional("parameters", dict) or {"type": "object", "properties": {}},
+            scope="client",
+            needs_grant=False,
+        )
+    return list(tools.values()), names
+
+
+def _chosen(body: Parameters, tools: list[ClientTool]) -> tuple[list[ClientTool], bool]:
+    """Those that `tool_choice` leaves, and whether one must be called."""
+    choice = body.values.get("tool_choice")
+    if choice in (None, "auto", "none"):
+        return ([] if choice == "none" else tools), False
+    if isinstance(choice, dict):
+        name = body.nested("tool_choice").nested("function").required("name", str)
+        tools = [tool for tool in tools if tool.id == name]
+    elif choice != "required":
+        raise bad("tool_choice", "Must be auto, none, required or a function.")
+    if not tools:
+        raise bad("tool_choice", "It asks for a function that is not in tools.")
+    return tools, True
+
+
+def _schema(wanted: Parameters) -> Mapping[str, Any] | None:
+    match wanted.optional("type", str):
+        case None | "text":
+            return None
+        case "json_object":
+            return {"type": "object"}
+        case "json_schema":
+            schema: dict[str, Any] = wanted.nested("json_schema").required("schema", dict)
+            try:
+                check_output_schema(schema)
+            except InvalidInput as error:
+                raise bad(wanted.name("json_schema.schema"), " ".join(*error.errors.values())) from error
+            return schema
+    raise bad(wanted.name("type"), "Must be text, json_object or json_schema.")
