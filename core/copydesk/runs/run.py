@@ -92,6 +92,8 @@ class Turn:
     uses_tools: bool = True
     only_tools: list[str] | None = None
     """If set, the agent's other tools are not offered. It names ids or scopes, and grants nothing."""
+    uses_memory: bool = True
+    """If not, nothing is recalled from the user's memory, and its tools are not offered."""
     wishes: Wishes = field(default_factory=Wishes)
     is_rehearsal: bool = False
     """If so, edits are only reported as `rehearsed` events, and destructive tools are not run."""
