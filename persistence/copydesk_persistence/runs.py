@@ -1,5 +1,5 @@
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -64,7 +64,19 @@ _SPEND = (
     .values({name: runs.c[name] + sa.bindparam(f"more_{name}") for name in _TOTALS})
 )
 _FINISH_STEP = _SPEND.values(crashes=0)
-_LAST_EVENT = sa.select(sa.func.max(run_events.c.number)).where(run_events.c.run_id == sa.bindparam("run"))
+_STATES = sa.select(runs.c.id, runs.c.status, runs.c.claims).where(
+    runs.c.id.in_(sa.bindparam("runs", expanding=True))
+)
+_ADD_EVENT = (
+    run_events.insert()
+    .inline()
+    .values(
+        run_id=sa.bindparam("run"),
+        number=sa.select(sa.func.coalesce(sa.func.max(run_events.c.number), 0) + 1)
+        .where(run_events.c.run_id == sa.bindparam("run"))
+        .scalar_subquery(),
+    )
+)
 
 
 class SqlRuns(Store):
@@ -75,6 +87,10 @@ class SqlRuns(Store):
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
         row = self._connection.execute(self._locking(_STATE), {"run": run_id}).one()
         return RunStatus(row.status), row.claims
+
+    def states(self, run_ids: Collection[UUID]) -> dict[UUID, tuple[RunStatus, int]]:
+        rows = self._rows(self._locking(_STATES.order_by(runs.c.id)), runs=list(run_ids))
+        return {row.id: (RunStatus(row.status), row.claims) for row in rows}
 
     def listing(
         self, viewer: tuple[UUID, Reach] | None, wanted: RunFilter, skip: int, take: int
@@ -222,10 +238,17 @@ class SqlRuns(Store):
         return since, self._connection.execute(sa.select(sa.func.count()).where(*ended)).scalar_one()
 
     def add_events(self, run_id: UUID, events: Sequence[Event]) -> None:
-        if events:
-            shared = {"run_id": run_id, "created_at": now()}
-            numbered = enumerate(events, (self._connection.scalar(_LAST_EVENT, {"run": run_id}) or 0) + 1)
-            self._add(run_events, [vars(event) | shared | {"number": number} for number, event in numbered])
+        self.add_events_of({run_id: events})
+
+    def add_events_of(self, events: Mapping[UUID, Sequence[Event]]) -> None:
+        moment = now()
+        rows = [
+            {"run": run_id, "type": event.type, "data": event.data, "created_at": moment}
+            for run_id, of_run in events.items()
+            for event in of_run
+        ]
+        if rows:
+            self._connection.execute(_ADD_EVENT, rows)
 
 
 def _plain(value: Any) -> dict[str, Any] | None:

@@ -46,7 +46,7 @@ class Inquiries:
             agent = usable_agent(uow, actor, inquiry.agent, Place(), self._registry)
             request = confined(request, agent, (), self._registry)
             subject = Subject.of(AGENT.name, agent, agent.body)
-            run = begin_turn(uow, actor, request, turn, self._registry, subject=subject)
+            run = begin_turn(uow, actor, request, turn, self._registry, subject=subject, at_once=True)
         config = agent.body.config
         has_schema = isinstance(config, StandardConfig) and config.output_schema is not None
         return Accepted(run=run, is_structured=has_schema or turn.wishes.schema is not None)

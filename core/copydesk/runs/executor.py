@@ -15,6 +15,7 @@ from copydesk.runs.context import RunContext
 from copydesk.runs.flow import Flow, as_json, describe
 from copydesk.runs.journal import Audience, Journal
 from copydesk.runs.run import Failure, Run, RunStatus, Waiting
+from copydesk.runs.scribe import Scribe
 from copydesk.runs.transitions import transition
 from copydesk.search.service import Search
 from copydesk.storage import Database
@@ -31,26 +32,31 @@ class Executor:
         self.models = models
         self._search = search
         self._blobs = blobs
+        self._scribe = Scribe(database)
         self._active: dict[tuple[UUID, int], Cancellation] = {}
         self._changed = threading.Condition()
         self._draining = False
 
     def execute(self, run_id: UUID, attempt: int, audience: Audience | None = None) -> None:
         """Safe to repeat: an attempt that is over or superseded does nothing."""
-        run = self._claim(run_id, attempt)
-        if run is None:
-            return
-        with Journal(self._database, run, audience or Audience()) as journal:
-            with self._changed:
-                self._active[run_id, run.claims] = journal.cancellation
-                if self._draining:
-                    journal.cancellation.request()
-            try:
+        if run := self._claim(run_id, attempt):
+            self.execute_claimed(run, audience)
+
+    def execute_claimed(self, run: Run, audience: Audience | None = None) -> Run | None:
+        """Return the run as this attempt left it, unless something else ended it first."""
+        journal = Journal(self._database, run, audience or Audience())
+        with self._changed:
+            self._active[run.id, run.claims] = journal.cancellation
+            if self._draining:
+                journal.cancellation.request()
+        try:
+            with self._scribe.keeping(journal):
                 self._settle(run, journal)
-            finally:
-                with self._changed:
-                    del self._active[run_id, run.claims]
-                    self._changed.notify_all()
+        finally:
+            with self._changed:
+                del self._active[run.id, run.claims]
+                self._changed.notify_all()
+        return journal.ended_as
 
     def interrupt(self, run_id: UUID) -> None:
         with self._changed:

@@ -123,7 +123,10 @@ class Flow:
         # A retry goes on from where the step last paused, so that an approved tool does not run again.
         paused = PAUSED + record.name
         is_over = paused in self._recorded and record.status is not StepStatus.FAILED
-        self._journal.commit(record, edits, replaces=paused if is_over else None)
+        if edits or is_over or record.item is not None:
+            self._journal.commit(record, edits, replaces=paused if is_over else None)
+        else:
+            self._journal.keep(record)
         self._recorded[record.name] = record
         return record
 

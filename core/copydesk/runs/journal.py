@@ -2,41 +2,42 @@
 
 import contextlib
 import dataclasses
-import logging
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any
 from uuid import UUID
 
 from copydesk import schemas
-from copydesk.audit.entries import AuditEntry, AuditStatus
+from copydesk.audit.entries import AuditEntry
 from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.changesets.changes import ChangeSet
 from copydesk.changesets.draft import Revision
 from copydesk.changesets.staging import stage
-from copydesk.providers.chat import Usage
 from copydesk.runs.applying import claim_revision
+from copydesk.runs.batches import Batch, write_batch
 from copydesk.runs.run import Counts, Event, Run, RunStatus, StepRecord
 from copydesk.runs.transitions import transition
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
 
-FLUSH_SECONDS = 0.1
 ATTENDANCE = timedelta(seconds=90)
 MAX_LOGGED_CHARACTERS = 2000
-
-log = logging.getLogger(__name__)
+RELAYED_TEXT_SECONDS = 1
 
 
 @dataclass(frozen=True)
 class Audience:
     """A caller who follows a run from its own process."""
 
-    listen: Callable[[Event], None] = lambda event: None
+    listen: Callable[[Event], None] | None = None
     """Gets each event whole and at once, perhaps on another thread."""
     cancellation: Cancellation = field(default_factory=Cancellation)
+    last_deed: Callable[[UnitOfWork, Run], None] | None = None
+    """Commits together with the attempt's end, given the run as it ends. Not if another process ended it."""
 
 
 class Journal:
@@ -48,38 +49,40 @@ class Journal:
 
     def __init__(self, database: Database, run: Run, audience: Audience) -> None:
         self.cancellation = audience.cancellation
-        self._listen = audience.listen
+        self.run = run
+        self.ended_as: Run | None = None
+        self._audience = audience
         self._database = database
-        self._run = run
         self._lock = threading.Lock()
         self._events: list[Event] = []
+        self._words: list[str] = []
+        """They continue the last of the events."""
         self._entries: dict[UUID, AuditEntry] = {}
-        self._written: list[AuditEntry] = []
+        self._steps: list[StepRecord] = []
+        self._due_at = math.inf
         self._turn_to_write = threading.Lock()
         self._warnings: set[str] = set()
-        self._has_staged = False
-        self._closed = threading.Event()
-        self._ticker = threading.Thread(target=self._tick, name="run-journal", daemon=True)
+        self._has_staged = self._is_ending = False
 
-    def __enter__(self) -> Self:
-        self._ticker.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._closed.set()
-        self._ticker.join()
+    @property
+    def is_due(self) -> bool:
+        return self._due_at <= time.monotonic()
 
     def emit(self, event_type: str, /, **data: Any) -> None:
         event = Event(event_type, data)
-        self._listen(event)
+        self._tell(event)
         with self._lock:
             last = self._events[-1] if self._events and self._events[-1].type == event_type else None
             if last and event_type == "text" and last.data.get("step") == data.get("step"):
-                last.data["text"] += data["text"]
-            elif last and event_type == "progress" and last.data.get("what") == data.get("what"):
-                self._events[-1] = event
-            else:
-                self._events.append(_for_the_log(event))
+                self._words.append(data["text"])
+                return
+            self._join_words()
+            if last and event_type == "progress" and last.data.get("what") == data.get("what"):
+                self._events.pop()
+            self._events.append(_for_the_log(event))
+            # Whoever waits for this text has it already, and a row for every few words is dear.
+            is_relayed = event_type == "text" and self._audience.listen is not None
+            self._due_at = min(self._due_at, time.monotonic() + RELAYED_TEXT_SECONDS * is_relayed)
 
     def warn(self, message: str) -> None:
         """Log a warning, once however many steps meet it."""
@@ -91,6 +94,16 @@ class Journal:
         """Add to the audit log, or end an entry that was added as running. That also spends its tokens."""
         with self._lock:
             self._entries[entry.id] = entry
+            self._due_at = 0
+
+    def keep(self, step: StepRecord) -> None:
+        """Record a step that staged nothing. A turn's waits for the next write, since no crash resumes it."""
+        if not self.run.attended_until:
+            self.commit(step)
+            return
+        with self._lock:
+            self._steps.append(step)
+            self._due_at = 0
 
     def commit(
         self,
@@ -105,27 +118,29 @@ class Journal:
         items = Counts(total=total) if step.item is None else Counts(**{step.status.value: 1})
         if step.item is not None:
             event = Event(f"item.{step.status}", schemas.dump(step))
-        with self._writing() as uow:
+        with self._writing() as (uow, batch):
             self._require_ownership(uow)
             if revisions:
                 self._stage(uow, revisions, step.item)
-            uow.runs.add_step(self._run.id, step)
+            write_batch(uow, dataclasses.replace(batch, items=items))
+            uow.runs.add_step(self.run.id, step)
+            uow.runs.add_events(self.run.id, [event] if event else [])
             if replaces:
-                uow.runs.remove_step(self._run.id, replaces)
-            self._drain(uow, items, event)
+                uow.runs.remove_step(self.run.id, replaces)
         self._has_staged |= bool(revisions)
         if event:
-            self._listen(event)
+            self._tell(event)
 
     def flush(self) -> None:
         """Once this returns, the database holds all that has been recorded."""
-        with self._writing() as uow:
-            self._require_ownership(uow)
-            self._drain(uow)
+        if self._due_at < math.inf or self._turn_to_write.locked():
+            with self._writing() as (uow, batch):
+                self._require_ownership(uow)
+                write_batch(uow, batch)
 
     def widen(self, roots: Sequence[str]) -> None:
         """Record that the run can now read these subtrees too."""
-        with self._writing() as uow:
+        with self._database.write() as uow:
             run = self._owned(uow)
             uow.runs.save(dataclasses.replace(run, roots=tuple(sorted({*run.roots, *roots}))))
 
@@ -133,18 +148,61 @@ class Journal:
         self, status: RunStatus, last_deed: Callable[[UnitOfWork], None] | None = None, **outcome: Any
     ) -> None:
         """`last_deed` commits together with the status. If it raises, the run has not ended."""
-        with contextlib.suppress(Cancelled), self._writing() as uow:
-            self._require_ownership(uow)
-            if last_deed:
-                last_deed(uow)
-            self._drain(uow)
-            transition(uow, self._owned(uow), status, **outcome)
-        if self._entries:  # Calls were made and paid for, whoever owns the run by now.
-            with self._writing() as uow:
-                self._account(uow, None)
+        self._is_ending = True
+        try:
+            with self._writing() as (uow, batch):
+                self._require_ownership(uow)
+                if last_deed:
+                    last_deed(uow)
+                write_batch(uow, batch)
+                ended = transition(uow, self._owned(uow), status, **outcome)
+                if self._audience.last_deed:
+                    self._audience.last_deed(uow, ended)
+            self.ended_as = ended
+        except Cancelled:
+            if self._entries:  # Calls were made and paid for, whoever owns the run by now.
+                with self._writing() as (uow, batch):
+                    write_batch(uow, Batch(self.run.id, [], batch.entries, []))
+
+    def is_owner(self, state: tuple[RunStatus, int] | None) -> bool:
+        """Given the run's status and claims. If not, the attempt is cancelled."""
+        if state == (RunStatus.RUNNING, self.run.claims):
+            return True
+        if not self._is_ending:  # Its own end is no reason: the caller may have more to do.
+            self.cancellation.request()
+        return False
+
+    @contextlib.contextmanager
+    def handing_over(self, *, waits: bool = True) -> Iterator[Batch | None]:
+        """None if a write is under way. The batch is taken back if the block raises, so no bill is lost."""
+        if not self._turn_to_write.acquire(blocking=waits):
+            yield None
+            return
+        with self._lock:
+            self._join_words()
+            batch = Batch(self.run.id, self._events, list(self._entries.values()), self._steps)
+            self._events, self._entries, self._steps, self._due_at = [], {}, [], math.inf
+        try:
+            yield batch
+        except BaseException:
+            with self._lock:
+                self._events[:0], self._steps[:0], self._due_at = batch.events, batch.steps, 0
+                self._entries = {entry.id: entry for entry in batch.entries} | self._entries
+            raise
+        finally:
+            self._turn_to_write.release()
+
+    def _tell(self, event: Event) -> None:
+        if self._audience.listen:
+            self._audience.listen(event)
+
+    def _join_words(self) -> None:
+        if self._words:
+            self._events[-1].data["text"] += "".join(self._words)
+            self._words.clear()
 
     def _stage(self, uow: UnitOfWork, revisions: Sequence[Revision], item: str | None) -> None:
-        run = self._run
+        run = self.run
         fresh = ChangeSet(
             run_id=run.id,
             conversation_id=run.conversation_id,
@@ -159,63 +217,20 @@ class Journal:
             uow.runs.mark_staged(run.id)
 
     def _owned(self, uow: UnitOfWork) -> Run:
-        self._require_ownership(uow)
-        run = uow.runs.get(self._run.id)
-        assert run is not None
+        run = uow.runs.get(self.run.id)
+        if run is None or not self.is_owner((run.status, run.claims)):
+            raise Cancelled
         return run
 
     def _require_ownership(self, uow: UnitOfWork) -> None:
-        if uow.runs.state(self._run.id) != (RunStatus.RUNNING, self._run.claims):
-            self.cancellation.request()
+        if not self.is_owner(uow.runs.state(self.run.id)):
             raise Cancelled
 
     @contextlib.contextmanager
-    def _writing(self) -> Iterator[UnitOfWork]:
-        """Audit entries stay in hand until they are committed, so that a database's hiccup loses no bill."""
-        with self._turn_to_write:
-            self._written = []
-            with self._database.write() as uow:
-                yield uow
-            with self._lock:
-                for entry in self._written:
-                    if self._entries[entry.id] is entry:
-                        del self._entries[entry.id]
-
-    def _drain(self, uow: UnitOfWork, items: Counts | None = None, event: Event | None = None) -> None:
-        with self._lock:
-            events, self._events = self._events, []
-        uow.runs.add_events(self._run.id, [*events, event] if event else events)
-        self._account(uow, items)
-
-    def _account(self, uow: UnitOfWork, items: Counts | None) -> None:
-        with self._lock:
-            entries = self._written = list(self._entries.values())
-        calls = [each for each in entries if each.kind == "model" and each.status is not AuditStatus.RUNNING]
-        if items or calls:
-            usage = sum((Usage(call.input_tokens, call.output_tokens) for call in calls), Usage())
-            uow.runs.advance(self._run.id, items, usage, sum(call.cost for call in calls))
-        uow.audit.save(entries)
-        uow.usage.add(calls)
-
-    def _tick(self) -> None:
-        """Flush what has gathered, and notice a cancel that another process wrote."""
-        until = self._run.attended_until
-        while not self._closed.wait(FLUSH_SECONDS):
-            try:
-                if until and until - now() < ATTENDANCE * 0.8:
-                    with self._database.write() as uow:
-                        self._require_ownership(uow)
-                        uow.runs.attend(self._run.id, renewed := now() + ATTENDANCE)
-                    until = renewed
-                elif self._events or self._entries:
-                    self.flush()
-                else:
-                    with self._database.read() as uow:
-                        self._require_ownership(uow)
-            except Cancelled:
-                return
-            except Exception:
-                log.exception("The events of the run %s could not be written.", self._run.id)
+    def _writing(self) -> Iterator[tuple[UnitOfWork, Batch]]:
+        with self.handing_over() as batch, self._database.write() as uow:
+            assert batch is not None
+            yield uow, batch
 
 
 def _for_the_log(event: Event) -> Event:

@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -30,6 +30,7 @@ class RunStore(Protocol):
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
         """The status and `claims`, without the cost of `get`."""
 
+    def states(self, run_ids: Collection[UUID]) -> dict[UUID, tuple[RunStatus, int]]: ...
     def listing(
         self, viewer: tuple[UUID, Reach] | None, wanted: RunFilter, skip: int, take: int
     ) -> Listing[Run]:
@@ -83,5 +84,6 @@ class RunStore(Protocol):
     def stint(self, run_id: UUID) -> tuple[datetime, int]:
         """When a running run last set to work, after any download, and how many items it has ended since."""
 
+    def add_events_of(self, events: Mapping[UUID, Sequence[Event]]) -> None: ...
     def add_events(self, run_id: UUID, events: Sequence[Event]) -> None:
         """Number them on from the last. Lock the run first."""

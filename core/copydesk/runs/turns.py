@@ -64,7 +64,10 @@ class Turns:
 
     def carry_out(self, run: Run, audience: Audience | None = None) -> Run:
         """On this thread. Return the run once it has ended or waits."""
-        self._executor.execute(run.id, run.attempt, audience)
+        if run.status is not RunStatus.RUNNING:
+            self._executor.execute(run.id, run.attempt, audience)
+        elif ended := self._executor.execute_claimed(run, audience):
+            return ended
         with self._database.read() as uow:
             return uow.runs.get(run.id) or run
 
@@ -78,16 +81,23 @@ def begin_turn(
     *,
     thread: str = "",
     subject: Subject | None = None,
+    at_once: bool = False,
 ) -> Run:
-    """`Turns.begin`, in the caller's transaction."""
+    """`Turns.begin`, in the caller's transaction. `at_once` claims it too, to save a write."""
     run = admit(uow, actor, subject or requested_agent(uow, actor, request, registry), request, registry)
     conversation_id = _conversation(actor, thread) if thread else run.id
-    return _attend(uow, dataclasses.replace(run, turn=turn, conversation_id=conversation_id))
+    run = dataclasses.replace(
+        run, turn=turn, conversation_id=conversation_id, attended_until=now() + ATTENDANCE
+    )
+    if at_once:
+        return transition(uow, dataclasses.replace(run, attempt=1, claims=1), RunStatus.RUNNING)
+    return transition(uow, run, RunStatus.QUEUED)
 
 
 def answer_turn(uow: UnitOfWork, actor: Actor, run_id: UUID, answer: str, name: str) -> Run:
     """`Turns.answer`, in the caller's transaction."""
-    return _attend(uow, record_answer(uow, actor, run_id, answer, name))
+    run = record_answer(uow, actor, run_id, answer, name)
+    return transition(uow, dataclasses.replace(run, attended_until=now() + ATTENDANCE), RunStatus.QUEUED)
 
 
 def end_deserted_turns(database: Database) -> None:
@@ -105,7 +115,3 @@ def end_deserted_turns(database: Database) -> None:
 
 def _conversation(actor: Actor, thread: str) -> UUID:
     return uuid5(actor.id, thread)
-
-
-def _attend(uow: UnitOfWork, run: Run) -> Run:
-    return transition(uow, dataclasses.replace(run, attended_until=now() + ATTENDANCE), RunStatus.QUEUED)
