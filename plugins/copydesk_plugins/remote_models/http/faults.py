@@ -43,8 +43,10 @@ def broken_off(error: Exception, silence: float) -> ModelError:
     return ModelError("The server hung up before it had answered.", code="interrupted", retryable=True)
 
 
-def refusal(response: Response, pieces: Iterable[bytes], model_id: str) -> ModelError:
-    """Explain an answer that is not a stream. `pieces` make up its body."""
+def refusal(
+    response: Response, pieces: Iterable[bytes], model_id: str, check: str = _CHECK_ENDPOINT
+) -> ModelError:
+    """Explain an answer that is not a stream. `pieces` make up its body. `check` ends most cures."""
     status, body = response.status, _start_of(pieces)
     if turned_away := _turned_away(response):
         return turned_away
@@ -52,7 +54,7 @@ def refusal(response: Response, pieces: Iterable[bytes], model_id: str) -> Model
     if status == 200:
         return reported or ModelError(
             f"The server answered with {_kind(body)}, not a stream."
-            f" {_CHECK_ENDPOINT} The server and any gateway before it must allow streaming."
+            f" {check} The server and any gateway before it must allow streaming."
         )
     words = reported.message if reported else f"It sent {_kind(body)}."
     said = f"The server answered HTTP {status}. {words}"
@@ -67,21 +69,23 @@ def refusal(response: Response, pieces: Iterable[bytes], model_id: str) -> Model
     if status == 413 or (reported and reported.code == "too_long"):
         return ModelError(said, code="too_long")
     if status in (404, 405) or b"model_not_found" in body:
-        return ModelError(f"{said} Does it have the model {model_id}? {_CHECK_ENDPOINT}", code="unavailable")
+        return ModelError(f"{said} Does it have the model {model_id}? {check}", code="unavailable")
     if status == 408 or (status >= 500 and status != 501):
         return ModelError(f"{said} Try again later, or read its log.", retryable=True, retry_after=wait)
     return ModelError(f"{said} {_cure_for_bad_request(words)}")
 
 
-def embedding_refusal(response: Response, body: bytes, model_id: str) -> ModelError:
+def embedding_refusal(
+    response: Response, body: bytes, model_id: str, check: str = _CHECK_ENDPOINT
+) -> ModelError:
     if response.status != 200:
-        return refusal(response, [body], model_id)
+        return refusal(response, [body], model_id, check)
     return _reported(body) or ModelError(
-        f"The server answered with {_kind(body.strip())}, not one embedding for each text. {_CHECK_ENDPOINT}"
+        f"The server answered with {_kind(body.strip())}, not one embedding for each text. {check}"
     )
 
 
-def no_list(response: Response, body: bytes) -> ModelError:
+def no_list(response: Response, body: bytes, check: str = _CHECK_ENDPOINT) -> ModelError:
     """Explain an answer that is not a list of models."""
     if turned_away := _turned_away(response):
         return turned_away
@@ -92,7 +96,7 @@ def no_list(response: Response, body: bytes) -> ModelError:
         return ModelError(f"{said} Check that apiKey may list models.", code="unauthorized")
     if status in (408, 429) or status >= 500:
         return ModelError(f"{said} Try again later, or read its log.", retryable=True)
-    return ModelError(f"{said} {_CHECK_ENDPOINT}")
+    return ModelError(f"{said} {check}")
 
 
 def _turned_away(response: Response) -> ModelError | None:

@@ -1,18 +1,30 @@
 """What every request to a connection's server has in common."""
 
 import contextlib
+import threading
 from collections.abc import Iterator, Mapping
+from typing import Any
 from urllib.parse import urlsplit
 
-from copydesk import Cancellation, ModelError
+import orjson
+import urllib3
+
+from copydesk import Cancellation, Cancelled, ModelError
 from copydesk_plugins.remote_models.http.faults import broken_off, unreachable
 from copydesk_plugins.remote_models.http.settings import ServerSettings
 from copydesk_plugins.remote_models.http.transport import NETWORK_ERRORS, Response, route_to
 
+MOST_SECONDS = 20.0
+MOST_BYTES = 8_000_000
+MOST_EMBEDDING_BYTES = 100_000_000
 _LONGEST_MESSAGE = 1000
 _CURES = {
     "too_long": " Send less text, or set the profile's contextWindow to the model's.",
     "interrupted": " Try again, or read the server's log.",
+}
+EMBEDDING_CURES = {
+    "too_long": " Choose a model that reads 512 tokens or more.",
+    "interrupted": " Read the server's log.",
 }
 
 
@@ -50,6 +62,46 @@ class Server:
         except NETWORK_ERRORS as error:
             raise broken_off(error, self._silence) from error
 
+    def fetch(
+        self, path: str, request: object, cancellation: Cancellation, most_bytes: int | None = None
+    ) -> tuple[Response, bytes]:
+        """POST the request as JSON, or GET if it is None, and read the whole answer, whatever its status."""
+        sent = None if request is None else orjson.dumps(request)
+        body, most = bytearray(), most_bytes or MOST_BYTES
+        with self.request(path, sent, "application/json", cancellation) as response:
+            for piece in response:
+                body += piece
+                if len(body) > most:
+                    raise ModelError(
+                        f"The server's answer is larger than {most:,} bytes. Check the endpoint."
+                    )
+        return response, bytes(body).strip()
+
+    @contextlib.contextmanager
+    def explaining(self, cancellation: Cancellation, cures: Mapping[str, str] = _CURES) -> Iterator[None]:
+        """Pass the block's `ModelError` through `explained`."""
+        try:
+            yield
+        except ModelError as error:
+            cancellation.check()  # Hanging up looks like a fault of the server's.
+            raise self.explained(error, cures) from None  # The cause may quote the key.
+
+    @contextlib.contextmanager
+    def briefly(self, what: str = "list its models") -> Iterator[Cancellation]:
+        """The same for requests that nobody can cancel. They share the time limit that this yields."""
+        # A socket's timeout would let a server that trickles hold the thread for ever.
+        deadline = Cancellation()
+        timer = threading.Timer(MOST_SECONDS, deadline.request)
+        timer.start()
+        try:
+            with self.explaining(deadline):
+                yield deadline
+        except Cancelled:
+            slow = f"The server did not {what} within {MOST_SECONDS:g} seconds. Try again, or read its log."
+            raise self.explained(ModelError(slow, code="timeout")) from None
+        finally:
+            timer.cancel()
+
     def headers_for(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"} if key else {}
 
@@ -73,3 +125,17 @@ class Server:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError("The key holds characters that no key has. Set apiKey.", code="unauthorized")
         return self.headers_for(self._key)
+
+
+def parsed(body: bytes) -> Any:
+    """The JSON document, or None if it is not one."""
+    try:
+        return orjson.loads(body)
+    except orjson.JSONDecodeError:
+        return None
+
+
+def until_hang_up(response: Response) -> Iterator[bytes]:
+    """Yield what arrives. Whether that is a whole reply is for its content to say, not its framing."""
+    with contextlib.suppress(urllib3.exceptions.ProtocolError, urllib3.exceptions.SSLError):
+        yield from response

@@ -5,48 +5,30 @@ from typing import Any
 
 import orjson
 
-from copydesk import EmbeddingModel, EmbeddingReply, ModelCall, ModelError, ModelSetup
+from copydesk import EmbeddingModel, EmbeddingReply, ModelCall, ModelSetup
 from copydesk_plugins.remote_models.http.faults import embedding_refusal
-from copydesk_plugins.remote_models.http.server import Server
-from copydesk_plugins.remote_models.openai.settings import Settings
-
-_MOST_BYTES = 100_000_000
-_CURES = {
-    "too_long": " Choose a model that reads 512 tokens or more.",
-    "interrupted": " Read the server's log.",
-}
+from copydesk_plugins.remote_models.http.server import EMBEDDING_CURES, MOST_EMBEDDING_BYTES, Server
 
 
 class RemoteEmbeddings(EmbeddingModel):
-    def __init__(self, setup: ModelSetup[Settings]) -> None:
+    def __init__(self, setup: ModelSetup[Any], server: Server | None = None) -> None:
         self._setup = setup
-        self._server = Server(setup.settings, setup.connection)
+        self._server = server or Server(setup.settings, setup.connection)
 
     def embed(self, texts: Sequence[str], call: ModelCall, *, as_queries: bool) -> EmbeddingReply:
-        try:
-            return self._exchange(texts, call)
-        except ModelError as error:
-            call.cancellation.check()  # Hanging up looks like a fault of the server's.
-            raise self._server.explained(error, _CURES) from None  # The cause may quote the key.
-
-    def _exchange(self, texts: Sequence[str], call: ModelCall) -> EmbeddingReply:
         request: dict[str, Any] = {"model": self._setup.model_id, "input": list(texts)}
         if self._setup.dimensions:  # A model of one size refuses to be told even that one.
             request["dimensions"] = self._setup.dimensions
-        body = bytearray()
-        with self._server.request(
-            "embeddings", orjson.dumps(request), "application/json", call.cancellation
-        ) as response:
-            for piece in response:
-                body += piece
-                if len(body) > _MOST_BYTES:
-                    raise ModelError(f"The server's answer is over {_MOST_BYTES // 10**6} MB. Read its log.")
-        if response.status == 200 and (reply := _read(body, len(texts))):
-            return reply
-        raise embedding_refusal(response, bytes(body), self._setup.model_id)
+        with self._server.explaining(call.cancellation, EMBEDDING_CURES):
+            response, body = self._server.fetch(
+                "embeddings", request, call.cancellation, MOST_EMBEDDING_BYTES
+            )
+            if response.status == 200 and (reply := _read(body, len(texts))):
+                return reply
+            raise embedding_refusal(response, body, self._setup.model_id)
 
 
-def _read(body: bytearray, expected: int) -> EmbeddingReply | None:
+def _read(body: bytes, expected: int) -> EmbeddingReply | None:
     try:
         document = orjson.loads(body)
         entries = document["data"]

@@ -1,19 +1,15 @@
 """The chat model that a run sees."""
 
-import contextlib
 import itertools
-from collections.abc import Iterator
 from typing import Any
 
 import orjson
-import urllib3
 
 from copydesk import (
     ChatModel,
     ChatReply,
     ChatRequest,
     ModelCall,
-    ModelError,
     ModelSetup,
     OpenAIReplyReader,
     estimate_tokens,
@@ -21,7 +17,7 @@ from copydesk import (
 )
 from copydesk_plugins.remote_models.http.events import read_events
 from copydesk_plugins.remote_models.http.faults import refusal
-from copydesk_plugins.remote_models.http.server import Server
+from copydesk_plugins.remote_models.http.server import Server, until_hang_up
 from copydesk_plugins.remote_models.http.transport import Response
 from copydesk_plugins.remote_models.openai.settings import Settings
 
@@ -31,18 +27,15 @@ _OLLAMA_WINDOWS = [2048 << doublings for doublings in range(8)]
 class RemoteModel(ChatModel):
     sees_images = True  # A server cannot be asked. One whose model does not see says so in its refusal.
 
-    def __init__(self, setup: ModelSetup[Settings]) -> None:
+    def __init__(self, setup: ModelSetup[Settings], server: Server | None = None) -> None:
         self._setup, self._settings = setup, setup.settings
-        self._server = Server(setup.settings, setup.connection)
+        self._server = server or Server(setup.settings, setup.connection)
         self._warned = False
         self.window = setup.window
 
     def chat(self, request: ChatRequest, call: ModelCall) -> ChatReply:
-        try:
+        with self._server.explaining(call.cancellation):
             reply = self._exchange(request, call)
-        except ModelError as error:
-            call.cancellation.check()  # Hanging up looks like a fault of the server's.
-            raise self._server.explained(error) from None  # The cause may quote the key.
         if reply.usage and not self._warned and _was_cut(request, reply.usage.input_tokens):
             self._warned = True
             call.warn(
@@ -72,7 +65,7 @@ class RemoteModel(ChatModel):
         return body
 
     def _read(self, response: Response, call: ModelCall) -> ChatReply:
-        pieces = _until_hang_up(response)
+        pieces = until_hang_up(response)
         # Servers mislabel streams and errors alike, so the first byte decides. Some pad before it.
         start = next((piece.lstrip() for piece in pieces if not piece.isspace()), b"")
         if response.status != 200 or start.startswith((b"{", b"[", b"<")):
@@ -84,12 +77,6 @@ class RemoteModel(ChatModel):
                 return reader.finish(done=True)
             reader.feed(event)
         return reader.finish(done=False)
-
-
-def _until_hang_up(response: Response) -> Iterator[bytes]:
-    """Yield what arrives. Whether that is a whole reply is for its content to say, not its framing."""
-    with contextlib.suppress(urllib3.exceptions.ProtocolError, urllib3.exceptions.SSLError):
-        yield from response
 
 
 def _was_cut(request: ChatRequest, tokens_read: int) -> bool:

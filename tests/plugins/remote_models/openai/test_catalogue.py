@@ -6,7 +6,8 @@ import pytest
 
 from copydesk import ModelError
 from copydesk.providers.provider import ConnectionSetup
-from copydesk_plugins.remote_models.openai import catalogue, register_providers
+from copydesk_plugins.remote_models.http import server as http_server
+from copydesk_plugins.remote_models.openai import register_providers
 
 KEY = "sk-very-secret"
 
@@ -67,7 +68,7 @@ def test_an_endless_answer_is_given_up(server, models, monkeypatch, limit, piece
             exchange.send(piece)
             time.sleep(0.01)
 
-    monkeypatch.setattr(catalogue, *limit)
+    monkeypatch.setattr(http_server, *limit)
     server.answer = go_on
     with pytest.raises(ModelError, match=words):
         models()
