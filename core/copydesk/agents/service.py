@@ -37,8 +37,8 @@ class Agents:
         return explain(agent.body, actor, place, self._registry)
 
     def offered(self, actor: Actor, place: Place) -> list[Definition[Agent]]:
-        """Those that the actor may use on a surface, by name."""
-        keys = {"surfaceId": (place.surface_id or "").casefold()}
+        """Those that the actor may use on a surface, or without one anywhere, by name."""
+        keys = {"surfaceId": place.surface_id.casefold()} if place.surface_id else {}
         with self._database.read() as uow:
             records = uow.definitions.listing(Search(AGENT.name, keys), 0, MAX_ON_A_SURFACE).items
         agents = map(AGENT.definition, records)

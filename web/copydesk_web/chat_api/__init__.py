@@ -2,11 +2,11 @@
 
 from flask import Flask
 
-from copydesk_web.chat_api import completions
+from copydesk_web.chat_api import completions, models
 
 BASE = "/v1"
 
 
 def register(app: Flask) -> None:
-    for module in (completions,):
+    for module in (completions, models):
         app.register_blueprint(module.routes, url_prefix=BASE)
