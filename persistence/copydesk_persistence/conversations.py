@@ -13,7 +13,9 @@ from copydesk_persistence.store import Row, Store
 from copydesk_persistence.tables.conversations import conversations, messages, upload_files, uploads
 from copydesk_persistence.tables.runs import runs
 
-_UPLOADS = sa.select(*(column for column in uploads.c if column.name != "text"))
+_UPLOADS = sa.select(
+    *(column for column in uploads.c if column.name != "text"), (uploads.c.text != "").label("has_text")
+)
 
 
 class SqlConversations(Store):
@@ -82,6 +84,22 @@ class SqlUploads(Store):
             _upload(row) for row in self._rows(_UPLOADS.where(uploads.c.conversation_id == conversation_id))
         ]
 
+    def with_digest(self, user_id: UUID, digest: str) -> list[Attachment]:
+        query = _UPLOADS.where(uploads.c.user_id == user_id, uploads.c.digest == digest)
+        return [_upload(row) for row in self._rows(query.order_by(uploads.c.created_at.desc()))]
+
+    def page(
+        self, user_id: UUID, purpose: str | None, after: Attachment | None, take: int, *, newest_first: bool
+    ) -> list[Attachment]:
+        is_wanted = uploads.c.purpose == purpose if purpose else uploads.c.purpose.is_not(None)
+        query = _UPLOADS.where(uploads.c.user_id == user_id, is_wanted)
+        keys = uploads.c.created_at, uploads.c.id
+        if after:
+            place, mark = sa.tuple_(*keys), (after.created_at, after.id)
+            query = query.where(place < mark if newest_first else place > mark)
+        query = query.order_by(*(key.desc() if newest_first else key for key in keys))
+        return [_upload(row) for row in self._rows(query.limit(take))]
+
     def text(self, upload_id: UUID, characters: int) -> str:
         query = sa.select(sa.func.substr(uploads.c.text, 1, characters)).where(uploads.c.id == upload_id)
         return self._connection.scalar(query) or ""
@@ -98,8 +116,16 @@ class SqlUploads(Store):
 
     def attach(self, ids: Collection[UUID], conversation_id: UUID) -> None:
         if ids:
-            chosen = uploads.update().where(uploads.c.id.in_(ids))
+            chosen = uploads.update().where(uploads.c.id.in_(ids), uploads.c.purpose.is_(None))
             self._connection.execute(chosen.values(conversation_id=conversation_id, expires_at=None))
+
+    def set_text(self, upload_id: UUID, text: str, caveat: str | None) -> None:
+        self._connection.execute(
+            uploads.update().where(uploads.c.id == upload_id).values(text=text, caveat=caveat)
+        )
+
+    def set_expiry(self, upload_id: UUID, moment: datetime) -> None:
+        self._connection.execute(uploads.update().where(uploads.c.id == upload_id).values(expires_at=moment))
 
     def remove(self, upload_id: UUID) -> None:
         self._delete(uploads.c.id, [upload_id])
@@ -137,4 +163,7 @@ def _upload(row: Row) -> Attachment:
         conversation_id=row.conversation_id,
         created_at=row.created_at,
         expires_at=row.expires_at,
+        purpose=row.purpose,
+        has_text=row.has_text,
+        caveat=row.caveat,
     )

@@ -8,6 +8,8 @@ from copydesk.content.items import StoredFile
 from copydesk.providers.chat import Message
 from copydesk.values import now
 
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Conversation:
@@ -45,7 +47,13 @@ class Attachment:
     """Set once it has been sent. It then goes when the conversation does."""
     created_at: datetime = field(default_factory=now)
     expires_at: datetime | None = None
+    purpose: str | None = None
+    """With one it stands on its own: it can be attached in any conversation, and goes with none."""
+    has_text: bool = False
+    caveat: str | None = None
+    """Why some or all of it was not read."""
 
     @property
     def is_image(self) -> bool:
-        return self.file.media_type.startswith("image/")
+        """Whether it is of a kind that models can see."""
+        return self.file.media_type in IMAGE_TYPES

@@ -32,6 +32,14 @@ class ConversationStore(Protocol):
 class UploadStore(Protocol):
     def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Attachment]: ...
     def of_conversation(self, conversation_id: UUID) -> list[Attachment]: ...
+    def with_digest(self, user_id: UUID, digest: str) -> list[Attachment]:
+        """The user's that have these bytes, newest first."""
+
+    def page(
+        self, user_id: UUID, purpose: str | None, after: Attachment | None, take: int, *, newest_first: bool
+    ) -> list[Attachment]:
+        """Of those that have a purpose."""
+
     def text(self, upload_id: UUID, characters: int) -> str:
         """The beginning of what was read from it."""
 
@@ -40,8 +48,10 @@ class UploadStore(Protocol):
 
     def add(self, upload: Attachment, text: str) -> None: ...
     def attach(self, ids: Collection[UUID], conversation_id: UUID) -> None:
-        """They no longer expire."""
+        """Those without a purpose become its own, and no longer expire."""
 
+    def set_text(self, upload_id: UUID, text: str, caveat: str | None) -> None: ...
+    def set_expiry(self, upload_id: UUID, moment: datetime) -> None: ...
     def remove(self, upload_id: UUID) -> None: ...
     def remove_expired(self, moment: datetime) -> None: ...
     def take_orphans(self) -> dict[str, datetime]:

@@ -30,5 +30,5 @@ __all__ = [
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0011"
+SCHEMA_REVISION = "0012"
 """The newest migration. Knowing it here spares every command the import of Alembic."""

@@ -34,6 +34,8 @@ uploads = db.Table(
     required("created_at", Moment),
     sa.Column("expires_at", Moment),
     required("text", sa.Text),
+    sa.Column("purpose", sa.Text),
+    sa.Column("caveat", sa.Text),
 )
 # It outlasts the uploads, which may go by a cascade, so that their files can be found and removed.
 upload_files = db.Table(
