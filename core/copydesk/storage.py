@@ -17,6 +17,7 @@ from copydesk.delivery.store import DeliveryStore
 from copydesk.deployments.store import DeploymentStore
 from copydesk.evals.store import EvalStore
 from copydesk.folders.store import FolderStore
+from copydesk.inquiries.store import SessionStore
 from copydesk.links.store import LinkStore
 from copydesk.runs.store import RunStore
 from copydesk.search.store import IndexingStore, SearchIndex
@@ -67,6 +68,7 @@ class UnitOfWork:
     runs: RunStore
     conversations: ConversationStore
     uploads: UploadStore
+    sessions: SessionStore
     audit: AuditStore
     usage: UsageStore
     evals: EvalStore

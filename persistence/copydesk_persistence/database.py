@@ -31,6 +31,7 @@ from copydesk_persistence.housekeeping import SqlMemos, SqlOutbox
 from copydesk_persistence.indexing import SqlIndexing
 from copydesk_persistence.links import SqlLinks
 from copydesk_persistence.runs import SqlRuns
+from copydesk_persistence.sessions import SqlSessions
 from copydesk_persistence.tables import SCHEMA_REVISION, db
 from copydesk_persistence.ties import SqlTies
 from copydesk_persistence.usage import SqlUsage
@@ -142,6 +143,7 @@ class SqlDatabase(abc.ABC):
                 runs=SqlRuns(*on, writing=writing),
                 conversations=SqlConversations(*on, writing=writing),
                 uploads=SqlUploads(*on, writing=writing),
+                sessions=SqlSessions(*on, writing=writing),
                 audit=SqlAudit(*on, writing=writing),
                 usage=SqlUsage(*on, writing=writing),
                 evals=SqlEvals(*on, writing=writing),

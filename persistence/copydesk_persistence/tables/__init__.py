@@ -10,6 +10,7 @@ from copydesk_persistence.tables import (
     records,
     runs,
     search,
+    sessions,
     webhooks,
 )
 from copydesk_persistence.tables.columns import Moment, db
@@ -27,8 +28,9 @@ __all__ = [
     "records",
     "runs",
     "search",
+    "sessions",
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0012"
+SCHEMA_REVISION = "0013"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
