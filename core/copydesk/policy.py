@@ -12,6 +12,7 @@ from marshmallow.validate import URL, Length, Range
 
 from copydesk import schemas
 from copydesk.accounts.users import Role, User
+from copydesk.anonymising.settings import Anonymisation
 from copydesk.budgets.budget import Budget
 from copydesk.content.paths import subtree_path
 from copydesk.definitions.definition import Kind
@@ -53,6 +54,9 @@ class Policy:
         "Subtrees where nobody applies their own changes unseen.",
     ] = field(default_factory=list)
     deploy_only: Annotated[bool, "Whether the definitions that deploy are changed only by deploys."] = False
+    anonymise: Annotated[
+        Anonymisation | None, schemas.Restricts, "Hides names and identifiers from every chat model."
+    ] = None
     retention: Retention = field(default_factory=Retention)
     delivery: DeliveryRules = field(default_factory=DeliveryRules)
 

@@ -6,6 +6,7 @@ from typing import Self
 
 from copydesk.accounts.service import Accounts
 from copydesk.agents.service import Agents
+from copydesk.anonymising.service import Anonymiser
 from copydesk.audit.retention import clean_up_if_due
 from copydesk.audit.service import Audit
 from copydesk.built_ins import add_built_ins
@@ -83,7 +84,8 @@ class Site:
         self.change_sets = ChangeSets(self.database)
         self.audit = Audit(self.database)
         self.probes = Probes(self.database, self.registry, self.vault, config.cache)
-        models = Models(self.database, self.registry, self.vault, config.cache)
+        self.anonymiser = Anonymiser(self.database, self.registry, self.vault, config)
+        models = Models(self.database, self.registry, self.vault, config.cache, self.anonymiser)
         executor = Executor(self.database, self.registry, models, self.search, self.blobs)
         self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due], self._errands())
         self.agents = Agents(self.database, self.registry)
@@ -110,7 +112,7 @@ class Site:
 
     def eval_runner(self, database: Database) -> Runner:
         """A deploy passes a view of the site's database in which its plan has been carried out."""
-        models = Models(database, self.registry, self.vault, self.config.cache)
+        models = Models(database, self.registry, self.vault, self.config.cache, self.anonymiser)
         is_own = database is self.database
         turns = (
             self.turns
@@ -126,6 +128,7 @@ class Site:
         self.chats.close()
         self.worker.stop()
         self.search.close()
+        self.anonymiser.close()
         self.database.close()
 
     def _errands(self) -> dict[str, Errand]:

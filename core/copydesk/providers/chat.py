@@ -129,6 +129,8 @@ class ModelCall:
     """Tells the person something that they should know."""
     progress: Callable[[str, int, int | None], None] = _ignore
     """Reports slow preparation, such as a download: what, bytes done, and bytes in all if known."""
+    audit: Callable[[Mapping[str, Any]], None] = _ignore
+    """Adds details to the call's entry in the audit log."""
 
 
 def estimate_tokens(text: str) -> int:

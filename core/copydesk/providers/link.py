@@ -4,6 +4,8 @@ import threading
 from pathlib import Path
 from uuid import UUID
 
+from copydesk.anonymising.service import Anonymiser
+from copydesk.anonymising.settings import Anonymisation, strictest
 from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import get_record
 from copydesk.errors import ModelError
@@ -21,10 +23,14 @@ from copydesk.vault import Vault
 class ModelLink:
     """A profile's model and settings, shared by the steps of one run."""
 
-    def __init__(self, profile: Definition[Profile], model: ChatModel) -> None:
+    def __init__(
+        self, profile: Definition[Profile], model: ChatModel, anonymisation: Anonymisation | None = None
+    ) -> None:
         self.profile = profile
         self.model = model
         self.settings = profile.body.chat
+        self.anonymisation = anonymisation
+        """What `model` hides. A fallback, a judge or a subagent that reads the same text inherits it."""
         self._lock = threading.Lock()
         self._prepared = False
         self._failure: ModelError | None = None
@@ -54,14 +60,17 @@ class ModelLink:
 
 
 class Models:
-    def __init__(self, database: Database, registry: Registry, vault: Vault, cache: Path) -> None:
+    def __init__(
+        self, database: Database, registry: Registry, vault: Vault, cache: Path, anonymiser: Anonymiser
+    ) -> None:
         self._database = database
         self._registry = registry
         self._vault = vault
         self._cache = cache
+        self._anonymiser = anonymiser
 
-    def link(self, profile_id: UUID | None) -> ModelLink:
-        """Without an id, the default chat profile."""
+    def link(self, profile_id: UUID | None, inherited: Anonymisation | None = None) -> ModelLink:
+        """Without an id, the default chat profile. It hides what it inherits, as well as what it asks to."""
         with self._database.read() as uow:
             profile = chat_profile(uow, profile_id)
             if profile is None:
@@ -82,7 +91,10 @@ class Models:
             window=profile.body.chat.context_window,
             cache=self._cache,
         )
-        return ModelLink(profile, provider.connect(setup))
+        model = provider.connect(setup)
+        if hiding := strictest([inherited, profile.body.chat.anonymise, policy.anonymise]):
+            model = self._anonymiser.around(model, hiding, record.id, setup.window)
+        return ModelLink(profile, model, hiding)
 
 
 def chat_profile(uow: UnitOfWork, profile_id: UUID | None) -> Definition[Profile] | None:

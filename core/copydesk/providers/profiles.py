@@ -7,6 +7,7 @@ from uuid import UUID
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range
 
+from copydesk.anonymising.settings import Anonymisation
 from copydesk.budgets.budget import Price
 from copydesk.definitions.definition import Kind
 from copydesk.providers.widenings import profile_widenings, settings_widenings
@@ -44,6 +45,9 @@ class ChatSettings:
         bool | None, "False offers tools through a reply schema. Null asks the provider."
     ] = None
     timeout_seconds: Annotated[float, Range(0.1, 86_400), "The most that one call may take."] = 600
+    anonymise: Annotated[
+        Anonymisation | None, Restricts, "Hides names and identifiers from the model. Null is off."
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +103,13 @@ PROFILE = Kind(
     name="profile",
     body=Profile,
     can_be_personal=True,
-    own_keys=("price", "settings.contextWindow", "settings.toolCalling", "settings.timeoutSeconds"),
+    own_keys=(
+        "price",
+        "settings.contextWindow",
+        "settings.toolCalling",
+        "settings.timeoutSeconds",
+        "settings.anonymise",
+    ),
     widenings=profile_widenings,
 )
 SETTINGS = Kind(name="settings", body=SiteSettings, only_id=SETTINGS_ID, widenings=settings_widenings)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
+from copydesk.anonymising.settings import loosened
 from copydesk.budgets.widenings import cheapened
 from copydesk.definitions.callouts import lost_guardrails
 from copydesk.definitions.definition import Shift
@@ -52,6 +53,7 @@ def profile_widenings(shift: Shift["Profile"]) -> Iterator[str]:
     if new.model.model_id.casefold() != old.model.model_id.casefold():
         yield f"It uses the model {new.model.model_id!r} instead of {old.model.model_id!r}."
     yield from lost_guardrails(old.chat.guardrail_ids, new.chat.guardrail_ids, alias)
+    yield from loosened(old.chat.anonymise, new.chat.anonymise)
     yield from cheapened(old.price, new.price)
 
 

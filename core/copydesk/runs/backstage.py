@@ -3,11 +3,12 @@
 import contextlib
 import dataclasses
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
 from copydesk import schemas
+from copydesk.anonymising.inventions import INVENTED, refuse_invented
 from copydesk.audit.entries import MAX_SNAPSHOT_CHARACTERS, AuditEntry, AuditStatus
 from copydesk.budgets.budget import Spending
 from copydesk.cancellation import Cancelled
@@ -31,6 +32,7 @@ class Backstage:
         self.guard = Guard(() if is_judge else context.equipment.rules, self._judge, self._take_verdict)
         self._is_judge = is_judge
         self._verdicts: list[Verdict] = []
+        self._details: dict[str, Any] = {}
 
     def model(self, link: ModelLink) -> Model:
         journal = self.context.journal
@@ -41,11 +43,16 @@ class Backstage:
             on_text=(lambda text: None) if is_quiet else (lambda text: self.emit("text", text=text)),
             warn=journal.warn,
             progress=lambda what, done, total: journal.emit("progress", what=what, done=done, total=total),
+            audit=self._take_details,
         )
         if self._is_judge:
             return Model(link, call, self, self.guard)
         wishes = None if self.context.plan.workflow else self.context.turn.wishes
         return Model(link, call, self, self.guard, self.context.equipment.preamble, wishes)
+
+    def screen_edit(self, value: Any, what: str, before: Any) -> Any:
+        refuse_invented(value, self.context.invented_placeholders, what)
+        return self.guard.screen("PostGenerate", value, what, before)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -105,6 +112,7 @@ class Backstage:
             raise
         finally:
             verdicts, self._verdicts = [schemas.dump(verdict) for verdict in self._verdicts], []
+            details, self._details = self._details, {}
             self.context.journal.record(
                 dataclasses.replace(
                     entry,
@@ -113,7 +121,7 @@ class Backstage:
                     output_tokens=receipt.usage.output_tokens,
                     cost=link.cost(receipt.usage) if link else 0,
                     response_snapshot=self._snapshot(receipt.response),
-                    details=entry.details | ({"guardrails": verdicts} if verdicts else {}),
+                    details=entry.details | details | ({"guardrails": verdicts} if verdicts else {}),
                     **outcome,
                 )
             )
@@ -127,6 +135,10 @@ class Backstage:
     def _judge(self, profile_id: UUID | None) -> Model:
         judge = Backstage(self.context, self.name, self.item, is_judge=True)
         return judge.model(self.context.judge_link(profile_id))
+
+    def _take_details(self, details: Mapping[str, Any]) -> None:
+        self._details |= details
+        self.context.invented_placeholders.update(details.get(INVENTED, ()))
 
     def _take_verdict(self, verdict: Verdict) -> None:
         self._verdicts.append(verdict)

@@ -69,9 +69,11 @@ class RunContext:
             self.equipment = equip(uow, self.actor, plan, run.request.profile, registry)
             self.keeps_text = read_policy(uow).retention.keep_text
             self.recorded = uow.runs.steps(run.id)
-        self.link = models.link(self.equipment.profile_id) if self.plan.uses_model else None
+        hiding = self.equipment.anonymisation
+        self.link = models.link(self.equipment.profile_id, hiding) if self.plan.uses_model else None
         self.definitions = DefinitionReader(database, registry.kinds, lambda: self.actor)
-        self.judge_link = functools.cache(models.link)
+        self.judge_link = functools.cache(functools.partial(models.link, inherited=hiding))
+        self.invented_placeholders: set[str] = set()
         self.purse = Purse(database, run, journal, lambda uow: self._agent_now(uow) or self._agent)
         for warning in self.equipment.briefing.warnings:
             journal.warn(warning)
@@ -93,7 +95,7 @@ class RunContext:
             self.run.conversation_id,
             space=self._space,
             writable=workflow is None or "content-write" in workflow.scopes,
-            screen=functools.partial(backstage.guard.screen, "PostGenerate"),
+            screen=backstage.screen_edit,
             search=functools.partial(self._find, is_listed=item is None),
         )
         return Step(draft, backstage)

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.agent import StandardConfig
+from copydesk.anonymising.settings import Anonymisation, strictest
 from copydesk.contexts.briefing import Briefing, gather
 from copydesk.definitions.lookup import Sight, get_record
 from copydesk.definitions.store import Record
@@ -23,12 +24,13 @@ class Equipment:
     preamble: str
     briefing: Briefing
     rules: list[ActiveRule]
+    anonymisation: Anonymisation | None
 
 
 def equip(
     uow: UnitOfWork, actor: Actor, plan: Plan, other_profile: str | None, registry: Registry
 ) -> Equipment:
-    """Another profile changes the model. The contexts and guardrails of the agent's own still apply."""
+    """Another profile changes the model. The contexts, guardrails and anonymisation of the agent's stay."""
     agent = plan.agent
     profile = chat_profile(uow, agent.profile_id) if plan.uses_model else None
     profiles = [profile] if profile else []
@@ -49,6 +51,7 @@ def equip(
         "\n\n".join(filter(None, parts)),
         briefing,
         active_rules(uow, [*guardrail_ids, *agent.guardrail_ids], registry),
+        strictest(each.anonymise for each in settings),
     )
 
 
