@@ -13,6 +13,7 @@ from copydesk_persistence.store import Row, Store
 from copydesk_persistence.tables.conversations import conversations, messages, upload_files, uploads
 from copydesk_persistence.tables.runs import runs
 
+_RESUMPTION = "resumption"
 _UPLOADS = sa.select(
     *(column for column in uploads.c if column.name != "text"), (uploads.c.text != "").label("has_text")
 )
@@ -40,9 +41,23 @@ class SqlConversations(Store):
         )
         return [_said(row) for row in self._rows(query.order_by(messages.c.number))]
 
-    def questions(self, conversation_id: UUID, take: int) -> list[Said]:
+    def of_turn(self, conversation_id: UUID, run_id: UUID) -> list[Said]:
         query = sa.select(messages).where(
-            messages.c.conversation_id == conversation_id, messages.c.role == "user"
+            messages.c.conversation_id == conversation_id, messages.c.run_id == run_id
+        )
+        return [_said(row) for row in self._rows(query.order_by(messages.c.number))]
+
+    def last_number(self, conversation_id: UUID) -> int:
+        query = sa.select(sa.func.max(messages.c.number)).where(messages.c.conversation_id == conversation_id)
+        return self._connection.scalar(query) or 0
+
+    def remove_messages(self, conversation_id: UUID, start: int) -> None:
+        self._delete(messages.c.conversation_id, [conversation_id], messages.c.number >= start)
+
+    def questions(self, conversation_id: UUID, take: int, *, with_resumptions: bool = True) -> list[Said]:
+        roles = ["user", _RESUMPTION] if with_resumptions else ["user"]
+        query = sa.select(messages).where(
+            messages.c.conversation_id == conversation_id, messages.c.role.in_(roles)
         )
         return [
             _said(row) for row in reversed(self._rows(query.order_by(messages.c.number.desc()).limit(take)))
@@ -53,12 +68,13 @@ class SqlConversations(Store):
             {
                 "conversation_id": conversation_id,
                 "number": each.number,
-                "role": each.message.role,
+                "role": _RESUMPTION if each.resumes else each.message.role,
                 "run_id": each.run_id,
                 "document": {
                     "message": dataclasses.asdict(each.message),
                     "upload_ids": list(map(str, each.upload_ids)),
                     "about": each.about,
+                    "is_imported": each.is_imported,
                 },
             }
             for each in said
@@ -78,11 +94,6 @@ class SqlUploads(Store):
         return (
             {row.id: _upload(row) for row in self._rows(_UPLOADS.where(uploads.c.id.in_(ids)))} if ids else {}
         )
-
-    def of_conversation(self, conversation_id: UUID) -> list[Attachment]:
-        return [
-            _upload(row) for row in self._rows(_UPLOADS.where(uploads.c.conversation_id == conversation_id))
-        ]
 
     def with_digest(self, user_id: UUID, digest: str) -> list[Attachment]:
         query = _UPLOADS.where(uploads.c.user_id == user_id, uploads.c.digest == digest)
@@ -152,6 +163,8 @@ def _said(row: Row) -> Said:
         run_id=row.run_id,
         upload_ids=tuple(map(UUID, row.document["upload_ids"])),
         about=row.document["about"],
+        resumes=row.role == _RESUMPTION,
+        is_imported=row.document.get("is_imported", False),
     )
 
 

@@ -12,7 +12,7 @@ from copydesk.agents.agent import Agent, OrchestratedConfig
 from copydesk.agents.history import mended
 from copydesk.agents.service import usable_agent
 from copydesk.changesets.changes import SetStatus
-from copydesk.conversations.conversation import Attachment, Conversation, Said
+from copydesk.conversations.conversation import Attachment, Conversation, Said, title_from
 from copydesk.conversations.recalling import Recall, earlier_messages
 from copydesk.conversations.recording import record_reply
 from copydesk.conversations.service import own_conversation
@@ -25,13 +25,12 @@ from copydesk.providers.chat import Message
 from copydesk.runs.run import TRIAL_PAGES, Event, Run, RunRequest, Turn
 from copydesk.runs.turns import begin_turn
 from copydesk.storage import UnitOfWork
-from copydesk.values import check_json, now, storable
+from copydesk.values import check_json, now
 
 MAX_QUESTION_CHARACTERS = 100_000
 MAX_ATTACHMENTS = 10
 MAX_TURNS_AT_ONCE = 3
 """For one user."""
-_TITLE_CHARACTERS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +96,9 @@ def accept(
     turn = Turn(messages=mended([_situation(uow, ask, latest), *messages]))
     request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
     request = confined(request, usable_agent(uow, actor, ask.agent, ask.place, registry), ask.paths, registry)
-    run = begin_turn(uow, actor, request, turn, registry, thread=str(conversation.id))
+    run = begin_turn(
+        uow, actor, request, turn, registry, thread=open_thread(uow, latest) or str(conversation.id)
+    )
 
     question = dataclasses.replace(question, number=_next_number(uow, conversation, question), run_id=run.id)
     uow.conversations.save(dataclasses.replace(conversation, updated_at=now()))
@@ -130,11 +131,27 @@ def confined(
     return dataclasses.replace(request, paths=list(paths), limit=TRIAL_PAGES)
 
 
+def open_thread(uow: UnitOfWork, previous: Run | None) -> UUID | None:
+    """That of the previous turn, if the change set that it left is still pending.
+
+    One that was opened later is not this conversation's: it belongs to another that went on from there.
+    """
+    pending = uow.change_sets.pending_of(previous.conversation_id) if previous else None
+    is_left = pending and previous and previous.finished_at and pending.created_at <= previous.finished_at
+    return pending.conversation_id if pending and is_left else None
+
+
+def news_of_edits(uow: UnitOfWork, previous: Run | None) -> list[str]:
+    set_id = previous.change_set_id if previous else None
+    proposed = uow.change_sets.summary(set_id, None) if set_id else None
+    if proposed and proposed.status is not SetStatus.PENDING:
+        return [f"The edits of your last reply have since been {proposed.status}."]
+    return []
+
+
 def _new(actor: Actor, ask: Ask, uploads: Sequence[Attachment]) -> Conversation:
-    title = " ".join(ask.text.split()) or uploads[0].file.name
-    if len(title) > _TITLE_CHARACTERS:
-        title = f"{title[:_TITLE_CHARACTERS].rsplit(' ', 1)[0]}…"
-    return Conversation(user_id=actor.id, title=storable(title), surface_id=ask.place.surface_id)
+    title = title_from(ask.text.strip() or uploads[0].file.name)
+    return Conversation(user_id=actor.id, title=title, surface_id=ask.place.surface_id)
 
 
 def _next_number(uow: UnitOfWork, conversation: Conversation, question: Said) -> int:
@@ -148,9 +165,4 @@ def _next_number(uow: UnitOfWork, conversation: Conversation, question: Said) ->
 
 def _situation(uow: UnitOfWork, ask: Ask, latest: Run | None) -> Message:
     facts = [f"The user has {ask.about} open."] if ask.about else []
-    proposed = (
-        uow.change_sets.summary(latest.change_set_id, None) if latest and latest.change_set_id else None
-    )
-    if proposed and proposed.status is not SetStatus.PENDING:
-        facts.append(f"The edits of your last reply have since been {proposed.status}.")
-    return Message("system", " ".join(facts))
+    return Message("system", " ".join([*facts, *news_of_edits(uow, latest)]))

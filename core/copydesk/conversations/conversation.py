@@ -6,9 +6,10 @@ from uuid import UUID, uuid4
 
 from copydesk.content.items import StoredFile
 from copydesk.providers.chat import Message
-from copydesk.values import now
+from copydesk.values import now, storable
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_TITLE_CHARACTERS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,10 @@ class Said:
     upload_ids: tuple[UUID, ...] = ()
     about: str = ""
     """What the user had open, such as "the page /hours"."""
+    resumes: bool = False
+    """Whether it is the result of a client's tool, with which its turn began in place of a question."""
+    is_imported: bool = False
+    """Whether it came in a client's transcript. No run stands behind its `run_id`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,3 +62,8 @@ class Attachment:
     def is_image(self) -> bool:
         """Whether it is of a kind that models can see."""
         return self.file.media_type in IMAGE_TYPES
+
+
+def title_from(question: str) -> str:
+    title = " ".join(storable(question).split()) or "Untitled"
+    return title if len(title) <= _TITLE_CHARACTERS else f"{title[:_TITLE_CHARACTERS].rsplit(' ', 1)[0]}…"

@@ -8,7 +8,7 @@ from copydesk.content.items import Item
 from copydesk.conversations.conversation import Attachment, Said
 from copydesk.conversations.recalling import readable_run
 from copydesk.conversations.recording import reply_of
-from copydesk.conversations.replies import Reply
+from copydesk.conversations.replies import Reply, Text
 from copydesk.runs.citations import Retrieved, with_citations
 from copydesk.runs.run import SOURCES, Run
 from copydesk.storage import UnitOfWork
@@ -20,7 +20,7 @@ class Exchange:
     question: Said
     uploads: list[Attachment]
     run: Run | None
-    """None, and the reply empty, once the user no longer reaches all that it could read."""
+    """None if it was imported. None, and the reply empty, once the user no longer reaches all it read."""
     agent_name: str
     reply: Reply
     pages: list[Item]
@@ -28,12 +28,16 @@ class Exchange:
 
 
 def latest_exchanges(uow: UnitOfWork, actor: Actor, conversation_id: UUID, take: int) -> list[Exchange]:
-    uploads = {upload.id: upload for upload in uow.uploads.of_conversation(conversation_id)}
+    questions = uow.conversations.questions(conversation_id, take)
+    uploads = uow.uploads.by_ids({each for question in questions for each in question.upload_ids})
     exchanges = []
-    for question in uow.conversations.questions(conversation_id, take):
+    for question in questions:
         run = readable_run(uow, actor, question.run_id)
         agent = uow.definitions.by_id(run.agent_id) if run else None
         reply = reply_of(uow, run) if run else Reply()
+        if question.is_imported:
+            said = (each.message for each in uow.conversations.of_turn(conversation_id, question.run_id))
+            reply.parts += [Text(each.text) for each in said if each.role == "assistant" and each.text]
         exchanges.append(
             Exchange(
                 question=question,

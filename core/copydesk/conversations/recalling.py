@@ -29,11 +29,12 @@ def readable_run(uow: UnitOfWork, actor: Actor, run_id: UUID) -> Run | None:
 
 def earlier_messages(uow: UnitOfWork, actor: Actor, conversation_id: UUID) -> list[Said]:
     """Those of the latest turns that were answered."""
-    questions = uow.conversations.questions(conversation_id, MAX_RECALLED_TURNS)
+    questions = uow.conversations.questions(conversation_id, MAX_RECALLED_TURNS, with_resumptions=False)
     stored = uow.conversations.messages(conversation_id, questions[0].number) if questions else []
     turns = (list(turn) for _, turn in itertools.groupby(stored, lambda said: said.run_id))
-    answered = (turn for turn in turns if len(turn) > 1 and readable_run(uow, actor, turn[0].run_id))
-    return [said for turn in answered for said in turn]
+    answered = (turn for turn in turns if any(said.message.role != "user" for said in turn))
+    readable = (turn for turn in answered if turn[0].is_imported or readable_run(uow, actor, turn[0].run_id))
+    return [said for turn in readable for said in turn]
 
 
 class Recall:
@@ -55,10 +56,18 @@ class Recall:
             was_elsewhere = said.about not in ("", conversation[-1].about)
             texts = [said.message.text, *[f"(Asked with {said.about} open.)"] * was_elsewhere]
             images = tuple(filter(None, (self._image(each) for each in attached if each.is_image)))
+            images += tuple(filter(self._has_room_for, said.message.images))
             texts += [f"(The image {each.file.name!r} was attached.)" for each in attached if each.is_image]
             texts += self._documents([each for each in attached if not each.is_image])
             messages.append(dataclasses.replace(said.message, text="\n\n".join(texts), images=images))
         return messages[::-1]
+
+    def _has_room_for(self, sent: Image) -> bool:
+        """For one that came within a message. Whether it fits the window is left to the model's call."""
+        self._image_bytes += len(sent.url) * 3 // 4
+        if self._image_bytes > _MOST_IMAGE_BYTES:
+            self.warnings.append("An image was left out: the conversation has more than a model takes.")
+        return self._image_bytes <= _MOST_IMAGE_BYTES
 
     def _image(self, upload: Attachment) -> Image | None:
         path = self._blobs.path(upload.file.digest)

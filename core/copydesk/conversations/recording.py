@@ -32,7 +32,7 @@ def record_reply(uow: UnitOfWork, conversation_id: UUID) -> Run | None:
     if run is None or run.finished_at is None:
         return run
     first = questions[0].number + 1
-    numbered = enumerate(_messages(run, reply_of(uow, run)), first)
+    numbered = enumerate(messages_of(uow, run), first)
     uow.conversations.put_messages(
         conversation_id, [Said(number=number, message=message, run_id=run.id) for number, message in numbered]
     )
@@ -41,9 +41,12 @@ def record_reply(uow: UnitOfWork, conversation_id: UUID) -> Run | None:
     return run
 
 
-def _messages(run: Run, reply: Reply) -> Iterator[Message]:
+def messages_of(uow: UnitOfWork, run: Run) -> Iterator[Message]:
     """Of a turn that failed outright or was blocked, only its effects: the rest would fail later turns."""
-    if run.error and (run.error.code == "blocked" or not reply.calls):
+    reply = reply_of(uow, run)
+    # A client that set the limit has been given the text so far, and may ask for the rest.
+    was_limited = run.error and run.error.code == "truncated" and run.turn and run.turn.wishes.max_tokens
+    if run.error and (run.error.code == "blocked" or not (reply.calls or was_limited)):
         if names := [call.name for call in reply.calls if call.was_approved and not call.failed]:
             yield Message("assistant", f"[This reply was blocked after it had called {', '.join(names)}.]")
         return
@@ -60,4 +63,7 @@ def _messages(run: Run, reply: Reply) -> Iterator[Message]:
                 result = NOT_KEPT if part.result_was_cut else storable(part.result)
                 yield Message("tool", result, tool_call_id=part.id)
             text = ""
-    yield Message("assistant", text if run.status is RunStatus.COMPLETED else f"{text}\n{UNFINISHED}".strip())
+    if run.status is not RunStatus.COMPLETED:
+        yield Message("assistant", f"{text}\n{UNFINISHED}".strip())
+    elif not reply.is_handed_over:
+        yield Message("assistant", text)

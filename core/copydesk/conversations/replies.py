@@ -36,6 +36,7 @@ class Call:
     result: str | None = None
     failed: bool = False
     was_approved: bool = False
+    is_for_client: bool = False
 
     @property
     def may_have_run(self) -> bool:
@@ -44,7 +45,7 @@ class Call:
 
     @property
     def arguments_were_cut(self) -> bool:
-        return len(self.arguments) >= MAX_LOGGED_CHARACTERS
+        return len(self.arguments) >= MAX_LOGGED_CHARACTERS and not self.is_for_client
 
     @property
     def result_was_cut(self) -> bool:
@@ -72,6 +73,11 @@ class Reply:
     def calls(self) -> list[Call]:
         return [part for part in self.parts if isinstance(part, Call)]
 
+    @property
+    def is_handed_over(self) -> bool:
+        """Whether it ends in calls for its client to make. Its output is then the text before them."""
+        return any(call.is_for_client for call in self.calls)
+
     def take(self, events: Iterable[Event]) -> None:
         for event in events:
             data, self.activity = event.data, ""
@@ -79,7 +85,7 @@ class Reply:
                 case "text", {"text": str(text)} if text:
                     self.parts.append(Text(self._take_back_text() + text))
                 case "tool.call", {"id": str(call_id), "name": str(name), "arguments": str(arguments)}:
-                    self.parts.append(Call(call_id, name, arguments))
+                    self.parts.append(Call(call_id, name, arguments, is_for_client=bool(data.get("client"))))
                 case "tool.result", {"id": str(call_id), "text": str(text), "failed": bool(failed)}:
                     self._update(call_id, result=text, failed=failed)
                 case "run.waiting", {"call": {"id": str(call_id)}}:
@@ -98,7 +104,7 @@ class Reply:
 
     def close(self, run: Run) -> None:
         """A completed run's output has the last word: a workflow's, or a structured one, is not streamed."""
-        if run.status is RunStatus.COMPLETED and as_text(run.output).strip():
+        if run.status is RunStatus.COMPLETED and as_text(run.output).strip() and not self.is_handed_over:
             self._take_back_text()
             fenced = f"```json\n{json.dumps(run.output, indent=2, ensure_ascii=False)}\n```"
             self.parts.append(Text(run.output if isinstance(run.output, str) else fenced))

@@ -19,8 +19,15 @@ class ConversationStore(Protocol):
     def messages(self, conversation_id: UUID, start: int) -> list[Said]:
         """From that number on."""
 
-    def questions(self, conversation_id: UUID, take: int) -> list[Said]:
-        """The user's latest messages, oldest first."""
+    def of_turn(self, conversation_id: UUID, run_id: UUID) -> list[Said]: ...
+    def last_number(self, conversation_id: UUID) -> int:
+        """0 if it has no messages."""
+
+    def questions(self, conversation_id: UUID, take: int, *, with_resumptions: bool = True) -> list[Said]:
+        """The latest messages with which turns began, oldest first."""
+
+    def remove_messages(self, conversation_id: UUID, start: int) -> None:
+        """From that number on."""
 
     def put_messages(self, conversation_id: UUID, said: Sequence[Said]) -> None:
         """Each replaces one of the same number."""
@@ -31,7 +38,6 @@ class ConversationStore(Protocol):
 
 class UploadStore(Protocol):
     def by_ids(self, ids: Collection[UUID]) -> dict[UUID, Attachment]: ...
-    def of_conversation(self, conversation_id: UUID) -> list[Attachment]: ...
     def with_digest(self, user_id: UUID, digest: str) -> list[Attachment]:
         """The user's that have these bytes, newest first."""
 

@@ -79,11 +79,14 @@ def begin_turn(
     turn: Turn,
     registry: Registry,
     *,
-    thread: str = "",
+    thread: str | UUID = "",
     subject: Subject | None = None,
     at_once: bool = False,
 ) -> Run:
-    """`Turns.begin`, in the caller's transaction. `at_once` claims it too, to save a write."""
+    """`Turns.begin`, in the caller's transaction. `at_once` claims it too, to save a write.
+
+    A `thread` that is an id is the `conversation_id` of one of the actor's earlier runs.
+    """
     run = admit(uow, actor, subject or requested_agent(uow, actor, request, registry), request, registry)
     conversation_id = _conversation(actor, thread) if thread else run.id
     run = dataclasses.replace(
@@ -105,13 +108,19 @@ def end_deserted_turns(database: Database) -> None:
     with database.read() as uow:
         deserted = uow.runs.deserted(now())
     for run_id in deserted:
-        with database.write() as uow:
-            run = uow.runs.get(run_id)
-            if run and run.attended_until and run.attended_until < now():
-                uow.audit.abandon(run_id)
-                failure = Failure("crashed", "The process died during this turn. Ask again.")
-                transition(uow, run, RunStatus.FAILED, error=failure)
+        end_if_deserted(database, run_id)
 
 
-def _conversation(actor: Actor, thread: str) -> UUID:
-    return uuid5(actor.id, thread)
+def end_if_deserted(database: Database, run_id: UUID) -> bool:
+    with database.write() as uow:
+        run = uow.runs.get(run_id)
+        if not (run and run.attended_until and run.attended_until < now()):
+            return False
+        uow.audit.abandon(run_id)
+        failure = Failure("crashed", "The process died during this turn. Ask again.")
+        transition(uow, run, RunStatus.FAILED, error=failure)
+    return True
+
+
+def _conversation(actor: Actor, thread: str | UUID) -> UUID:
+    return thread if isinstance(thread, UUID) else uuid5(actor.id, thread)
