@@ -1,11 +1,11 @@
 """Turning a reply into the value that an agent's `outputSchema` describes."""
 
-import json
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from copydesk import schemas
+from copydesk.agents.candidates import candidates_in
+from copydesk.agents.reshaping import reshapings
 from copydesk.agents.schema_cost import check_schema_cost, check_value_cost
 from copydesk.errors import InvalidInput, ModelError
 from copydesk.values import check_json
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
 
 MAX_BACKTRACKS = 100_000
 
-_OPENING = re.compile(r"[{\[]")
-_LOOKS_LIKE_JSON = re.compile(r'\{\s*(["}]|$)|\[\s*([\[{"\]\d]|$)')
-
 
 def check_output_schema(schema: Mapping[str, Any]) -> None:
     try:
@@ -26,45 +23,39 @@ def check_output_schema(schema: Mapping[str, Any]) -> None:
         raise schemas.invalid("The agent", {"config.outputSchema": [error.message]}) from error
 
 
-def parse_output(text: str, schema: Mapping[str, Any]) -> Any:
-    """The first JSON value in the text that fits the schema. Fences and prose around it are ignored."""
-    if not text.strip():
-        raise ModelError("The model's reply was empty. Try again, or use another model.", code="empty")
-    validator, fault = _validator(schema), None
-    for value in _values_in(text):
-        if not (fault := _fault(value, schema, validator)):
-            return value
-    if fault:
-        raise ModelError(f"The model's reply does not fit the schema: {fault}", code="invalid")
-    raise ModelError(f"The model's reply holds no JSON: {text[:200]!r}", code="no_json")
+def parse_output(text: str, schema: Mapping[str, Any], *, repair: bool = True) -> Any:
+    """The whole JSON value in the text that fits the schema. Fences, prose and thoughts are ignored.
+
+    Slips of spelling and shape are repaired unless told otherwise. What is cut off never is.
+    """
+    validator, faults = _validator(schema), []
+    found = sorted(candidates_in(text), key=lambda each: (_is_echo(each.value, schema), each.is_repaired))
+    for candidate in found:
+        fault = _fault(candidate.value, schema, validator)
+        if candidate.is_repaired and not repair:
+            fault = "It is not valid JSON."
+        if not fault:
+            return candidate.value
+        if repair and _is_storable(candidate.value):
+            meant = [(each, _fault(each, schema, validator)) for each in reshapings(candidate.value, schema)]
+            if fitting := [value for value, flaw in meant if not flaw]:
+                return fitting[0]
+            fault = meant[0][1]
+        faults.append(fault)
+    raise ModelError(f"The model's reply does not fit the schema: {faults[0]}", code="invalid")
 
 
-def _values_in(text: str) -> list[Any]:
-    decoder, position = json.JSONDecoder(strict=False), 0
+def _is_echo(value: Any, schema: Mapping[str, Any]) -> bool:
+    """Small models repeat the schema before they answer."""
+    return isinstance(value, dict) and "type" in value and value.keys() <= schema.keys()
+
+
+def _is_storable(value: Any) -> bool:
     try:
-        return [decoder.decode(text)]
-    except (ValueError, RecursionError):
-        values: list[Any] = []
-    while opening := _OPENING.search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, opening.start())
-            values.append(value)
-        except (ValueError, RecursionError) as error:
-            # A whole value inside a broken one is not the answer, so the search must end here.
-            if _LOOKS_LIKE_JSON.match(text, opening.start()):
-                if values:
-                    break
-                raise _broken(text, error) from error
-            position = opening.end()
-    return values
-
-
-def _broken(text: str, error: Exception) -> ModelError:
-    if isinstance(error, json.JSONDecodeError) and (
-        error.msg.startswith("Unterminated") or not text[error.pos :].strip()
-    ):
-        return ModelError("The model's JSON stops before its end. Allow it more tokens.", code="truncated")
-    return ModelError(f"The model's reply is not valid JSON: {error}", code="invalid")
+        check_json(value, "It")
+    except InvalidInput:
+        return False
+    return True
 
 
 def _validator(schema: Mapping[str, Any]) -> "Validator":
