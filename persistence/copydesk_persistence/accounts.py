@@ -41,6 +41,10 @@ class SqlAccounts(SqlTokens, SqlTallies):
         rows = self._listing(query, skip, take, lambda row: row)
         return Listing(rows.total, self._users(rows.items))
 
+    def users_preferring(self, profile_id: UUID) -> list[User]:
+        query = sa.select(users).where(users.c.default_profile_id == profile_id).order_by(users.c.folded)
+        return self._users(self._rows(query))
+
     def add_user(self, user: User) -> None:
         self._add(users, [_user_row(user)])
         self._join_groups(user)
@@ -111,6 +115,7 @@ class SqlAccounts(SqlTokens, SqlTallies):
                 author_name=row.author_name,
                 budget=row.budget and Budget(**row.budget),
                 is_active=row.is_active,
+                default_profile_id=row.default_profile_id,
             )
             for row in rows
         ]

@@ -56,6 +56,9 @@ class AccountStore(TokenStore, TallyStore, Protocol):
     def users(self, skip: int, take: int, text: str = "", group_id: UUID | None = None) -> Listing[User]:
         """By name: those whose username or author name holds the text, and who are in the group."""
 
+    def users_preferring(self, profile_id: UUID) -> list[User]:
+        """By name: those whose default profile it is."""
+
     def add_user(self, user: User) -> None: ...
     def update_user(self, user: User) -> None: ...
     def remove_user(self, user_id: UUID) -> None:

@@ -77,7 +77,7 @@ class Users:
         with self._database.write() as uow:
             old = get_user(uow, key)
             document = edits.overlay(old, changes, nullable=("authorName", "budget"))
-            user = _build(uow, old.id, schemas.load(NewUser, document, "The user"))
+            user = _rebuild(uow, old, document)
             _update(uow, actor, old, user)
             if password_hash:
                 credentials.replace_password(uow, user.id, password_hash)
@@ -91,7 +91,7 @@ class Users:
             group, old = get_group(uow, group_id), get_user(uow, key)
             keys = [str(each.id) for each in old.groups if each.id != group.id] + [str(group.id)] * is_member
             document = edits.overlay(old, {"groups": keys})
-            user = _build(uow, old.id, schemas.load(NewUser, document, "The user"))
+            user = _rebuild(uow, old, document)
             _update(uow, actor, old, user)
         return user
 
@@ -148,6 +148,11 @@ def _update(uow: UnitOfWork, actor: Actor, old: User, user: User) -> None:
         uow.audit.save(
             [entries.change(actor, "user.update", user.id, username=user.username, changes=changes)]
         )
+
+
+def _rebuild(uow: UnitOfWork, old: User, document: Mapping[str, Any]) -> User:
+    user = _build(uow, old.id, schemas.load(NewUser, document, "The user"))
+    return dataclasses.replace(user, default_profile_id=old.default_profile_id)
 
 
 def _build(uow: UnitOfWork, user_id: UUID, new: NewUser) -> User:

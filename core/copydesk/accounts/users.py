@@ -89,3 +89,4 @@ class User:
     author_name: AuthorName = None
     budget: Annotated[Budget | None, "Null means the policy's."] = None
     is_active: bool = True
+    default_profile_id: Annotated[UUID | None, "Their own choice. Null means the site's."] = None

@@ -8,12 +8,12 @@ import json
 import re
 from typing import Any
 
-CLOSERS = {'"': '"', "'": "'", "“": '”"“', "”": '”"', "‘": "’'", "`": "`"}  # noqa: RUF001
+CLOSERS = {'"': '"', "'": "'", "“": '”"“', "”": '”"', "‘": "’'", "`": "`"}
 
 _QUOTE = f"[{''.join(CLOSERS)}]"
 _GAP = r"(?:\s++|(?://|\#)[^\n]{0,500}+(?=\n)|/\*(?s:.{0,500}?)\*/)*+"
 _NAME = r"[^\W\d][\w$-]{0,200}+"
-_KEY = rf"(?:{_QUOTE}[^\n\"”]{{0,200}}?[\"'”’`]|{_NAME})\s*+:"  # noqa: RUF001
+_KEY = rf"(?:{_QUOTE}[^\n\"”]{{0,200}}?[\"'”’`]|{_NAME})\s*+:"
 _NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _LITERALS = {"true": True, "false": False, "null": None, "none": None}
 _SCALAR = rf"(?:{_NUMBER}|(?i:{'|'.join(_LITERALS)}))"
@@ -32,7 +32,9 @@ _BARE_SCALAR = re.compile(rf"{_SCALAR}(?=[\s,\]}}/#]|\Z)")
 _BARE_TEXT = re.compile(
     r"(?!(?:NaN|Infinity|undefined|string|number|integer|boolean)\b)[^\W\d_][^\n,\"{}\[\]]*+"
 )
-_AFTER_MEMBER = re.compile(rf"{_GAP}(?:[\]}}]|\Z|,{_GAP}(?:[,}}]|\Z|{_KEY})|(?={_QUOTE}){_KEY})|\s*?\n\s*+{_KEY}")
+_AFTER_MEMBER = re.compile(
+    rf"{_GAP}(?:[\]}}]|\Z|,{_GAP}(?:[,}}]|\Z|{_KEY})|(?={_QUOTE}){_KEY})|\s*?\n\s*+{_KEY}"
+)
 _AFTER_ITEM = re.compile(rf"{_GAP}(?:[\]}}]|\Z|,{_GAP}(?:[,.…\[\]{{]|\Z|{_QUOTE}|{_SCALAR}))|\s++{_QUOTE}")
 _AFTER_KEY = re.compile("")
 _STOPS = re.compile(r"\s*+(?:\Z|```|<\|)")

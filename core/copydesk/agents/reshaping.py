@@ -14,7 +14,12 @@ Schema = Mapping[str, Any]
 MAX_WRAPPERS = 3
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,17})?")
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "integer", float: "number"}
-_WORDS = {"true": ("boolean", True), "false": ("boolean", False), "null": ("null", None), "none": ("null", None)}
+_WORDS = {
+    "true": ("boolean", True),
+    "false": ("boolean", False),
+    "null": ("null", None),
+    "none": ("null", None),
+}
 
 
 def reshapings(value: Any, schema: Schema) -> Iterator[Any]:
@@ -88,7 +93,11 @@ def _resolved(schema: Any, root: Schema) -> Schema:
     if "$ref" in schema:
         target: Any = root
         for part in schema["$ref"].split("/")[1:]:
-            target = target.get(part.replace("~1", "/").replace("~0", "~")) if isinstance(target, Mapping) else None
+            target = (
+                target.get(part.replace("~1", "/").replace("~0", "~"))
+                if isinstance(target, Mapping)
+                else None
+            )
         return {**_resolved(target, root), **rest}
     if len(schema.get("allOf", ())) == 1:
         return {**_resolved(schema["allOf"][0], root), **rest}

@@ -32,5 +32,5 @@ __all__ = [
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0013"
+SCHEMA_REVISION = "0014"
 """The newest migration. Knowing it here spares every command the import of Alembic."""

@@ -12,6 +12,7 @@ users = db.Table(
     sa.Column("budget", sa.JSON),
     required("is_active", sa.Boolean, server_default=sa.true()),
     sa.Column("author_name", sa.Text),
+    sa.Column("default_profile_id", sa.Uuid),
 )
 groups = db.Table(
     "groups",
