@@ -5,8 +5,10 @@ from copydesk_persistence.tables import (
     content,
     conversations,
     definitions,
+    delegation,
     delivery,
     links,
+    memory,
     records,
     runs,
     search,
@@ -23,8 +25,10 @@ __all__ = [
     "conversations",
     "db",
     "definitions",
+    "delegation",
     "delivery",
     "links",
+    "memory",
     "records",
     "runs",
     "search",
@@ -32,5 +36,5 @@ __all__ = [
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0014"
+SCHEMA_REVISION = "0015"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
