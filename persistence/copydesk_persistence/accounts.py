@@ -24,7 +24,7 @@ _USER = sa.select(users).where(users.c.id == sa.bindparam("id"))
 
 class SqlAccounts(SqlTokens, SqlTallies):
     def user(self, user_id: UUID) -> User | None:
-        return self._user(self._row(_USER, id=user_id))
+        return self._kept(("user", user_id), lambda: self._user(self._row(_USER, id=user_id)))
 
     def user_named(self, username: str) -> User | None:
         if not is_storable(username):

@@ -26,7 +26,7 @@ class _Expiring(Store):
 
 class SqlTokens(_Expiring):
     def token(self, token_hash: str) -> Token | None:
-        row = self._row(_BY_HASH, hash=token_hash)
+        row = self._kept(("token", token_hash), lambda: self._row(_BY_HASH, hash=token_hash))
         return _token(row) if row else None
 
     def token_with_id(self, token_id: UUID) -> Token | None:

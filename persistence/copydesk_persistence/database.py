@@ -4,7 +4,7 @@ import abc
 import contextlib
 import json
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, cast
 from uuid import UUID
 
 import orjson
@@ -32,6 +32,7 @@ from copydesk_persistence.indexing import SqlIndexing
 from copydesk_persistence.links import SqlLinks
 from copydesk_persistence.runs import SqlRuns
 from copydesk_persistence.sessions import SqlSessions
+from copydesk_persistence.shelf import Shelf, WatchedConnection
 from copydesk_persistence.tables import SCHEMA_REVISION, db
 from copydesk_persistence.ties import SqlTies
 from copydesk_persistence.usage import SqlUsage
@@ -61,6 +62,7 @@ class SqlDatabase(abc.ABC):
             **engine_options,
         }
         db.init_app(self.app)
+        self._shelf = Shelf()
         with self.app.app_context():
             self.sql = db.engine
 
@@ -125,10 +127,12 @@ class SqlDatabase(abc.ABC):
     @contextlib.contextmanager
     def _unit_of_work(self, *, writing: bool) -> Iterator[UnitOfWork]:
         with self.explaining_errors(), self.transaction(writing=writing) as connection:
-            on = connection, self.insert
+            memos, watched = SqlMemos(connection, self.insert, writing=writing), WatchedConnection(connection)
+            recall = None if writing else self._shelf.reader(memos)
+            on = cast(sa.Connection, watched) if writing else connection, self.insert
             yield UnitOfWork(
-                accounts=SqlAccounts(*on, writing=writing),
-                definitions=SqlDefinitions(*on, writing=writing),
+                accounts=SqlAccounts(*on, writing=writing, recall=recall),
+                definitions=SqlDefinitions(*on, writing=writing, recall=recall),
                 deployments=SqlDeployments(*on, writing=writing),
                 content=SqlContent(*on, writing=writing),
                 backlog=SqlBacklog(*on, writing=writing),
@@ -148,8 +152,9 @@ class SqlDatabase(abc.ABC):
                 usage=SqlUsage(*on, writing=writing),
                 evals=SqlEvals(*on, writing=writing),
                 outbox=SqlOutbox(*on, writing=writing),
-                memos=SqlMemos(*on, writing=writing),
+                memos=memos,
             )
+            watched.finish(memos)
 
 
 def parse_url(text: str) -> sa.URL:

@@ -1,4 +1,5 @@
 import json
+import pickle
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,7 @@ import sqlalchemy as sa
 
 from copydesk.definitions.store import Indexed, Record, Search, Snapshot
 from copydesk.values import Listing
-from copydesk_persistence.store import Row, Store, batches
+from copydesk_persistence.store import Row, Select, Store, batches
 from copydesk_persistence.tables.accounts import users
 from copydesk_persistence.tables.definitions import definition_keys, definition_versions, definitions
 
@@ -34,8 +35,7 @@ _SNAPSHOTS = sa.select(
 
 class SqlDefinitions(Store):
     def by_id(self, definition_id: UUID) -> Record | None:
-        row = self._row(_BY_ID, id=definition_id)
-        return _record(row) if row else None
+        return self._one(_BY_ID, id=definition_id)
 
     def lock(self, definition_id: UUID) -> None:
         self._row(self._locking(_BY_ID), id=definition_id)
@@ -45,8 +45,8 @@ class SqlDefinitions(Store):
         return {row.id: _record(row) for query in queries for row in self._rows(query)}
 
     def by_alias(self, kind: str, alias: str, owner_id: UUID | None = None) -> Record | None:
-        row = self._row(_BY_ALIAS, kind=kind, alias=_folded(alias, owner_id))
-        return _record(row) if row and row.owner_id == owner_id else None
+        record = self._one(_BY_ALIAS, kind=kind, alias=_folded(alias, owner_id))
+        return record if record and record.owner_id == owner_id else None
 
     def everything(self) -> list[Record]:
         return [_record(row) for row in self._rows(_RECORDS)]
@@ -100,6 +100,14 @@ class SqlDefinitions(Store):
         age = current.scalar_subquery() - _version.version
         old = definition_versions.delete().where(age > 0, (age >= keep) | (_version.created_at < before))
         return self._connection.execute(old).rowcount
+
+    def _one(self, query: Select, **parameters: Any) -> Record | None:
+        def pickled() -> bytes:  # Each caller gets a body of its own.
+            row = self._row(query, **parameters)
+            return pickle.dumps(row and _record(row))
+
+        record: Record | None = pickle.loads(self._kept(("definition", *parameters.values()), pickled))
+        return record
 
 
 def _conditions(search: Search) -> Iterator[sa.ColumnElement[bool]]:

@@ -8,6 +8,7 @@ from copydesk_persistence.store import Store
 from copydesk_persistence.tables.records import memos, outbox
 
 _WAITING = sa.select(outbox).where(outbox.c.topic == sa.bindparam("topic")).order_by(outbox.c.number)
+_MEMO = sa.select(memos.c.value).where(memos.c.key == sa.bindparam("key"))
 
 
 class SqlOutbox(Store):
@@ -29,7 +30,7 @@ class SqlOutbox(Store):
 
 class SqlMemos(Store):
     def get(self, key: str) -> str | None:
-        row = self._row(sa.select(memos).where(memos.c.key == key))
+        row = self._row(_MEMO, key=key)
         return row.value if row else None
 
     def set(self, key: str, value: str) -> None:

@@ -33,6 +33,7 @@ from copydesk_persistence.tables.records import usage as usage_sums
 from copydesk_persistence.tables.runs import change_sets, run_events, run_steps, runs
 
 _TOTALS = ("total", "done", "failed", "skipped", "input_tokens", "output_tokens", "cost")
+_COLUMNS = frozenset(runs.c.keys())
 _SWEEPS_TIMED = 5
 _THIS_RUN = runs.c.id == sa.bindparam("run")
 
@@ -53,8 +54,9 @@ _RUNS = sa.select(
     .scalar_subquery()
     .label("last_event"),
 )
+_RUN = _RUNS.where(_THIS_RUN)
 # A sweep's output can take a megabyte.
-_WITHOUT_OUTCOME = _RUNS.with_only_columns(
+_RUN_WITHOUT_OUTCOME = _RUN.with_only_columns(
     *(column for column in _RUNS.selected_columns if column.name != "outcome"), sa.null().label("outcome")
 )
 _STATE = sa.select(runs.c.status, runs.c.claims).where(_THIS_RUN)
@@ -64,9 +66,12 @@ _SPEND = (
     .values({name: runs.c[name] + sa.bindparam(f"more_{name}") for name in _TOTALS})
 )
 _FINISH_STEP = _SPEND.values(crashes=0)
-_STATES = sa.select(runs.c.id, runs.c.status, runs.c.claims).where(
-    runs.c.id.in_(sa.bindparam("runs", expanding=True))
+_STATES = (
+    sa.select(runs.c.id, runs.c.status, runs.c.claims)
+    .where(runs.c.id.in_(sa.bindparam("runs", expanding=True)))
+    .order_by(runs.c.id)
 )
+_STEPS = sa.select(run_steps).where(run_steps.c.run_id == sa.bindparam("run"))
 _ADD_EVENT = (
     run_events.insert()
     .inline()
@@ -81,15 +86,15 @@ _ADD_EVENT = (
 
 class SqlRuns(Store):
     def get(self, run_id: UUID, *, outcome: bool = True) -> Run | None:
-        row = self._row(self._locking((_RUNS if outcome else _WITHOUT_OUTCOME).where(_THIS_RUN)), run=run_id)
+        row = self._row(self._locking_kept(_RUN if outcome else _RUN_WITHOUT_OUTCOME), run=run_id)
         return _run(row) if row else None
 
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:
-        row = self._connection.execute(self._locking(_STATE), {"run": run_id}).one()
+        row = self._connection.execute(self._locking_kept(_STATE), {"run": run_id}).one()
         return RunStatus(row.status), row.claims
 
     def states(self, run_ids: Collection[UUID]) -> dict[UUID, tuple[RunStatus, int]]:
-        rows = self._rows(self._locking(_STATES.order_by(runs.c.id)), runs=list(run_ids))
+        rows = self._rows(self._locking_kept(_STATES), runs=list(run_ids))
         return {row.id: (RunStatus(row.status), row.claims) for row in rows}
 
     def listing(
@@ -118,7 +123,7 @@ class SqlRuns(Store):
         return Spending(*self._connection.execute(query).one())
 
     def save(self, run: Run) -> None:
-        plain = {name: value for name, value in vars(run).items() if name in runs.c}
+        plain = {name: value for name, value in vars(run).items() if name in _COLUMNS}
         outcome = {"output": run.output, "error": _plain(run.error), "waiting": _plain(run.waiting)}
         nested = {
             "request": _plain(run.request),
@@ -141,10 +146,7 @@ class SqlRuns(Store):
         self._connection.execute(runs.update().where(runs.c.id == run_id).values(attended_until=until))
 
     def steps(self, run_id: UUID) -> dict[str, StepRecord]:
-        return {
-            row.name: _step(row)
-            for row in self._rows(sa.select(run_steps).where(run_steps.c.run_id == run_id))
-        }
+        return {row.name: _step(row) for row in self._rows(_STEPS, run=run_id)}
 
     def items(
         self,
@@ -251,8 +253,11 @@ class SqlRuns(Store):
             self._connection.execute(_ADD_EVENT, rows)
 
 
-def _plain(value: Any) -> dict[str, Any] | None:
-    return None if value is None else dataclasses.asdict(value)
+def _plain(value: Any) -> Any:
+    """As `dataclasses.asdict`, without its copy of every value."""
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: _plain(each) for name, each in vars(value).items()}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def _run(row: Row) -> Run:

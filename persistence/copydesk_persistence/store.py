@@ -1,8 +1,8 @@
 """What the stores share."""
 
 import functools
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
 
 import sqlalchemy as sa
 
@@ -14,11 +14,19 @@ Row = sa.Row[*tuple[Any, ...]]
 Select = sa.Select[*tuple[Any, ...]]
 Insert = Callable[[sa.Table], Any]
 
+
+class Recall(Protocol):
+    def __call__(self, key: Hashable, load: Callable[[], T], /) -> T: ...
+
+
 _MAX_PARAMETERS = 5000
 
 
 class Store:
-    def __init__(self, connection: sa.Connection, insert: Insert, *, writing: bool) -> None:
+    def __init__(
+        self, connection: sa.Connection, insert: Insert, *, writing: bool, recall: Recall | None = None
+    ) -> None:
+        self._recall = recall
         self._connection = connection
         self._insert = insert
         self._writing = writing
@@ -29,8 +37,16 @@ class Store:
     def _row(self, query: sa.Executable, **parameters: Any) -> Row | None:
         return self._connection.execute(query, parameters).first()
 
+    def _kept(self, key: Hashable, load: Callable[[], T]) -> T:
+        """From the shelf, unless this transaction writes. Threads share the result: never change it."""
+        return self._recall(key, load) if self._recall else load()
+
     def _locking(self, query: Select) -> Select:
         return query.with_for_update() if self._writing else query
+
+    def _locking_kept(self, query: Select) -> Select:
+        """For a query that is a constant: building a statement costs more than running it."""
+        return _for_update(query) if self._writing else query
 
     def _listing(self, query: Select, skip: int, take: int | None, build: Callable[[Row], T]) -> Listing[T]:
         counting = query.with_only_columns(sa.func.count(), maintain_column_froms=True).order_by(None)
@@ -39,7 +55,7 @@ class Store:
 
     def _add(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            self._connection.execute(table.insert(), rows)
+            self._connection.execute(_adding(table), rows)
 
     def _put(self, table: sa.Table, rows: Sequence[Mapping[str, Any]], *keys: str) -> None:
         """Insert each row, or replace the one that has its keys."""
@@ -49,6 +65,16 @@ class Store:
     def _delete(self, column: sa.Column[Any], values: Collection[Any], *conditions: Any) -> None:
         for batch in batches(values):
             self._connection.execute(column.table.delete().where(column.in_(batch), *conditions))
+
+
+@functools.cache
+def _for_update(query: Select) -> Select:
+    return query.with_for_update()
+
+
+@functools.cache
+def _adding(table: sa.Table) -> sa.Insert:
+    return table.insert()
 
 
 @functools.cache

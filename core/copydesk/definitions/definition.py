@@ -123,7 +123,7 @@ class Kind(Generic[Body]):
             created_at=record.created_at,
             modified_at=record.modified_at,
             owner_id=record.owner_id,
-            body=schemas.load(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
+            body=schemas.load_stored(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
         )
 
     def completed(self, record: Record) -> Record:

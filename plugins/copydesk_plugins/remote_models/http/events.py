@@ -1,5 +1,6 @@
 """Reads server-sent events, from servers that keep to the standard and from those that nearly do."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,7 +16,9 @@ _CURE = "Check that the endpoint is an OpenAI-compatible server."
 def read_events(pieces: Iterable[bytes]) -> Iterator[dict[str, Any] | None]:
     """Yield each event's JSON object as soon as it is whole, and None for `[DONE]`."""
     data, is_error = b"", False
-    for line in _lines(pieces):
+    for line in itertools.chain.from_iterable(_lines(pieces)):
+        if not (line or data or is_error):
+            continue
         field, _, value = line.partition(b":")
         if field == b"data" or field == b"error":  # Older llama.cpp has a field for errors.
             is_error = is_error or field == b"error"
@@ -43,7 +46,7 @@ def read_events(pieces: Iterable[bytes]) -> Iterator[dict[str, Any] | None]:
             is_error = False
 
 
-def _lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def _lines(pieces: Iterable[bytes]) -> Iterator[list[bytes]]:
     pending, total = bytearray(), 0
     for piece in pieces:
         pending += piece
@@ -51,12 +54,11 @@ def _lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
         _limit(total, MAX_STREAM_BYTES, "a reply")
         _limit(len(pending), MAX_EVENT_BYTES, "a line")
         if b"\n" in piece:
-            *lines, rest = bytes(pending).split(b"\n")
-            pending = bytearray(rest)
-            for line in lines:
-                yield line.removesuffix(b"\r")
+            lines = bytes(pending).replace(b"\r\n", b"\n").split(b"\n")
+            pending = bytearray(lines.pop())
+            yield lines
     if pending:
-        yield bytes(pending)
+        yield [bytes(pending)]
 
 
 def _limit(size: int, most: int, what: str) -> None:

@@ -7,12 +7,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
-import urllib3
 
 from copydesk import Cancellation, Cancelled, ModelError
 from copydesk_plugins.remote_models.http.faults import broken_off, unreachable
 from copydesk_plugins.remote_models.http.settings import ServerSettings
-from copydesk_plugins.remote_models.http.transport import NETWORK_ERRORS, Response, route_to
+from copydesk_plugins.remote_models.http.transport import HANG_UPS, NETWORK_ERRORS, Response, route_to
 
 MOST_SECONDS = 20.0
 MOST_BYTES = 8_000_000
@@ -137,5 +136,5 @@ def parsed(body: bytes) -> Any:
 
 def until_hang_up(response: Response) -> Iterator[bytes]:
     """Yield what arrives. Whether that is a whole reply is for its content to say, not its framing."""
-    with contextlib.suppress(urllib3.exceptions.ProtocolError, urllib3.exceptions.SSLError):
+    with contextlib.suppress(*HANG_UPS):
         yield from response

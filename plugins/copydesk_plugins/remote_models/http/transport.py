@@ -23,8 +23,16 @@ from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.util import Url, parse_url
 
 from copydesk import Cancellation
+from copydesk_plugins.remote_models.http.chunks import dechunked
 
 NETWORK_ERRORS = (OSError, http.client.HTTPException, urllib3.exceptions.HTTPError)
+HANG_UPS = (
+    ConnectionError,
+    ssl.SSLError,
+    http.client.HTTPException,
+    urllib3.exceptions.ProtocolError,
+    urllib3.exceptions.SSLError,
+)
 
 _CONNECT_SECONDS = 10
 _MOST_IDLE = 256
@@ -38,14 +46,28 @@ class Response:
 
     def __init__(self, connection: HTTPConnection) -> None:
         self._socket = connection.sock
-        self._body = connection.getresponse()
+        # urllib3's own response costs more than all else that is done to a token.
+        self._body = http.client.HTTPConnection.getresponse(connection)
         self.status, self.headers = self._body.status, self._body.headers
         self.ended = False
+        self._pieces = self._read()
 
     def __iter__(self) -> Iterator[bytes]:
-        """Yield the rest of the body as it arrives."""
-        while piece := self._body.read1(_READ_SIZE):
+        """Yield the rest of the body, each time all that has arrived."""
+        while piece := next(self._pieces, b""):
             yield piece
+
+    def _read(self) -> Iterator[bytes]:
+        body = self._body
+        if encoding := self.headers.get("Content-Encoding"):  # Though none was asked for.
+            decoding = urllib3.HTTPResponse(body, {"Content-Encoding": encoding}, preload_content=False)
+            yield from iter(functools.partial(decoding.read1, _READ_SIZE, decode_content=True), b"")
+        elif body.chunked:
+            yield from dechunked(iter(functools.partial(body.fp.read1, _READ_SIZE), b""))
+        else:
+            yield from iter(functools.partial(body.read1, _READ_SIZE), b"")
+            if body.length:
+                raise http.client.IncompleteRead(b"", body.length)
         self.ended = True
 
     def await_end(self) -> None:
@@ -150,10 +172,11 @@ class Route:
 
 def route_to(address: str) -> Route:
     """Return the route that all runs share for this URL."""
-    url = parse_url(address)
+    url = _parsed(address)
     return _route(url, _proxy_for(url))
 
 
+_parsed = functools.lru_cache(maxsize=32)(parse_url)
 _route = functools.lru_cache(maxsize=32)(Route)
 _tls = functools.cache(ssl.create_default_context)
 
@@ -173,6 +196,7 @@ def _proxy_for(url: Url) -> Url | None:
     return proxy
 
 
+@functools.lru_cache(maxsize=32)
 def _is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)

@@ -15,6 +15,7 @@ from copydesk import (
     estimate_tokens,
     openai_request,
 )
+from copydesk_plugins.remote_models.http.bursts import in_bursts
 from copydesk_plugins.remote_models.http.events import read_events
 from copydesk_plugins.remote_models.http.faults import refusal
 from copydesk_plugins.remote_models.http.server import Server, until_hang_up
@@ -70,13 +71,14 @@ class RemoteModel(ChatModel):
         start = next((piece.lstrip() for piece in pieces if not piece.isspace()), b"")
         if response.status != 200 or start.startswith((b"{", b"[", b"<")):
             raise refusal(response, itertools.chain([start], pieces), self._setup.model_id)
-        reader = OpenAIReplyReader(call)
-        for event in read_events(itertools.chain([start], pieces)):
-            if event is None:
-                response.await_end()
-                return reader.finish(done=True)
-            reader.feed(event)
-        return reader.finish(done=False)
+        with in_bursts(itertools.chain([start], pieces), call) as (pieces, call):
+            reader = OpenAIReplyReader(call)
+            for event in read_events(pieces):
+                if event is None:
+                    response.await_end()
+                    return reader.finish(done=True)
+                reader.feed(event)
+            return reader.finish(done=False)
 
 
 def _was_cut(request: ChatRequest, tokens_read: int) -> bool:
