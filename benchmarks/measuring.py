@@ -23,7 +23,8 @@ class Site:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("COPYDESK_")}
         self.env |= {"COPYDESK_HOME": str(home), **variables}
         self.cli("init")
-        self._headers = {"Authorization": f"Bearer {self.cli('token', 'create', 'admin').strip()}"}
+        self.act_as("admin")
+        self.port = 0
         self._origin = ""
         self._pool = urllib3.PoolManager(retries=False)
 
@@ -35,8 +36,7 @@ class Site:
     @contextlib.contextmanager
     def serving(self) -> Iterator[subprocess.Popen[bytes]]:
         """Enters once the server answers."""
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = self.port = free_port()
         self._origin, quiet = f"http://127.0.0.1:{port}", subprocess.DEVNULL
         with subprocess.Popen(
             [COPYDESK, "serve", "--port", str(port)], env=self.env, stdout=quiet, stderr=quiet
@@ -62,7 +62,8 @@ class Site:
         return self.page(answer.headers["Location"]) if answer.status > 300 else answer.data
 
     def act_as(self, user: str) -> None:
-        self._headers = {"Authorization": f"Bearer {self.cli('token', 'create', user).strip()}"}
+        self.token = self.cli("token", "create", user).strip()
+        self._headers = {"Authorization": f"Bearer {self.token}"}
 
     def run(self, **request: Any) -> Any:
         run = self.api("POST", "runs", request)
@@ -82,6 +83,11 @@ class Site:
 def new_site(**variables: str) -> Iterator[Site]:
     with tempfile.TemporaryDirectory() as folder:
         yield Site(Path(folder) / "home", **variables)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def seconds(action: Callable[[], object]) -> float:

@@ -72,7 +72,7 @@ class Replies:
                 {"id": file_id(each.id), "filename": each.file.name, "bytes": each.file.size}
                 for each in answer.files
             ],
-            "warnings": list(answer.warnings),
+            "warnings": [*answer.warnings, *([run.error.message] if run.error else [])],
         }
         return {name: value for name, value in extras.items() if value}
 
