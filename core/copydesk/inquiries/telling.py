@@ -1,7 +1,7 @@
 """Turning a turn's events into the one text that a plain chat client shows."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from copydesk.changesets.changes import SetStatus
@@ -56,22 +56,24 @@ class Telling:
                 self.warnings.append(data["message"])
 
     def finish(self, run: Run, set_status: SetStatus | None, links: Links) -> None:
+        for paragraph in self.closing(run, set_status, links):
+            self._is_between_replies = True
+            self._tell(paragraph)
+
+    def closing(self, run: Run, set_status: SetStatus | None, links: Links) -> Iterator[str]:
+        """What `finish` tells. It is asked for earlier too, to know the client's transcript by."""
         if run.status is RunStatus.COMPLETED and not self.calls and run.output is not None:
             if self._is_structured or not isinstance(run.output, str):
-                self._tell_apart(json.dumps(run.output, ensure_ascii=False))
+                yield json.dumps(run.output, ensure_ascii=False)
             elif not self._pieces:
-                self._tell(run.output)
+                yield run.output
         if run.waiting:
-            self._tell_apart(f"{run.waiting.text} Answer here: {links.run(run)}")
+            yield f"{run.waiting.text} Answer here: {links.run(run)}"
         elif set_status and not self._is_structured:
             lead = (
                 "Review the changes" if set_status is SetStatus.PENDING else f"The changes were {set_status}"
             )
-            self._tell_apart(f"{lead}: {links.review(run)}")
-
-    def _tell_apart(self, text: str) -> None:
-        self._is_between_replies = True
-        self._tell(text)
+            yield f"{lead}: {links.review(run)}"
 
     def _tell(self, text: str) -> None:
         if self._is_between_replies:

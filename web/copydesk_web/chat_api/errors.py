@@ -11,6 +11,7 @@ from copydesk_web.documents import Json
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _RETRY_SECONDS = 5
+_LASTING_CONFLICTS = ("context_window_exceeded", "session_waiting")  # Clients retry a 409 unless told not to.
 # Whatever else fails a run is the model's doing, or its server's.
 _OF_FAILURES = {
     "too_long": (400, "context_length_exceeded"),
@@ -44,8 +45,10 @@ def bad(parameter: str, message: str) -> InvalidInput:
 
 def from_problem(error: Exception, problem: Json, headers: Mapping[str, str]) -> Response:
     """`problem` is what the management API would answer."""
-    status, details = (error.status, error.details) if isinstance(error, Refusal) else (problem["status"], {})
-    details = {"param": next(iter(problem.get("errors", ())), None)} | details
+    status = error.status if isinstance(error, Refusal) else problem["status"]
+    details = {"param": next(iter(problem.get("errors", ())), None)} | getattr(error, "details", {})
+    if problem["code"] in _LASTING_CONFLICTS:
+        headers = {**headers, "X-Should-Retry": "false"}
     return _response(status, error_object(status, problem["code"], problem["detail"]) | details, headers)
 
 

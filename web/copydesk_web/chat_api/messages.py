@@ -16,7 +16,8 @@ MAX_CALLS = 128
 
 def read_messages(body: Parameters) -> list[Message]:
     messages = [_message(each) for each in body.objects("messages", MAX_MESSAGES)]
-    if not any(each.role == "user" and (each.text.strip() or each.images) for each in messages):
+    resumes = body.optional("session_id", str) and any(each.role == "tool" for each in messages)
+    if not (resumes or any(each.role == "user" and (each.text.strip() or each.images) for each in messages)):
         raise bad("messages", "Give at least one message from the user.")
     if sum(len(spelled_out(message)) for message in messages) > MAX_CHARACTERS:
         raise bad("messages", f"They may hold {MAX_CHARACTERS:,} characters in all. Leave out the oldest.")
