@@ -82,7 +82,12 @@ def _tool_call(call: ToolCall) -> dict[str, Any]:
     # llama.cpp and vLLM parse earlier calls, and would refuse the turn that tells the model of its mistake.
     arguments = call.arguments if _is_json_object(call.arguments) else "{}"
     function = {"name": call.name, "arguments": arguments}
-    return {**call.extra, "id": call.id, "type": "function", "function": function}
+    return {**openai_extra(call), "id": call.id, "type": "function", "function": function}
+
+
+def openai_extra(call: ToolCall) -> dict[str, Any]:
+    """What of `extra` came in this format. The rest is another provider's, and may hold reasoning."""
+    return {"extra_content": call.extra["extra_content"]} if "extra_content" in call.extra else {}
 
 
 def _is_json_object(text: str) -> bool:

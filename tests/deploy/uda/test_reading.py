@@ -231,8 +231,8 @@ def test_what_cannot_be_imported_is_named(text, named):
         ("guardrail", rule(Config={"searchPattern": "x", "wholeWords": False}), "Rules.0.Config.wholeWords"),
         (
             "connection",
-            {"ProviderId": "openai", "Settings": {"organizationId": "o"}},
-            "Settings.organizationId",
+            {"ProviderId": "openai", "Settings": {"region": "o"}},
+            "Settings.region",
         ),
     ],
 )
@@ -245,9 +245,7 @@ def test_a_dropped_value_that_could_matter_gets_a_caution(kind, keys, caution):
 
 
 def test_an_empty_unknown_setting_needs_no_caution():
-    artifact = read(
-        file_of("connection", ProviderId="openai", Settings={"organizationId": None, "region": ""})
-    )
+    artifact = read(file_of("connection", ProviderId="openai", Settings={"zone": None, "region": ""}))
     assert (artifact.document["settings"], artifact.cautions) == ({}, ())
 
 

@@ -6,6 +6,7 @@ from copydesk import schemas
 from copydesk.inquiries.inquiry import Answer
 from copydesk.inquiries.service import Accepted
 from copydesk.inquiries.telling import Links
+from copydesk.providers.openai_wire import openai_extra
 from copydesk.values import storable
 from copydesk_web.chat_api.parameters import file_id
 from copydesk_web.documents import Json
@@ -88,7 +89,7 @@ def _finish_reason(answer: Answer) -> str:
 def _calls(answer: Answer) -> list[Json]:
     return [
         {
-            **call.extra,
+            **openai_extra(call),
             "id": call.id,
             "type": "function",
             "function": {"name": call.name, "arguments": call.arguments},

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import orjson
 
 from copydesk import Cancellation, Cancelled, ModelError
-from copydesk_plugins.remote_models.http.faults import broken_off, unreachable
+from copydesk_plugins.remote_models.http.faults import CHECK_ENDPOINT, broken_off, unreachable
 from copydesk_plugins.remote_models.http.settings import ServerSettings
 from copydesk_plugins.remote_models.http.transport import HANG_UPS, NETWORK_ERRORS, Response, route_to
 
@@ -30,6 +30,10 @@ EMBEDDING_CURES = {
 class Server:
     """A provider whose server wants the key in another way overrides `headers_for`."""
 
+    check = CHECK_ENDPOINT
+    """What to look at if the server has no such path or model."""
+    content_type = "application/json"
+
     def __init__(self, settings: ServerSettings, connection: str) -> None:
         self.endpoint = urlsplit(settings.endpoint)
         self._key = (settings.api_key or "").strip()
@@ -49,7 +53,7 @@ class Server:
         ).geturl()
         headers = {"Accept": accept, "User-Agent": "copydesk", **self._authorization()}
         if body:
-            headers["Content-Type"] = "application/json"
+            headers["Content-Type"] = self.content_type
         try:
             route = route_to(url)
             connection = route.connect(self._silence, cancellation)
@@ -66,15 +70,8 @@ class Server:
     ) -> tuple[Response, bytes]:
         """POST the request as JSON, or GET if it is None, and read the whole answer, whatever its status."""
         sent = None if request is None else orjson.dumps(request)
-        body, most = bytearray(), most_bytes or MOST_BYTES
         with self.request(path, sent, "application/json", cancellation) as response:
-            for piece in response:
-                body += piece
-                if len(body) > most:
-                    raise ModelError(
-                        f"The server's answer is larger than {most:,} bytes. Check the endpoint."
-                    )
-        return response, bytes(body).strip()
+            return response, whole_body(response, most_bytes)
 
     @contextlib.contextmanager
     def explaining(self, cancellation: Cancellation, cures: Mapping[str, str] = _CURES) -> Iterator[None]:
@@ -124,6 +121,20 @@ class Server:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError("The key holds characters that no key has. Set apiKey.", code="unauthorized")
         return self.headers_for(self._key)
+
+
+def whole_body(response: Response, most_bytes: int | None = None) -> bytes:
+    body, most = bytearray(), most_bytes or MOST_BYTES
+    for piece in response:
+        body += piece
+        if len(body) > most:
+            raise ModelError(f"The server's answer is larger than {most:,} bytes. Check the endpoint.")
+    return bytes(body).strip()
+
+
+def present(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Without what is None or empty. A zero stays."""
+    return {name: value for name, value in values.items() if value not in (None, "", [])}
 
 
 def parsed(body: bytes) -> Any:

@@ -6,9 +6,14 @@ from typing import Annotated
 from urllib.parse import urlsplit
 
 from marshmallow import ValidationError
-from marshmallow.validate import Range
+from marshmallow.validate import Range, Regexp
 
 from copydesk import Secret
+
+PLAIN_ID = Regexp(
+    r"^[A-Za-z0-9._-]{0,200}$(?!\n)", error="Must be up to 200 letters, digits, dots and dashes."
+)
+"""For what goes into a header or a path."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,12 +7,12 @@ from copydesk_plugins.remote_models.http.server import Server, parsed
 def list_models(server: Server) -> list[str]:
     with server.briefly() as deadline:
         response, body = server.fetch("models", None, deadline)
-        if response.status != 200 or (model_ids := _ids_in(parsed(body))) is None:
+        if response.status != 200 or (model_ids := ids_in(parsed(body))) is None:
             raise no_list(response, body)
     return [server.without_key(model_id) for model_id in model_ids]
 
 
-def _ids_in(document: object) -> list[str] | None:
+def ids_in(document: object) -> list[str] | None:
     match document:
         case {"data": list(models)} | list(models):  # Together sends the bare list.
             ids = [model.get("id") if isinstance(model, dict) else None for model in models]

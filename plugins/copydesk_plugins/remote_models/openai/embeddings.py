@@ -25,7 +25,7 @@ class RemoteEmbeddings(EmbeddingModel):
             )
             if response.status == 200 and (reply := _read(body, len(texts))):
                 return reply
-            raise embedding_refusal(response, body, self._setup.model_id)
+            raise embedding_refusal(response, body, self._setup.model_id, self._server.check)
 
 
 def _read(body: bytes, expected: int) -> EmbeddingReply | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from copydesk import Secret
-from copydesk_plugins.remote_models.http.settings import ServerSettings
+from copydesk_plugins.remote_models.http.settings import PLAIN_ID, ServerSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,3 +16,9 @@ class Settings(ServerSettings):
         "The server's name for the limit on a reply. By default max_tokens, except for OpenAI itself.",
     ] = None
     send_reasoning: Annotated[bool, "Whether a model's reasoning is sent back with its tool calls."] = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenAISettings(Settings):
+    organization_id: Annotated[str | None, PLAIN_ID, "Only for an OpenAI key that has several."] = None
+    project_id: Annotated[str | None, PLAIN_ID, "Only for an OpenAI key that has several."] = None

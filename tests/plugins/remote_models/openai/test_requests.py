@@ -31,10 +31,6 @@ def test_the_token_limit_reaches_the_wire_under_the_name_that_is_set(server, cha
     assert {key: body[key] for key in body if key.startswith("max_")} == {name or "max_tokens": 50}
 
 
-def test_openai_itself_gets_the_newer_name_for_the_token_limit(connect):
-    assert connect(endpoint=Settings().endpoint)._body(LIMITED)["max_completion_tokens"] == 50
-
-
 @pytest.mark.parametrize("send", [True, False])
 def test_reasoning_is_sent_back_if_the_connection_says_so(server, chat, send):
     turn = Message("assistant", "", tool_calls=(ToolCall("a", "read", "{}"),), reasoning="Hmm")

@@ -1,0 +1,65 @@
+"""The chat model that a run sees."""
+
+import dataclasses
+
+from copydesk import ChatRequest, ModelCall, ModelSetup
+from copydesk_plugins.remote_models.gemini.replies import ContentReader
+from copydesk_plugins.remote_models.gemini.requests import content_request
+from copydesk_plugins.remote_models.gemini.server import GeminiServer, resource
+from copydesk_plugins.remote_models.gemini.settings import Settings
+from copydesk_plugins.remote_models.http.catalogue import count, model_facts
+from copydesk_plugins.remote_models.http.quirks import (
+    Json,
+    Quirk,
+    no_sampling,
+    told_the_schema,
+    told_to_call,
+    without_extras,
+)
+from copydesk_plugins.remote_models.http.streaming import THINKING_TOKENS, StreamingModel
+
+_MOST_STOPS = 5
+
+
+def _told_beside_tools(request: ChatRequest) -> ChatRequest:
+    return told_the_schema(request) if request.tools else request
+
+
+class Gemini(StreamingModel):
+    thinking_tokens = THINKING_TOKENS
+    quirks = (
+        no_sampling(r"(temperature|top_?p)\W* is (deprecated|not supported|not enabled)"),
+        Quirk(r"function calling with a response mime type", _told_beside_tools),  # Before Gemini 3.
+        Quirk(r"json mode is not enabled", told_the_schema),
+        Quirk(r"response_?(json_?)?schema|too many states|nesting depth", told_the_schema, lasts=False),
+        Quirk(r"too many states|too much branching", told_to_call, lasts=False),
+        Quirk(r"thought.?signature", without_extras, lasts=False),  # One that another model made.
+    )
+
+    def __init__(self, setup: ModelSetup[Settings]) -> None:
+        path = f"{resource(setup.model_id)}:streamGenerateContent?alt=sse"
+        super().__init__(setup, GeminiServer(setup.settings, setup.connection), path)
+        self._facts: Json = {}
+
+    def prepare(self, call: ModelCall) -> None:
+        self._facts = model_facts(self._server, resource(self._setup.model_id), call.cancellation)
+        self.window = self._setup.window or count(self._facts.get("inputTokenLimit")) or None
+
+    def _fitted(self, request: ChatRequest) -> ChatRequest:
+        hottest, longest = self._facts.get("maxTemperature"), count(self._facts.get("outputTokenLimit"))
+        if request.temperature and isinstance(hottest, int | float):
+            request = dataclasses.replace(request, temperature=min(request.temperature, hottest))
+        return dataclasses.replace(
+            request,
+            # A reply that must be a call has no text, and the API refuses a schema beside it.
+            schema=None if request.must_call and request.tools else request.schema,
+            max_tokens=request.max_tokens and min(request.max_tokens, longest or request.max_tokens),
+            stop=[stop for stop in request.stop if stop][:_MOST_STOPS],
+            seed=request.seed and (request.seed + 2**31) % 2**32 - 2**31,  # It takes 32 bits.
+        )
+
+    def _body(self, request: ChatRequest) -> Json:
+        return content_request(request)
+
+    def _reader(self, call: ModelCall) -> ContentReader:
+        return ContentReader(call)
