@@ -33,6 +33,8 @@ from copydesk.links.reports import LinkReports
 from copydesk.links.service import Links
 from copydesk.media.blobs import Blobs
 from copydesk.media.service import Media
+from copydesk.mounts.line import Line
+from copydesk.mounts.service import Mounts
 from copydesk.plugins.loader import load_plugins
 from copydesk.plugins.registry import Registry
 from copydesk.prompts.service import Prompts
@@ -47,6 +49,7 @@ from copydesk.sources.files import SourceFiles
 from copydesk.sources.opening import Opener
 from copydesk.sources.service import Sources
 from copydesk.storage import Database
+from copydesk.tools.direct import DirectTools
 from copydesk.vault import Vault
 from copydesk.webhooks.service import Webhooks
 
@@ -86,9 +89,12 @@ class Site:
         self.probes = Probes(self.database, self.registry, self.vault, config.cache)
         self.anonymiser = Anonymiser(self.database, self.registry, self.vault, config)
         models = Models(self.database, self.registry, self.vault, config.cache, self.anonymiser)
-        executor = Executor(self.database, self.registry, models, self.search, self.blobs)
+        self._mcp_line = Line()
+        self.mounts = Mounts(self.database, self.vault, config.home, self._mcp_line)
+        self.direct_tools = DirectTools(self.database, self.registry, self.search)
+        executor = Executor(self.database, self.registry, models, self.search, self.blobs, self.mounts)
         self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due], self._errands())
-        self.agents = Agents(self.database, self.registry)
+        self.agents = Agents(self.database, self.registry, self.mounts)
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
         self.redos = Redos(self.database, self.registry, self.runs)
@@ -113,12 +119,15 @@ class Site:
     def eval_runner(self, database: Database) -> Runner:
         """A deploy passes a view of the site's database in which its plan has been carried out."""
         models = Models(database, self.registry, self.vault, self.config.cache, self.anonymiser)
+        mounts = Mounts(database, self.vault, self.config.home, self._mcp_line)
         is_own = database is self.database
         turns = (
             self.turns
             if is_own
             else Turns(
-                database, self.registry, Executor(database, self.registry, models, self.search, self.blobs)
+                database,
+                self.registry,
+                Executor(database, self.registry, models, self.search, self.blobs, mounts),
             )
         )
         return Runner(self.registry, models, turns, self.runs, self.prompts)
@@ -127,6 +136,7 @@ class Site:
         self.evals.batches.close()
         self.chats.close()
         self.worker.stop()
+        self.mounts.close()
         self.search.close()
         self.anonymiser.close()
         self.database.close()

@@ -12,7 +12,7 @@ from werkzeug.sansio.response import Response
 
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
-from copydesk_web import api, backoffice, chat_api, documents, security
+from copydesk_web import api, backoffice, chat_api, documents, mcp, security
 from copydesk_web.backoffice.unpacking import MAX_FILES
 from copydesk_web.chat_api.errors import from_problem
 
@@ -45,6 +45,7 @@ def create_app(site: Site) -> Flask:
     backoffice.register(app)
     api.register(app)
     chat_api.register(app)
+    mcp.register(app)
     for kind in (HTTPException, Exception):
         app.register_error_handler(kind, _explain)
 
@@ -87,6 +88,8 @@ def _explain(error: Exception) -> ResponseReturnValue:
     challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if f"{request.path}/".startswith(f"{chat_api.BASE}/"):
         return from_problem(error, details, headers | challenge)
+    if request.path.rstrip("/") == mcp.PATH:
+        return mcp.guards.from_problem(details, headers | challenge)
     if request.path.startswith((*api.BASES, "/health")):
         return jsonify(details), status, headers | challenge | {"Content-Type": "application/problem+json"}
     if status == 401:

@@ -7,6 +7,7 @@ from typing import Annotated
 from copydesk.accounts.actor import Actor, Decision, Right
 from copydesk.agents.agent import Agent, GroupPermissions, OrchestratedConfig, ScopeRule
 from copydesk.agents.surfaces import Surface
+from copydesk.mounts.names import aliases_in
 from copydesk.plugins.registry import Registry
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
@@ -38,9 +39,11 @@ class Access:
     content_roots: Annotated[list[str], "The subtrees of the site that it reaches for this user."]
 
 
-def explain(agent: Agent, actor: Actor, place: Place, registry: Registry) -> Access:
+def explain(
+    agent: Agent, actor: Actor, place: Place, registry: Registry, mounted: Iterable[Tool] = ()
+) -> Access:
     available, tools = decide_agent(agent, actor, place, registry), []
-    for tool in sorted(registry.tools.values(), key=lambda tool: tool.id):
+    for tool in sorted([*registry.tools.values(), *mounted], key=lambda tool: tool.id):
         decision = decide_tool(agent, tool, actor)
         tools.append(ToolAccess(tool.id, decision.allowed, decision.reason, tool.destructive))
     workflow_id = agent.config.workflow_id if isinstance(agent.config, OrchestratedConfig) else None
@@ -124,6 +127,18 @@ def decide_tool(agent: Agent, tool: Tool | ClientTool, actor: Actor) -> Decision
     if isinstance(tool, ClientTool) and not tool.needs_grant:
         return Decision(True, "It is the client's own.")
     return Decision(False, f"Nothing grants it or its scope {tool.scope!r}.")
+
+
+def granted_servers(agent: Agent, actor: Actor) -> set[str]:
+    """The aliases of the MCP servers that could have a tool for this user, known without asking any."""
+    config = agent.config
+    if isinstance(config, OrchestratedConfig):
+        return set()
+    groups = [lists for key, lists in config.user_group_permissions.items() if key in actor.group_ids]
+    granted = aliases_in(config.allowed_tool_ids, config.allowed_tool_scope_ids).union(
+        *(aliases_in(lists.allowed_tool_ids, lists.allowed_tool_scope_ids) for lists in groups)
+    )
+    return granted.difference(*(aliases_in((), lists.denied_tool_scope_ids) for lists in groups))
 
 
 def _named(tool: Tool | ClientTool, ids: list[str], scopes: list[str]) -> str | None:

@@ -7,7 +7,7 @@ from uuid import UUID
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range
 
-from copydesk.agents.needs import denied_groups, lacks
+from copydesk.agents.needs import denied_groups, lacks, named_servers
 from copydesk.agents.output import check_output_schema
 from copydesk.agents.widenings import widenings
 from copydesk.budgets.budget import Budget, Limit
@@ -129,6 +129,7 @@ AGENT = Kind(
     unlisted=("config", "guardrailIds", "version"),
     own_keys=("tags", "groupIds", "openToMembers", "applyAtOnce", "budget", "runBudget", "config.maxSteps"),
     lacks=lacks,
+    named_aliases=named_servers,
     widenings=widenings,
     denied_groups=denied_groups,
 )

@@ -1,17 +1,19 @@
 """What an agent needs of the site that it is deployed to."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from copydesk import schemas
 from copydesk.definitions.callouts import absent
 from copydesk.errors import InvalidInput
+from copydesk.mounts.names import aliases_in, is_mounted
 from copydesk.plugins.registry import Registry
 from copydesk.tools.names import ToolNames
 
 if TYPE_CHECKING:
-    from copydesk.agents.agent import Agent
+    from copydesk.agents.agent import Agent, StandardConfig
 
 
 def lacks(agent: "Agent", registry: Registry) -> Iterator[str]:
@@ -20,18 +22,28 @@ def lacks(agent: "Agent", registry: Registry) -> Iterator[str]:
         if config.workflow_id:
             yield from _workflow_lacks(config.workflow_id, config.settings, registry)
         return
-    ids, scopes = list(config.allowed_tool_ids), list(config.allowed_tool_scope_ids)
-    for group in config.user_group_permissions.values():
-        ids += group.allowed_tool_ids + group.denied_tool_ids
-        scopes += group.allowed_tool_scope_ids + group.denied_tool_scope_ids
+    ids, scopes = _named_tools(config)
     names = ToolNames.of(registry.tools)
-    yield from absent("tool", ids, names.tools)
-    yield from absent("tool scope", scopes, names.scopes)
+    yield from absent("tool", filterfalse(is_mounted, ids), names.tools)
+    yield from absent("tool scope", filterfalse(is_mounted, scopes), names.scopes)
 
 
 def denied_groups(agent: "Agent") -> list[UUID]:
     groups = agent.config.user_group_permissions if agent.config.TYPE == "standard" else {}
     return [key for key, group in groups.items() if group.denied_tool_ids or group.denied_tool_scope_ids]
+
+
+def named_servers(agent: "Agent") -> list[tuple[str, str]]:
+    aliases = aliases_in(*_named_tools(agent.config)) if agent.config.TYPE == "standard" else ()
+    return [("mcp-server", alias) for alias in sorted(aliases)]
+
+
+def _named_tools(config: "StandardConfig") -> tuple[list[str], list[str]]:
+    ids, scopes = list(config.allowed_tool_ids), list(config.allowed_tool_scope_ids)
+    for group in config.user_group_permissions.values():
+        ids += group.allowed_tool_ids + group.denied_tool_ids
+        scopes += group.allowed_tool_scope_ids + group.denied_tool_scope_ids
+    return ids, scopes
 
 
 def _workflow_lacks(wanted: str, settings: Any, registry: Registry) -> Iterator[str]:

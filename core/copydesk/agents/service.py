@@ -6,12 +6,14 @@ from uuid import UUID, uuid4
 from copydesk.accounts.actor import Actor, Right
 from copydesk.accounts.lookup import get_user
 from copydesk.accounts.users import Group, Role, User
-from copydesk.agents.access import Access, Place, decide_agent, explain
+from copydesk.agents.access import Access, Place, decide_agent, explain, granted_servers
 from copydesk.agents.agent import AGENT, Agent
+from copydesk.cancellation import Cancellation
 from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import get_record, sight
 from copydesk.definitions.store import Search
 from copydesk.errors import Forbidden
+from copydesk.mounts.service import Mounts
 from copydesk.plugins.registry import Registry
 from copydesk.storage import Database, UnitOfWork
 
@@ -19,7 +21,8 @@ MAX_ON_A_SURFACE = 1000
 
 
 class Agents:
-    def __init__(self, database: Database, registry: Registry) -> None:
+    def __init__(self, database: Database, registry: Registry, mounts: Mounts) -> None:
+        self._mounts = mounts
         self._database = database
         self._registry = registry
 
@@ -34,7 +37,10 @@ class Agents:
                 actor = Actor(get_user(uow, user))
             elif group_ids:
                 actor = _editor_in(uow, actor, group_ids)
-        return explain(agent.body, actor, place, self._registry)
+        granted = self._mounts.tools(actor, granted_servers(agent.body, actor), Cancellation())
+        known = [tool for server in self._mounts.known(actor) for tool in server.tools]
+        mounted = {tool.id: tool for tool in (*known, *granted)}
+        return explain(agent.body, actor, place, self._registry, mounted.values())
 
     def offered(self, actor: Actor, place: Place) -> list[Definition[Agent]]:
         """Those that the actor may use on a surface, or without one anywhere, by name."""

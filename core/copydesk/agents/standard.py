@@ -10,6 +10,7 @@ from copydesk.agents.access import decide_tool
 from copydesk.agents.loop import converse
 from copydesk.content.items import Item, texts_in
 from copydesk.contexts.tools import CONTEXT_TOOLS
+from copydesk.mounts.names import is_mounted
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message, Usage, estimate_tokens
 from copydesk.providers.constrained import with_system_text
@@ -33,9 +34,12 @@ def run_standard_agent(flow: Flow, context: RunContext) -> Any:
         job = dataclasses.replace(
             job, settings=dataclasses.replace(job.settings, output_schema=turn.wishes.schema)
         )
+    if turn.max_steps and turn.max_steps < job.settings.max_steps:
+        job = dataclasses.replace(job, settings=dataclasses.replace(job.settings, max_steps=turn.max_steps))
+    mounted = context.mounted_tools()
 
     def toolbox(client_tools: Sequence[ClientTool] = ()) -> Toolbox:
-        tools = _offered(plan, context.actor, context.equipment, context.registry, client_tools)
+        tools = _offered(plan, context.actor, context.equipment, context.registry, client_tools, mounted)
         return Toolbox([tool for tool in tools if _is_wanted(tool, turn)], context.decide_now)
 
     def reply(step: Step) -> Any:
@@ -77,14 +81,16 @@ def _offered(
     equipment: Equipment,
     registry: Registry,
     client_tools: Sequence[ClientTool] = (),
+    mounted: Sequence[Tool] = (),
 ) -> list[Tool | ClientTool]:
     """A client cannot get a grant for its own tool by naming it as one of the server's."""
     idle = () if equipment.briefing.on_demand else CONTEXT_TOOLS
     tools: dict[str, Tool | ClientTool] = {
         key: tool for key, tool in registry.tools.items() if tool not in idle
     }
+    tools |= {tool.id.casefold(): tool for tool in mounted}
     for tool in client_tools:
-        if not tool.needs_grant or tool.id.casefold() not in registry.tools:
+        if not tool.needs_grant or not (tool.id.casefold() in registry.tools or is_mounted(tool.id)):
             tools[tool.id.casefold()] = tool
     return [tool for tool in tools.values() if decide_tool(plan.agent, tool, actor).allowed]
 

@@ -8,6 +8,7 @@ from copydesk.contexts.context import CONTEXT
 from copydesk.definitions.definition import Kind
 from copydesk.evals.definition import TEST
 from copydesk.guardrails.guardrail import GUARDRAIL
+from copydesk.mounts.definition import MCP_SERVER
 from copydesk.policy import POLICY
 from copydesk.prompts.prompt import PROMPT
 from copydesk.providers.connections import CONNECTION
@@ -23,6 +24,7 @@ KINDS: tuple[Kind[Any], ...] = (
     SETTINGS,
     POLICY,
     PROMPT,
+    MCP_SERVER,
     AGENT,
     TEST,
     CONTENT_TYPE,

@@ -21,6 +21,7 @@ from copydesk.definitions.kinds import KINDS
 from copydesk.evals.grader import Grader
 from copydesk.guardrails.evaluator import Evaluator
 from copydesk.media.converters import Converter
+from copydesk.mounts.names import is_mounted
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.kinds import adopted, refuse_secrets
 from copydesk.plugins.pages import Pages
@@ -121,6 +122,9 @@ def _offers(manager: pluggy.PluginManager, name: str, table: str, registry: Regi
                 )
             if isinstance(offer, DefinitionKind):
                 offer = adopted(offer)
+            elif isinstance(offer, Tool):
+                if any(map(is_mounted, (offer.id, offer.scope, *offer.aliases, *offer.scope_aliases))):
+                    raise ValueError(f"{offer.id} has a name in mcp__ or mcp:, which are for MCP servers")
             elif isinstance(offer, Evaluator | Grader):
                 refuse_secrets(offer.config)
             elif isinstance(offer, Workflow) and offer.settings:

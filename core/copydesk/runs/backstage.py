@@ -108,7 +108,7 @@ class Backstage:
         try:
             yield receipt
         except BaseException as error:
-            outcome = _outcome(error)
+            outcome = outcome_of(error)
             raise
         finally:
             verdicts, self._verdicts = [schemas.dump(verdict) for verdict in self._verdicts], []
@@ -129,8 +129,7 @@ class Backstage:
     def _snapshot(self, text: str | None) -> str | None:
         if text is None or not self.context.keeps_text:
             return None
-        half = MAX_SNAPSHOT_CHARACTERS // 2
-        return text if len(text) <= MAX_SNAPSHOT_CHARACTERS else f"{text[:half]}\n[…]\n{text[-half:]}"
+        return snapshot(text)
 
     def _judge(self, profile_id: UUID | None) -> Model:
         judge = Backstage(self.context, self.name, self.item, is_judge=True)
@@ -147,7 +146,12 @@ class Backstage:
             self.note(verdict.message)
 
 
-def _outcome(error: BaseException) -> dict[str, Any]:
+def snapshot(text: str) -> str:
+    half = MAX_SNAPSHOT_CHARACTERS // 2
+    return text if len(text) <= MAX_SNAPSHOT_CHARACTERS else f"{text[:half]}\n[…]\n{text[-half:]}"
+
+
+def outcome_of(error: BaseException) -> dict[str, Any]:
     if isinstance(error, Cancelled):
         return {"status": AuditStatus.CANCELLED}
     status = AuditStatus.BLOCKED if isinstance(error, Blocked | Forbidden) else AuditStatus.FAILED

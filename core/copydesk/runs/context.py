@@ -4,10 +4,11 @@ import dataclasses
 import functools
 import threading
 import time
+from collections.abc import Sequence
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Decision, ReadableSpace, Right
-from copydesk.agents.access import decide_tool, decide_user
+from copydesk.agents.access import decide_tool, decide_user, granted_servers
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
@@ -15,6 +16,7 @@ from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import Forbidden
 from copydesk.media.blobs import Blobs
+from copydesk.mounts.service import Mounts
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.providers.link import Models
@@ -45,6 +47,7 @@ class RunContext:
         models: Models,
         search: Search,
         blobs: Blobs,
+        mounts: Mounts,
         run: Run,
         journal: Journal,
     ) -> None:
@@ -52,6 +55,7 @@ class RunContext:
         self.journal = journal
         self.registry = registry
         self.blobs = blobs
+        self._mounts = mounts
         self.turn = run.turn or Turn()
         self._database = database
         self._search = search
@@ -81,6 +85,11 @@ class RunContext:
     @property
     def concurrency(self) -> int:
         return self.run.request.concurrency or (self.link.model.concurrency if self.link else 1)
+
+    def mounted_tools(self) -> Sequence[Tool]:
+        """Those of the MCP servers that the agent is granted. Without any, this costs no query."""
+        aliases = granted_servers(self.plan.agent, self.actor) if self.turn.uses_tools else ()
+        return self._mounts.tools(self.actor, aliases, self.journal.cancellation, self.journal.warn)
 
     def select_pages(self) -> list[str]:
         with self._database.read() as uow:

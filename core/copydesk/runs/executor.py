@@ -8,6 +8,7 @@ from uuid import UUID
 from copydesk.agents.standard import run_standard_agent
 from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.media.blobs import Blobs
+from copydesk.mounts.service import Mounts
 from copydesk.plugins.registry import Registry
 from copydesk.providers.link import Models
 from copydesk.runs.applying import applies_at_once, apply_own_changes
@@ -25,13 +26,20 @@ MAX_CRASHES = 5
 
 class Executor:
     def __init__(
-        self, database: Database, registry: Registry, models: Models, search: Search, blobs: Blobs
+        self,
+        database: Database,
+        registry: Registry,
+        models: Models,
+        search: Search,
+        blobs: Blobs,
+        mounts: Mounts,
     ) -> None:
         self._database = database
         self._registry = registry
         self.models = models
         self._search = search
         self._blobs = blobs
+        self._mounts = mounts
         self._scribe = Scribe(database)
         self._active: dict[tuple[UUID, int], Cancellation] = {}
         self._changed = threading.Condition()
@@ -120,7 +128,7 @@ class Executor:
 
     def _perform(self, run: Run, journal: Journal) -> Any:
         context = RunContext(
-            self._database, self._registry, self.models, self._search, self._blobs, run, journal
+            self._database, self._registry, self.models, self._search, self._blobs, self._mounts, run, journal
         )
         flow, workflow = Flow(context), context.plan.workflow
         return workflow.run(flow) if workflow else run_standard_agent(flow, context)

@@ -94,6 +94,8 @@ class Turn:
     """If set, the agent's other tools are not offered. It names ids or scopes, and grants nothing."""
     uses_memory: bool = True
     """If not, nothing is recalled from the user's memory, and its tools are not offered."""
+    max_steps: int | None = None
+    """Lowers the agent's own limit."""
     wishes: Wishes = field(default_factory=Wishes)
     is_rehearsal: bool = False
     """If so, edits are only reported as `rehearsed` events, and destructive tools are not run."""

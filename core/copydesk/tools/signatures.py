@@ -10,8 +10,10 @@ from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 from langchain_core.utils.json_schema import dereference_refs
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
+
+from copydesk.errors import InvalidInput
 
 _DESCRIBED_ARGUMENT = re.compile(r"^ {4}(\w+)(?: \(.*\))?: (.*(?:\n {5,}.*)*)", re.MULTILINE)
 
@@ -27,6 +29,11 @@ def arguments_model(function: Callable[..., Any], hidden: Collection[str]) -> ty
                 hint = Annotated[hint, Field(description=" ".join(described[name].split()))]
             fields[name] = (hint, ... if parameter.default is parameter.empty else parameter.default)
     return create_model("Arguments", **fields)
+
+
+def wrong_arguments(tool_id: str, error: ValidationError) -> InvalidInput:
+    faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+    return InvalidInput(f"Wrong arguments for {tool_id}. {faults}.")
 
 
 class _WithoutTitles(GenerateJsonSchema):

@@ -6,7 +6,7 @@ import re
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.draft import Draft
@@ -49,12 +49,17 @@ class Tool:
     timeout: float = 120
     aliases: tuple[str, ...] = ()
     scope_aliases: tuple[str, ...] = ()
+    mcp: Literal["read", "write"] | None = None
     arguments: "type[BaseModel] | None" = None
     """What it takes, where the function's signature does not say."""
 
     def __post_init__(self) -> None:
         if not _ID.fullmatch(self.id):
             raise ValueError(f"A tool's name needs 1 to 64 ASCII letters, digits, _ or -, unlike {self.id!r}")
+        if self.mcp not in (None, "read", "write"):
+            raise ValueError(f'The mcp of {self.id} must be "read" or "write", not {self.mcp!r}')
+        if self.mcp and self.destructive:
+            raise ValueError(f"{self.id} needs approval, which no MCP client can give. Remove its mcp")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -77,6 +82,8 @@ class Tool:
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         from pydantic import ValidationError
 
+        from copydesk.tools.signatures import wrong_arguments
+
         names = list(self._model.model_fields)
         if unknown := [name for name in arguments if name not in names]:
             raise InvalidInput(
@@ -85,10 +92,7 @@ class Tool:
         try:
             return dict(self._model.model_validate(arguments))
         except ValidationError as error:
-            faults = "; ".join(
-                f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()
-            )
-            raise InvalidInput(f"Wrong arguments for {self.id}. {faults}.") from error
+            raise wrong_arguments(self.id, error) from error
 
     @functools.cached_property
     def _context_parameters(self) -> list[str]:
@@ -109,6 +113,7 @@ def tool(
     timeout: float = 120,
     aliases: Sequence[str] = (),
     scope_aliases: Sequence[str] = (),
+    mcp: Literal["read", "write"] | None = None,
 ) -> Callable[[Callable[..., Any]], Tool]:
     """Make a function a tool. Its name is the id, and its signature and docstring are the schema.
 
@@ -119,6 +124,7 @@ def tool(
 
     Every agent has a `system` tool. A `destructive` one does what cannot be undone, and needs approval.
     `aliases` and `scope_aliases` are other ids and scopes under which agents may be granted or denied it.
+    With `mcp`, MCP clients may call it directly: any user if it says "read", and editors if "write".
     """
 
     def decorate(function: Callable[..., Any]) -> Tool:
@@ -133,6 +139,7 @@ def tool(
             timeout=timeout,
             aliases=tuple(aliases),
             scope_aliases=tuple(scope_aliases),
+            mcp=mcp,
         )
 
     return decorate

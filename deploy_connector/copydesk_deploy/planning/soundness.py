@@ -1,6 +1,7 @@
 """Whether the site would hold together once a plan had been carried out."""
 
 import difflib
+import functools
 import json
 from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID
@@ -46,6 +47,16 @@ class Inspection:
         self._check_aliases()
         if self._deleted:
             self._check_deletions()
+
+    @functools.cached_property
+    def _aliases(self) -> set[tuple[str, str]]:
+        """Each kind and alias that the site would have."""
+        changed = {each.intent.id for each in self._outcomes if each.action}
+        return {key for key, record in self._state.by_alias.items() if record.id not in changed} | {
+            (each.intent.kind.name, each.after.document["alias"].casefold())
+            for each in self._outcomes
+            if each.after
+        }
 
     def _missing(self, outcome: Outcome) -> Iterator[tuple[Slot, UUID]]:
         assert outcome.after
@@ -93,7 +104,10 @@ class Inspection:
     def _check_needs(self, outcome: Outcome) -> None:
         assert outcome.after
         kind, about, document = outcome.intent.kind, outcome.intent.about, outcome.after.document
-        if lacks := list(kind.lacks(outcome.after.body, self._state.registry)):
+        lacks = list(kind.lacks(outcome.after.body, self._state.registry))
+        named = kind.named_aliases(outcome.after.body)
+        lacks += [f"the {sort} {alias!r}" for sort, alias in named if (sort, alias) not in self._aliases]
+        if lacks:
             self._report.warn(
                 "lacking", about, f"{about.title} names what the target lacks: {', '.join(lacks)}."
             )

@@ -6,7 +6,7 @@ from copydesk import NotFound, ToolContext, tool
 PAGES_AT_ONCE = 200
 
 
-@tool(scope="content-read", aliases=["get_umbraco_content", "get_content_by_route"])
+@tool(scope="content-read", mcp="read", aliases=["get_umbraco_content", "get_content_by_route"])
 def get_content(context: ToolContext, path: str) -> str:
     """Read a page: its fields, then its body."""
     page = context.content.get(path)
@@ -18,7 +18,7 @@ def get_content(context: ToolContext, path: str) -> str:
     return f"path: {page.path}\n{kind}fields: {others}\nbody:\n{page.fields.get('body', '')}"
 
 
-@tool(scope="content-read", aliases=["get_umbraco_content_children", "get_content_tree_path"])
+@tool(scope="content-read", mcp="read", aliases=["get_umbraco_content_children", "get_content_tree_path"])
 def list_content(context: ToolContext, path: str = "/", skip: int = 0) -> dict[str, object]:
     """List the paths and titles of the pages at and below a path."""
     titles = context.content.titles(path)
@@ -28,7 +28,7 @@ def list_content(context: ToolContext, path: str = "/", skip: int = 0) -> dict[s
     return {"total": len(titles), **more, "pages": pages}
 
 
-@tool(scope="content-read", aliases=["get_content_type_schema"])
+@tool(scope="content-read", mcp="read", aliases=["get_content_type_schema"])
 def get_content_types(context: ToolContext, type: str = "") -> list[dict[str, Any]]:
     """List the content types, or one of them, with their fields and what each field takes."""
     types = context.content.content_types()

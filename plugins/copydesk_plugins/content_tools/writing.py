@@ -4,7 +4,7 @@ from copydesk import InvalidInput, ToolContext, tool
 from copydesk_plugins.content_tools.breakage import breakage, warn
 
 
-@tool(scope="content-write", aliases=["set_value"], scope_aliases=["entity-write"])
+@tool(scope="content-write", mcp="write", aliases=["set_value"], scope_aliases=["entity-write"])
 def set_field(
     context: ToolContext,
     path: str,
@@ -24,7 +24,7 @@ def set_field(
     return f"Set the {field} of {page.path}."
 
 
-@tool(scope="content-write")
+@tool(scope="content-write", mcp="write")
 def replace_text(
     context: ToolContext, path: str, old: str, new: str, field: str = "body", all: bool = False
 ) -> str:
@@ -52,7 +52,7 @@ def replace_text(
     return f"Replaced it {'once' if found == 1 else f'{found} times'} in {page.path}."
 
 
-@tool(scope="content-write")
+@tool(scope="content-write", mcp="write")
 def create_content(
     context: ToolContext,
     path: str,
@@ -66,7 +66,7 @@ def create_content(
     return f"Created {context.content.create(path, given | (fields or {}) | given, type).path}."
 
 
-@tool(scope="content-write")
+@tool(scope="content-write", mcp="write")
 def move_content(context: ToolContext, path: str, new_path: str, redirect: bool = False) -> str:
     """Move a page, and all the pages below it, to a new path. With redirect, old addresses go on working."""
     broken = breakage(context, path, new_path, redirect)
@@ -76,7 +76,7 @@ def move_content(context: ToolContext, path: str, new_path: str, redirect: bool 
     return told + warn(context, f"Moving {path}", broken) + offer
 
 
-@tool(scope="content-write")
+@tool(scope="content-write", mcp="write")
 def delete_content(context: ToolContext, path: str) -> str:
     """Delete one page. The pages below it stay."""
     broken = breakage(context, path)

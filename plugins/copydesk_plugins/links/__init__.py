@@ -7,7 +7,7 @@ from copydesk import Tool, ToolContext, hookimpl, tool
 LINKS_AT_ONCE = 100
 
 
-@tool(scope="content-read")
+@tool(scope="content-read", mcp="read")
 def find_broken_links(context: ToolContext, path: str, skip: int = 0) -> dict[str, Any]:
     """List a page's broken links, each with the reason and perhaps the page that was meant."""
     broken = [
@@ -19,7 +19,7 @@ def find_broken_links(context: ToolContext, path: str, skip: int = 0) -> dict[st
     return _some(broken, skip)
 
 
-@tool(scope="content-read")
+@tool(scope="content-read", mcp="read")
 def find_links_to(context: ToolContext, path: str, skip: int = 0) -> dict[str, Any]:
     """List the links in other pages that lead to a page."""
     links = context.content.links_to(path)

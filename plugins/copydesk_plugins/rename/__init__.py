@@ -45,7 +45,7 @@ def _note(place: "LeftAlone") -> str:
     return f"Left alone in {place.field}, line {place.line} ({place.reason}): {place.excerpt}"
 
 
-@tool(scope="content-write")
+@tool(scope="content-write", mcp="write")
 def rename_term(context: ToolContext, path: str, old: str, new: str) -> str:
     """Rename a product or term all through a page's prose and title, leaving addresses and code alone."""
     renaming = _rename_page(context.content, path, old, new)

@@ -9,7 +9,7 @@ _WHOLE_PASSAGES = 3
 _DOCUMENTS = 5
 
 
-@tool(scope="search", aliases=["search_umbraco", "semantic_search"])
+@tool(scope="search", mcp="read", aliases=["search_umbraco", "semantic_search"])
 def search_content(context: ToolContext, query: str) -> list[dict[str, str]]:
     """Find pages by words or meaning, best first. After each fact that you use from one, write its `cite`."""
     return [
@@ -18,7 +18,7 @@ def search_content(context: ToolContext, query: str) -> list[dict[str, str]]:
     ]
 
 
-@tool(scope="search")
+@tool(scope="search", mcp="read")
 def search_knowledge(context: ToolContext, query: str) -> list[dict[str, str]]:
     """Find passages in the knowledge folders and the user's own uploads, best first. Answer from them.
     After each fact that you take from one, write its `cite`."""

@@ -26,7 +26,7 @@ SHORT_OF = {
     r"(POST|PATCH) /change-sets/.*": "viewer no-apply elsewhere",
     r"GET /(content|change-sets|links/from|links/to)/.*": "elsewhere member",
     rf"(POST|PUT|DELETE) /({KINDS}|settings|policy|versions|tokens/).*": "editor",
-    r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test|source|webhooks).*": "editor",
+    r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test|source|webhooks|mcp-servers).*": "editor",
     r"GET /connections/<key>(/models)?": "editor",
     r"GET /connections.*": "viewer",
     r"GET /content-types.*": "member",
@@ -70,6 +70,8 @@ def test_every_route_refuses_a_stranger(app):
             answer = app.test_client().open(url, method=method, headers=headers)
             if "/api/" in url:
                 assert (answer.status_code, answer.mimetype) == (401, "application/problem+json"), url
+            elif url == "/mcp":
+                assert (answer.status_code, answer.json["jsonrpc"]) == (401, "2.0")
             elif url.startswith("/v1/"):
                 assert (answer.status_code, answer.json["error"]["type"]) == (401, "authentication_error"), (
                     url
@@ -148,6 +150,8 @@ def test_a_narrowed_token_of_an_admin_reaches_only_its_routes(site, app, things,
     secret = site.core.accounts.tokens.create(site.admin, NewToken(scopes=[scope])).secret
     for method, rule in routes(app):
         route = f"{method} {re.sub('.*/api/v1', '', rule)}"
+        if rule == "/mcp" and scope in ("chat", "content"):
+            continue  # Each of its tools has a scope of its own.
         if scope == "chat" and rule.startswith("/v1/"):
             continue
         if "/api/v1" not in rule or not re.fullmatch(rf"{reaches}|GET /(me|openapi.json)", route):

@@ -9,6 +9,7 @@ from marshmallow.validate import Length
 from copydesk.agents.access import Access, Place
 from copydesk.agents.agent import AGENT
 from copydesk.describing import json_schema
+from copydesk.tools.tool import Tool
 from copydesk_web.api.definitions import listed
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
@@ -109,6 +110,11 @@ def workflows() -> list[WorkflowOffer]:
     ]
 
 
+def _every_tool() -> list[Tool]:
+    mounted = [tool for server in site().mounts.known(actor()) for tool in server.tools]
+    return [*site().registry.tools.values(), *mounted]
+
+
 @routes.on("GET", "/tools")
 @routes.gives(ToolOffer, many=True)
 def tools() -> list[ToolOffer]:
@@ -122,7 +128,7 @@ def tools() -> list[ToolOffer]:
             is_destructive=tool.destructive,
             aliases=list(tool.aliases),
         )
-        for tool in site().registry.tools.values()
+        for tool in _every_tool()
         if not tool.system
     ]
 
@@ -131,7 +137,7 @@ def tools() -> list[ToolOffer]:
 @routes.gives(ScopeOffer, many=True)
 def scopes() -> list[ScopeOffer]:
     """List the scopes of those tools."""
-    offered = [tool for tool in site().registry.tools.values() if not tool.system]
+    offered = [tool for tool in _every_tool() if not tool.system]
     return [
         ScopeOffer(id=scope, is_destructive=any(tool.destructive for tool in offered if tool.scope == scope))
         for scope in sorted({tool.scope for tool in offered})

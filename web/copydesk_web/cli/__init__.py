@@ -11,6 +11,7 @@ from copydesk_web.cli import (
     evals,
     groups,
     links,
+    mcp,
     pages,
     plugins,
     runs,
@@ -53,5 +54,6 @@ for command in (
     tokens.token,
     agents.agents,
     plugins.plugins,
+    mcp.mcp,
 ):
     main.add_command(command)

@@ -14,11 +14,10 @@ from copydesk.definitions.definition import Definition, Document
 from copydesk.errors import InvalidInput
 from copydesk_web.backoffice.definitions import choices
 from copydesk_web.backoffice.definitions.agents import places
-from copydesk_web.backoffice.definitions.agents.tools import tool_scopes
+from copydesk_web.backoffice.definitions.agents.tools import tool_label, tool_scopes
 from copydesk_web.backoffice.definitions.choices import OMITTED, workflow_named
 from copydesk_web.backoffice.definitions.look import Hints, Look, Variety
 from copydesk_web.backoffice.forms import Hint, Option
-from copydesk_web.backoffice.forms.controls import label_of
 from copydesk_web.backoffice.pages import may
 from copydesk_web.context import site
 
@@ -89,7 +88,7 @@ def _scope_hints() -> Hints:
 
 def _standard_hints() -> Hints:
     scopes = [Option(scope.id, scope.title) for scope in tool_scopes()]
-    tools = [Option(tool.id, label_of(tool.id)) for scope in tool_scopes() for tool in scope.tools]
+    tools = [Option(tool.id, tool_label(tool.id)) for scope in tool_scopes() for tool in scope.tools]
     overrides = "config.userGroupPermissions"
     return {
         "config.instructions": Hint(

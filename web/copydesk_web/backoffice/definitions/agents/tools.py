@@ -1,11 +1,13 @@
 """The site's tools by scope, for the pickers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from copydesk.mounts.names import aliases_in, is_mounted
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 from copydesk_web.backoffice.forms.controls import label_of
-from copydesk_web.context import site
+from copydesk_web.context import actor, site
 
 WRITING_SCOPE = "content-write"
 _TITLES = {"content-read": "Read content", WRITING_SCOPE: "Change content", ClientTool.scope: "General"}
@@ -19,19 +21,29 @@ _ABOUT = {
 @dataclass(frozen=True)
 class ToolScope:
     id: str
-    tools: list[Tool]
+    tools: Sequence[Tool]
+    server: str = ""
+    """The name of the MCP server that it is, if it is one."""
 
     @property
     def title(self) -> str:
-        return scope_title(self.id)
+        return self.server or scope_title(self.id)
 
     @property
     def about(self) -> str:
+        if self.server:
+            return "From an MCP server." if self.tools else "An MCP server. Test it to see its tools here."
         return _ABOUT.get(self.id, "")
 
     @property
     def writes(self) -> bool:
         return self.id == WRITING_SCOPE
+
+
+def tool_label(name: str) -> str:
+    """A mounted tool's says which server it is from."""
+    servers = aliases_in([name], ())
+    return f"{label_of(name.rpartition('__')[2])} ({servers.pop()})" if servers else label_of(name)
 
 
 def scope_title(scope: str) -> str:
@@ -42,11 +54,14 @@ def tool_scopes() -> list[ToolScope]:
     """Without the system tools, which every agent has."""
     tools = [tool for tool in site().registry.tools.values() if not tool.system]
     scopes = dict.fromkeys((*(tool.scope for tool in tools), ClientTool.scope))
-    return [ToolScope(scope, [tool for tool in tools if tool.scope == scope]) for scope in scopes]
+    ours = [ToolScope(scope, [tool for tool in tools if tool.scope == scope]) for scope in scopes]
+    return ours + [ToolScope(each.scope, each.tools, each.name) for each in site().mounts.known(actor())]
 
 
 def about_stray(name: str) -> str:
     """What to say of a tool or scope that an agent names, and the picker does not list."""
+    if is_mounted(name):
+        return "No MCP server here is known to offer it."
     wanted = name.casefold()
     meant = [
         label_of(tool.id)

@@ -11,7 +11,7 @@ from copydesk_web.backoffice.definitions.agents import places, tools
 from copydesk_web.backoffice.definitions.agents.trying import pictures
 from copydesk_web.backoffice.definitions.choices import workflow_named
 from copydesk_web.backoffice.definitions.subject import subject_at
-from copydesk_web.backoffice.forms.controls import Option, label_of
+from copydesk_web.backoffice.forms.controls import Option
 from copydesk_web.backoffice.forms.options import MAX_OPTIONS
 from copydesk_web.backoffice.pages import may, query
 from copydesk_web.backoffice.streaming import event_stream, last_event_id
@@ -22,7 +22,7 @@ pages = Blueprint("agent_pages", __name__, url_prefix="/definitions/agent")
 _FOR_TEMPLATES: dict[str, Any] = {
     "about_stray": tools.about_stray,
     "is_notice": lambda part: isinstance(part, Notice),
-    "label_of": label_of,
+    "label_of": tools.tool_label,
     "scope_sentence": places.scope_sentence,
     "scope_title": tools.scope_title,
     "tool_scopes": tools.tool_scopes,

@@ -6,7 +6,7 @@ from typing import Any
 from copydesk.definitions.definition import Kind
 from copydesk_web.backoffice.definitions.agents.look import AGENT
 from copydesk_web.backoffice.definitions.look import Look
-from copydesk_web.backoffice.definitions.looks import checks, guidance, models, site
+from copydesk_web.backoffice.definitions.looks import checks, guidance, models, mounts, site
 from copydesk_web.backoffice.forms.controls import label_of
 
 LOOKS = {
@@ -18,6 +18,7 @@ LOOKS = {
     "connection": models.CONNECTION,
     "profile": models.PROFILE,
     "settings": models.SETTINGS,
+    "mcp-server": mounts.MCP_SERVER,
     "content-type": site.CONTENT_TYPE,
     "source": site.SOURCE,
     "webhook": site.WEBHOOK,

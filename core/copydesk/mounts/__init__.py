@@ -1,0 +1,1 @@
+"""Outside MCP servers, each mounted as a scope of tools."""

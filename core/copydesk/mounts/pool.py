@@ -1,0 +1,110 @@
+"""The open connections. Each user has their own, because a server may keep state for a connection."""
+
+import asyncio
+import importlib.metadata
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from mcp.shared.exceptions import SessionNotFoundError
+
+from copydesk.errors import CopydeskError
+from copydesk.mounts.addresses import Endpoint, Program
+from copydesk.mounts.catalog import Offer
+from copydesk.mounts.connection import Connection
+
+IDLE_SECONDS = 300
+MAX_CONNECTIONS = 32
+CLOSING_SECONDS = 5
+
+
+@dataclass(eq=False)
+class _Held:
+    address: Endpoint | Program
+    connection: Connection
+    calls: int = 0
+    expiry: asyncio.TimerHandle | None = None
+
+
+class Pool:
+    """Used only on the event loop."""
+
+    def __init__(self) -> None:
+        self._version = importlib.metadata.version("copydesk")
+        self._held: dict[Hashable, _Held] = {}
+        self._open: set[Connection] = set()
+
+    async def offers(self, address: Endpoint | Program, seconds: float) -> list[Offer]:
+        connection = self._connect(address)
+        try:
+            async with asyncio.timeout(seconds):
+                return await connection.offers()
+        except TimeoutError:
+            raise CopydeskError(
+                f"It did not list its tools within {seconds:g} s. Check that it runs."
+            ) from None
+        finally:
+            connection.close()
+
+    async def call(
+        self, key: Hashable, address: Endpoint | Program, name: str, arguments: dict[str, Any], seconds: float
+    ) -> str:
+        try:
+            async with asyncio.timeout(seconds):
+                try:
+                    return await self._call(key, address, name, arguments)
+                except CopydeskError as error:
+                    if not isinstance(error.__cause__, SessionNotFoundError):
+                        raise
+                # The server has restarted, and so has not run the tool.
+                if stale := self._held.pop(key, None):
+                    stale.connection.close()
+                return await self._call(key, address, name, arguments)
+        except TimeoutError:
+            raise CopydeskError(
+                f"It did not answer within {seconds:g} s, so the call was cancelled. Its outcome is unknown.",
+                code="mcp_timeout",
+            ) from None
+
+    async def close(self) -> None:
+        for connection in self._open:
+            connection.close()
+        if self._open:
+            await asyncio.wait([each.task for each in self._open], timeout=CLOSING_SECONDS)
+
+    async def _call(
+        self, key: Hashable, address: Endpoint | Program, name: str, arguments: dict[str, Any]
+    ) -> str:
+        held = self._held.pop(key, None)
+        if held is None or held.address != address or not held.connection.is_usable:
+            self._make_room()
+            held = _Held(address, self._connect(address))
+        self._held[key] = held  # The least recently used come first.
+        held.calls += 1
+        if held.expiry:
+            held.expiry.cancel()
+        try:
+            return await held.connection.call(name, arguments)
+        finally:
+            held.calls -= 1
+            if not held.calls:
+                # One that never came up must not make the next call wait on it too.
+                seconds = IDLE_SECONDS if held.connection.is_up else 0
+                held.expiry = asyncio.get_running_loop().call_later(seconds, held.connection.close)
+
+    def _make_room(self) -> None:
+        self._held = {key: held for key, held in self._held.items() if held.connection.is_usable}
+        if len(self._held) >= MAX_CONNECTIONS:
+            idle = next((key for key, held in self._held.items() if not held.calls), None)
+            if idle is None:
+                raise CopydeskError(
+                    f"{MAX_CONNECTIONS} connections to MCP servers are busy. Try again shortly.",
+                    code="mcp_busy",
+                )
+            self._held.pop(idle).connection.close()
+
+    def _connect(self, address: Endpoint | Program) -> Connection:
+        connection = Connection(address, self._version)
+        self._open.add(connection)
+        connection.task.add_done_callback(lambda _: self._open.discard(connection))
+        return connection
