@@ -61,7 +61,8 @@ def check_references(uow: UnitOfWork, kind: Kind[Body], body: Body, owner_id: UU
     for reference in references:
         target = found.get(reference.id)
         # A personal profile on the site's connection could spend the site's money on any model.
-        owner = owner_id if "connection" in reference.kinds else None
+        # Falling back on one of the site's profiles would do the same.
+        owner = owner_id if {"connection", "profile"} & set(reference.kinds) else None
         if target is None or target.kind not in reference.kinds or target.owner_id != owner:
             whose = "You have no personal" if owner else "The site has no"
             faults[reference.path] = [f"{whose} {' or '.join(reference.kinds)} with the id {reference.id}."]

@@ -20,6 +20,8 @@ from copydesk.errors import Forbidden, InUse, InvalidInput, NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.providers.connections import Connection
+from copydesk.providers.profile_checks import check_fallbacks, require_spare
+from copydesk.providers.profiles import PROFILE, Profile
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import Listing, now
 from copydesk.vault import Vault
@@ -90,6 +92,8 @@ class Definitions:
             users = uow.definitions.referring_to(record.id, MAX_NAMED_USERS)
             if users.total:
                 raise _in_use(record, users)
+            if kind is PROFILE:
+                require_spare(uow, record)
             writing.remove(uow, actor, [record])
 
     def versions(
@@ -168,6 +172,8 @@ class Definitions:
         check_references(uow, kind, body, owner_id)
         if owner_id and isinstance(body, Connection):
             _check_personal(uow, body)
+        if isinstance(body, Profile):
+            check_fallbacks(uow, old.id if old else identity.id, body)
         stored, sealed = self._without_secrets(kind, body, old)
         record = writing.next_record(
             old,

@@ -12,6 +12,7 @@ from copydesk.definitions.callouts import absent
 from copydesk.definitions.definition import Kind, Shift
 from copydesk.definitions.plugin_settings import completed_settings, secret_keys
 from copydesk.plugins.registry import Registry
+from copydesk.providers.limits import ConnectionLimits
 from copydesk.providers.widenings import connection_widenings
 
 
@@ -20,6 +21,7 @@ class Connection:
     provider_id: Annotated[str, Length(1, 100), schemas.Fixed, schemas.Filter("providerId")]
     settings: Annotated[dict[str, Any], "As the provider defines them."] = field(default_factory=dict)
     is_active: bool = True
+    limits: Annotated[ConnectionLimits | None, "Shared by all the runs of a process."] = None
 
 
 def _refine(connection: Connection, registry: Registry) -> Connection:
@@ -49,6 +51,7 @@ CONNECTION = Kind(
     secrets_bound_to="endpoint",
     admins_only=True,
     can_be_personal=True,
+    own_keys=("limits",),
     lacks=lambda connection, registry: absent("provider", [connection.provider_id], registry.providers),
     widenings=_widenings,
 )

@@ -104,5 +104,12 @@ def chat_profile(uow: UnitOfWork, profile_id: UUID | None) -> Definition[Profile
     return PROFILE.definition(get_record(uow, PROFILE, profile_id)) if profile_id else None
 
 
+def fallbacks_of(uow: UnitOfWork, profile: Definition[Profile]) -> list[Definition[Profile]]:
+    """Only those that it lists itself. Theirs are not followed."""
+    return [
+        PROFILE.definition(get_record(uow, PROFILE, each)) for each in profile.body.chat.fallback_profile_ids
+    ]
+
+
 def _unavailable(message: str) -> ModelError:
     return ModelError(message, code="unavailable")

@@ -44,10 +44,21 @@ class ChatSettings:
     tool_calling: Annotated[
         bool | None, "False offers tools through a reply schema. Null asks the provider."
     ] = None
+    tool_commands: Annotated[bool, "Offers tools as text commands, for a model that is poor at JSON."] = False
+    fallback_profile_ids: Annotated[
+        list[UUID], Length(max=5), RefersTo("profile"), "Tried in order when its model cannot answer."
+    ] = field(default_factory=list)
+    open_to: Annotated[
+        Literal["admins", "editors", "everyone"], "Who may choose it for a run, or as their default."
+    ] = "admins"
     timeout_seconds: Annotated[float, Range(0.1, 86_400), "The most that one call may take."] = 600
     anonymise: Annotated[
         Anonymisation | None, Restricts, "Hides names and identifiers from the model. Null is off."
     ] = None
+
+    def __post_init__(self) -> None:
+        if self.tool_commands and self.tool_calling:
+            raise ValidationError("Choose this or toolCalling, not both.", "toolCommands")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +118,9 @@ PROFILE = Kind(
         "price",
         "settings.contextWindow",
         "settings.toolCalling",
+        "settings.toolCommands",
+        "settings.fallbackProfileIds",
+        "settings.openTo",
         "settings.timeoutSeconds",
         "settings.anonymise",
     ),

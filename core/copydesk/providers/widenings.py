@@ -1,5 +1,6 @@
 """The ways in which a change sends what agents read elsewhere, or guards it less."""
 
+import math
 import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _SOUNDS_LIKE_AN_ADDRESS = re.compile(r"(endpoint|url|uri|host)\Z", re.IGNORECASE)
 _MAY_HOLD_A_KEY = re.compile(r"[^/?#]*@|[?#].*", re.DOTALL)  # A URL's user, and its query.
+_AUDIENCES = ("admins", "editors", "everyone")
 _DEFAULTS = {
     "default_chat_profile_id": "default chat",
     "default_embedding_profile_id": "default embedding",
@@ -28,6 +30,9 @@ def connection_widenings(shift: Shift["Connection"], secrets: Collection[str]) -
     old, new = shift.old, shift.new
     if old and new.is_active and not old.is_active:
         yield "It is switched on."
+    for name, most in vars(old.limits).items() if old and old.limits else ():
+        if most and (getattr(new.limits, name, None) or math.inf) > most:
+            yield f"Its limit of {most:,} {name.replace('_', ' ')} is raised or removed."
     before = old.settings if old else {}
     for key in sorted(secrets) if old else ():
         if is_reference(now := new.settings.get(key)) and now != before.get(key):
@@ -46,8 +51,13 @@ def connection_widenings(shift: Shift["Connection"], secrets: Collection[str]) -
 
 def profile_widenings(shift: Shift["Profile"]) -> Iterator[str]:
     old, new, alias = shift.old, shift.new, shift.alias
+    if _AUDIENCES.index(new.chat.open_to) > _AUDIENCES.index(old.chat.open_to if old else "admins"):
+        yield f"It is opened to {new.chat.open_to}, to use with any agent."
     if old is None:
         return
+    for fallback_id in new.chat.fallback_profile_ids:
+        if fallback_id not in old.chat.fallback_profile_ids:
+            yield f"It falls back on the profile {alias(fallback_id)!r}."
     if new.connection_id != old.connection_id:
         yield f"It uses the connection {alias(new.connection_id)!r} instead of {alias(old.connection_id)!r}."
     if new.model.model_id.casefold() != old.model.model_id.casefold():

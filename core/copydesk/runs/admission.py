@@ -1,10 +1,11 @@
 """Turning a request into a run, if the actor may make it."""
 
+import contextlib
 import dataclasses
 import re
 import textwrap
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
@@ -17,7 +18,7 @@ from copydesk.content.selectors import Selection
 from copydesk.definitions.definition import Definition
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.plugins.registry import Registry
-from copydesk.runs.equipment import wanted_profile
+from copydesk.providers.choosing import preferred_profile, wanted_profile
 from copydesk.runs.plan import make_plan
 from copydesk.runs.run import Feature, Run, RunRequest
 from copydesk.storage import UnitOfWork
@@ -48,7 +49,7 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
     """The run, not yet saved."""
     actor.require(Right.RUN)
     space = request.space or ("private" if actor.is_member else "site")
-    profile = request.profile and wanted_profile(uow, actor, request.profile).id
+    profile = _profile_id(uow, actor, subject, request, registry)
     request = dataclasses.replace(
         request, agent=subject.feature.alias, space=space, profile=str(profile) if profile else None
     )
@@ -72,6 +73,21 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
         roots=tuple(sorted(reach.roots)) if reach.space == SITE else (),
         created_at=now(),
     )
+
+
+def _profile_id(
+    uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, registry: Registry
+) -> UUID | None:
+    """The user's default is settled now, so that changing it does not move a run that is under way."""
+    if request.profile:
+        return wanted_profile(uow, actor, request.profile, subject.agent).id
+    # An eval must give the same result whoever runs it, and the classifier is the site's affair.
+    if subject.agent.profile_id or subject.feature.type not in (AGENT.name, "prompt"):
+        return None
+    if preferred := preferred_profile(uow, actor.user):
+        with contextlib.suppress(CopydeskError):  # `admit` deals with it.
+            return preferred.id if make_plan(subject.agent, request, registry).uses_model else None
+    return None
 
 
 def _title(name: str, request: RunRequest) -> str:

@@ -63,8 +63,9 @@ def test_personal_and_shared_definitions_never_use_each_other(site, ed, model_se
         profile(site, site.admin, own)
     with pytest.raises(InvalidInput, match="site has no profile"):
         site.change("agent", "assistant", profileId=profile(site, site.admin, own, personal=True))
+    profile(site, site.admin, shared, "dear")
     with pytest.raises(Forbidden, match="Only admins choose"):
-        site.start("assistant", "Hi", ed, profile="default")
+        site.start("assistant", "Hi", ed, profile="dear")
     with pytest.raises(InvalidInput, match="Only connections and profiles"):
         site.define("agent", "mine", ed, personal=True)
 
