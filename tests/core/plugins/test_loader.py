@@ -26,7 +26,7 @@ def test_built_ins_come_through_entry_points(tmp_path):
     assert registry.problems == []
     assert {"set_field", "rename_term"} <= registry.tools.keys()
     assert (registry.providers.keys(), registry.databases.keys()) == (
-        {"openai", "embedded"},
+        {"anthropic", "azure-openai", "gemini", "google", "microsoft-foundry", "openai", "embedded"},
         {"sqlite", "postgres"},
     )
 
