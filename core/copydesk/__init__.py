@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from copydesk.agents.output import parse_output
     from copydesk.agents.surfaces import Surface
+    from copydesk.anonymising.name_model import NameModel
     from copydesk.cancellation import Cancellation, Cancelled
     from copydesk.changesets.draft import Draft
     from copydesk.content.formats import FileFormat
@@ -89,6 +90,7 @@ __all__ = [
     "ModelCall",
     "ModelError",
     "ModelSetup",
+    "NameModel",
     "Neighbour",
     "NotFound",
     "OpenAIReplyReader",
@@ -130,6 +132,7 @@ __all__ = [
 _HOMES = {
     "agents.output": "parse_output",
     "agents.surfaces": "Surface",
+    "anonymising.name_model": "NameModel",
     "cancellation": "Cancellation Cancelled",
     "changesets.draft": "Draft",
     "content.formats": "FileFormat",

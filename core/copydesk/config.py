@@ -28,6 +28,8 @@ class Config:
     embeddings: str = ""
     """`off` leaves keyword search only."""
     reranker: str = ""
+    name_model: str = ""
+    """What finds the names that anonymisation hides."""
     search_url: str = ""
     """Where vectors are kept. Empty means in the database."""
     search_key: str = field(default="", repr=False)

@@ -63,7 +63,7 @@ _DIALLED = rf"(?:[-./{_BLANK}\u2011\u2013()]{{0,3}}\d){{5,16}}(?: ?(?:x|ext\.?) 
 _IS = r"""["'*]{0,2}(?: is| ist| lautet| est)?"""
 _NUMBER = rf"(?:[ _-]?(?:number|nummer|no|nr|id)\b\.?)?{_IS}[\s:#=\"'*]{{1,6}}"
 _PASSWORD = "pass(?:word|wort|phrase|code|wd)|pwd|kennwort|mot de passe|contraseña"
-_VALUE = r"""([^\s"'`<>]{0,500}[^\s"'`<>.,;)])"""
+_VALUE = r"""((?:[^\s"'`<>]|["'`<>](?=\w)){0,500}[^\s"'`<>.,;)])"""
 _PHONE_LABELS = (
     "(?:tele|cell)?phone|tel|telefon|téléphone|teléfono|mobile?|cell|handy|fax|whatsapp"
     "|(?:call|text|reach|ring)(?: me| us| him| her)?(?: at| on)?"
@@ -83,7 +83,9 @@ _SHAPES = [
         rf"(?<![{_LETTER}])[{_LETTER}][{_LETTER}._%+'-]{{0,63}}+@"
         rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}(?!(?:png|jpe?g|webp|gif|svg)\b)[A-Za-z]{{2,24}}",
     ),
-    Shape("SECRET", rf"(?<![A-Za-z0-9_.-])(?:{_KEY_STARTS})[A-Za-z0-9_.-]{{15,500}}[A-Za-z0-9_-]", _is_no_word),
+    Shape(
+        "SECRET", rf"(?<![A-Za-z0-9_.-])(?:{_KEY_STARTS})[A-Za-z0-9_.-]{{15,500}}[A-Za-z0-9_-]", _is_no_word
+    ),
     Shape("SECRET", rf"{_START}A[KS]IA[A-Z0-9]{{16}}{_END}"),
     Shape("SECRET", r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),
     Shape("SECRET", r"\b(?:Bearer|Basic) ([\w.~+/-]{16,}+=*+)", _is_no_word),
@@ -117,7 +119,8 @@ _SHAPES = [
     Shape("ID", rf"{_START}(?:[0-9A-Fa-f]{{2}}:){{5}}[0-9A-Fa-f]{{2}}(?![\w:])"),  # A network card's
     Shape(
         "ID",
-        rf"{_START}(?i:(?:{_ID_LABELS}){_NUMBER})([A-Z0-9]{{1,20}}+(?:(?:[-./]| (?=\d))[A-Z0-9]{{1,20}}+){{0,5}}){_END}",
+        rf"{_START}(?i:(?:{_ID_LABELS}){_NUMBER})"
+        rf"([A-Z0-9]{{1,20}}+(?:(?:[-./]| (?=\d))[A-Z0-9]{{1,20}}+){{0,5}}){_END}",
         lambda text: len(_digits(text)) >= 5 and not _DATE.match(text),
     ),
     Shape("IP", rf"{_START}(?<!\d\.)\d{{1,3}}(?:\.\d{{1,3}}){{3}}{_END}(?!\.\d)", _is_address),
@@ -126,31 +129,37 @@ _SHAPES = [
     Shape("PHONE", rf"{_NUMBER_START}(?<!\d[ :])\(?0\d{_DIALLED}{_NUMBER_END}(?!:\d)", _is_phone(9)),
     Shape(
         "PHONE",
-        rf"{_NUMBER_START}(?:1[-. ])?(?:\(\d{{3}}\) ?|\d{{3}}[-./ ])\d{{3}}[-. ]\d{{4}}(?:x\d{{1,5}})?{_NUMBER_END}",
+        rf"{_NUMBER_START}(?:1[-. ])?(?:\(\d{{3}}\) ?|\d{{3}}[-./ ])\d{{3}}[-. ]\d{{4}}"
+        rf"(?:x\d{{1,5}})?{_NUMBER_END}",
     ),
     Shape("PHONE", rf"(?i){_START}(?:{_PHONE_LABELS})\.?{_NUMBER}(\(?\d{_DIALLED}){_END}", _is_phone(7)),
 ]
 _COMPILED = [(shape, re.compile(shape.pattern)) for shape in _SHAPES]
 
+_COUNTRY_CODES = (
+    "ad ae al at az ba be bg bh bi br by ch cr cy cz de dj dk do ee eg es fi fk fo fr gb ge gi gl gr gt "
+    "hn hr hu ie il iq is it jo kw kz lb lc li lt lu lv ly mc md me mk mn mr mt mu ni nl no om pk pl ps "
+    "pt qa ro rs ru sa sc sd se si sk sm so st sv tl tn tr ua va vg xk ye "
+)
+_IBAN_COUNTRIES = frozenset(_COUNTRY_CODES.split())
 # These run on into the next word or number, so the longest beginning that passes the check is taken.
 _GROUPED: list[tuple[Kind, re.Pattern[str], Callable[[str], bool]]] = [
     (
         "IBAN",
-        re.compile(rf"{_START}(?=([A-Za-z]{{2}}[0-9]{{2}}(?:[-{_BLANK}]?[A-Za-z0-9]{{4}}){{2,7}}"
-        rf"(?:[-{_BLANK}]?[A-Za-z0-9]{{1,3}})?){_END})"),
+        re.compile(
+            rf"{_START}(?=([A-Za-z]{{2}}[0-9]{{2}}(?:[-{_BLANK}]?[A-Za-z0-9]{{4}}){{2,7}}"
+            rf"(?:[-{_BLANK}]?[A-Za-z0-9]{{1,3}})?){_END})"
+        ),
         lambda text: len(_digits(text)) >= 10 and text[:2].lower() in _IBAN_COUNTRIES and _is_iban(text),
     ),
     (
         "CARD",
-        re.compile(rf"{_START}(?=((?:2[2-7]|[3-6]\d)\d\d(?:[-{_BLANK}]\d{{4,6}}){{2}}(?:[-{_BLANK}]\d{{1,4}}){{0,2}}){_END})"),
+        re.compile(
+            rf"{_START}(?=((?:2[2-7]|[3-6]\d)\d\d(?:[-{_BLANK}]\d{{4,6}}){{2}}(?:[-{_BLANK}]\d{{1,4}}){{0,2}}){_END})"
+        ),
         _is_card,
     ),
 ]
-_IBAN_COUNTRIES = frozenset(
-    "ad ae al at az ba be bg bh bi br by ch cr cy cz de dj dk do ee eg es fi fk fo fr gb ge gi gl gr gt hn hr"
-    " hu ie il iq is it jo kw kz lb lc li lt lu lv ly mc md me mk mn mr mt mu ni nl no om pk pl ps pt qa ro rs"
-    " ru sa sc sd se si sk sm so st sv tl tn tr ua va vg xk ye".split()
-)
 _GROUP = re.compile(r"\w+")
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!-))*+)")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{4,}")

@@ -26,7 +26,12 @@ Veils = Callable[[ModelCall], Veil]
 
 class AnonymisedModel(ChatModel):
     def __init__(
-        self, model: ChatModel, prepare_veils: Callable[[ModelCall], Veils], window: int | None, *, images: bool
+        self,
+        model: ChatModel,
+        prepare_veils: Callable[[ModelCall], Veils],
+        window: int | None,
+        *,
+        images: bool,
     ) -> None:
         self._model = model
         self._prepare_veils = prepare_veils

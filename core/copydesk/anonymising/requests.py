@@ -37,7 +37,9 @@ def restored_reply(reply: Message, placeholders: Placeholders, *, is_json: bool)
         text=restore(reply.text, in_json=is_json),
         reasoning=restore(reply.reasoning),
         tool_calls=tuple(
-            dataclasses.replace(call, name=restore(call.name), arguments=restore(call.arguments, in_json=True))
+            dataclasses.replace(
+                call, name=restore(call.name), arguments=restore(call.arguments, in_json=True)
+            )
             for call in reply.tool_calls
         ),
     )

@@ -69,7 +69,9 @@ class Veil:
             place = reading.written_at
             spans += [Span(place(start), place(end), kind) for start, end, kind in self._spans(reading.text)]
         whole = _merged(_with_digits(text, span) for span in _merged(spans))
-        return _replaced(text, whole, lambda span: self.placeholders.issue(span.kind, text[span[0] : span[1]]))
+        return _replaced(
+            text, whole, lambda span: self.placeholders.issue(span.kind, text[span[0] : span[1]])
+        )
 
     def hide_data(self, text: str) -> str:
         """In JSON, a value is what its string means, so that it can be escaped again wherever it goes."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from copydesk.anonymising.name_model import NameModel
 from copydesk.providers.chat import ChatReply, ChatRequest, ModelCall, estimate_tokens
 from copydesk.providers.embedding import EmbeddingModel, LangChainEmbeddings, RankingModel
 
@@ -76,3 +77,5 @@ class Provider(Generic[Settings]):
     """Makes the model of an Embedding profile."""
     rank: Callable[[ModelSetup[Settings]], RankingModel] | None = None
     """Makes the model that the setting `reranker` names."""
+    find_names: Callable[[ModelSetup[Settings]], NameModel] | None = None
+    """Makes the model that the setting `name_model` names."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from copydesk import EmbeddingModel, ModelSetup, Provider, RankingModel, hookimpl
+from copydesk import EmbeddingModel, ModelSetup, NameModel, Provider, RankingModel, hookimpl
 from copydesk_plugins.embedded.model import EmbeddedModel, Settings
 
 
@@ -17,6 +17,7 @@ def register_providers() -> list[Provider[Settings]]:
             list_models=lambda setup: _list_models(setup.cache),
             embed=_embed,
             rank=_rank,
+            find_names=_find_names,
         )
     ]
 
@@ -31,6 +32,12 @@ def _rank(setup: ModelSetup[Settings]) -> RankingModel:
     from copydesk_plugins.embedded.encoder import EmbeddedRanking
 
     return EmbeddedRanking(setup)
+
+
+def _find_names(setup: ModelSetup[Settings]) -> NameModel:
+    from copydesk_plugins.embedded.encoder import EmbeddedNames
+
+    return EmbeddedNames(setup)
 
 
 def _list_models(cache: Path) -> list[str]:

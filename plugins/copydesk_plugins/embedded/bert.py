@@ -1,5 +1,6 @@
-"""BERT in numpy, for the models that are published as safetensors alone."""
+"""BERT and DistilBERT in numpy, for the models that are published as safetensors alone."""
 
+import functools
 import math
 from pathlib import Path
 
@@ -11,10 +12,34 @@ from copydesk_plugins.embedded.safetensors import tensors_in
 
 Values = NDArray[np.float32]
 
+_DISTILLED_SETTINGS = {
+    "num_hidden_layers": "n_layers",
+    "num_attention_heads": "n_heads",
+    "hidden_act": "activation",
+}
+_DISTILLED_WEIGHTS = (
+    ("distilbert.", ""),
+    ("transformer.", "encoder."),
+    ("q_lin", "self.query"),
+    ("k_lin", "self.key"),
+    ("v_lin", "self.value"),
+    ("out_lin", "output.dense"),
+    ("sa_layer_norm", "attention.output.LayerNorm"),
+    ("ffn.lin1", "intermediate.dense"),
+    ("ffn.lin2", "output.dense"),
+    ("output_layer_norm", "output.LayerNorm"),
+)
+
 
 class Bert:
     def __init__(self, file: Path) -> None:
         config = read_json(file.parent, "config.json")
+        self._tags_tokens = any(
+            each.endswith("ForTokenClassification") for each in config.get("architectures", ())
+        )
+        if self._tags_tokens and config.get("model_type") == "distilbert":
+            config |= {ours: config[theirs] for ours, theirs in _DISTILLED_SETTINGS.items()}
+            config["model_type"] = "bert"
         kind = [config.get(key) for key in ("model_type", "hidden_act", "position_embedding_type")]
         if kind not in (["bert", "gelu", "absolute"], ["bert", "gelu", None]):
             raise ValueError("it has no ONNX file, and only plain BERT models are read from safetensors")
@@ -22,24 +47,27 @@ class Bert:
         self._heads: int = config["num_attention_heads"]
         self._epsilon: float = config.get("layer_norm_eps", 1e-12)
         self._weights = {
-            tensor.name.removeprefix("bert."): np.concatenate(list(tensor.rows()))
+            _as_in_bert(tensor.name): np.concatenate(list(tensor.rows()))
             for tensor in tensors_in(file, ignoring="position_ids")
         }
 
     def __call__(self, ids: list[int], type_ids: list[int]) -> Values:
-        """A vector for each token or, from a classifier, its logits."""
+        """A vector for each token or, from a classifier, its logits: a tagger's are for each token."""
         weights = self._weights
+        types = weights.get("embeddings.token_type_embeddings.weight")
         states = self._normalized(
             "embeddings",
             weights["embeddings.word_embeddings.weight"][ids]
             + weights["embeddings.position_embeddings.weight"][: len(ids)]
-            + weights["embeddings.token_type_embeddings.weight"][type_ids],
+            + (0 if types is None else types[type_ids]),
         )
         for number in range(self._layers):
             layer = f"encoder.layer.{number}"
             states = self._added(f"{layer}.attention.output", states, self._attention(layer, states))
             widened = _gelu(self._dense(f"{layer}.intermediate.dense", states))
             states = self._added(f"{layer}.output", states, widened)
+        if self._tags_tokens:
+            return self._dense("classifier", states)
         if "classifier.weight" in weights:
             return self._dense("classifier", np.tanh(self._dense("pooler.dense", states[:1]))).ravel()
         return states
@@ -68,6 +96,12 @@ class Bert:
         scaled: Values = centred / np.sqrt(np.square(centred).mean(-1, keepdims=True) + self._epsilon)
         weight, bias = self._weights[f"{name}.LayerNorm.weight"], self._weights[f"{name}.LayerNorm.bias"]
         return np.asarray(scaled * weight + bias)
+
+
+def _as_in_bert(name: str) -> str:
+    return functools.reduce(lambda name, pair: name.replace(*pair), _DISTILLED_WEIGHTS, name).removeprefix(
+        "bert."
+    )
 
 
 def _gelu(x: Values) -> Values:

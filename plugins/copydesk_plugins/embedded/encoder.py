@@ -1,4 +1,4 @@
-"""The models of search. Each runs in a child process, which takes its memory with it when it is idle."""
+"""The models of search and of names. Each runs in a child process, which frees its memory when idle."""
 
 import contextlib
 import os
@@ -11,8 +11,22 @@ from typing import Any
 
 import orjson
 
-from copydesk import EmbeddingModel, EmbeddingReply, ModelCall, ModelError, ModelSetup, RankingModel
-from copydesk_plugins.embedded.encoder_files import DEFAULT_EMBEDDER, DEFAULT_RERANKER, folder_of, manner_of
+from copydesk import (
+    EmbeddingModel,
+    EmbeddingReply,
+    ModelCall,
+    ModelError,
+    ModelSetup,
+    NameModel,
+    RankingModel,
+)
+from copydesk_plugins.embedded.encoder_files import (
+    DEFAULT_EMBEDDER,
+    DEFAULT_NAME_MODEL,
+    DEFAULT_RERANKER,
+    folder_of,
+    manner_of,
+)
 from copydesk_plugins.embedded.model import Settings, default_threads
 
 QUERY_IDLE_SECONDS = 300
@@ -138,6 +152,24 @@ class EmbeddedRanking(RankingModel):
 
     def score(self, query: str, passages: Sequence[str], call: ModelCall) -> list[float]:
         return list(self._child.ask(call, "score", query, list(passages)))
+
+    def close(self) -> None:
+        self._child.stop()
+
+
+class EmbeddedNames(NameModel):
+    def __init__(self, setup: ModelSetup[Settings]) -> None:
+        name = DEFAULT_NAME_MODEL if setup.model_id == "default" else setup.model_id
+        self._child = Child(name, setup, setup.settings.threads or default_threads(), QUERY_IDLE_SECONDS)
+        self._has_loaded = False
+
+    def prepare(self, call: ModelCall) -> None:
+        if not self._has_loaded:
+            self.find([], call)
+            self._has_loaded = True
+
+    def find(self, passages: Sequence[str], call: ModelCall) -> list[list[str]]:
+        return list(self._child.ask(call, "names", list(passages)))
 
     def close(self) -> None:
         self._child.stop()

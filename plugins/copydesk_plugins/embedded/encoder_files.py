@@ -10,6 +10,7 @@ from copydesk import ModelError
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+DEFAULT_NAME_MODEL = "dslim/distilbert-NER"
 WEIGHTS = ("onnx/model.onnx", "model.onnx", "model.safetensors")
 """In the order of preference."""
 DESCRIPTIONS = (

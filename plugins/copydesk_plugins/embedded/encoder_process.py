@@ -1,8 +1,9 @@
-"""A process that holds one sentence model or cross-encoder, until its standard input closes.
+"""A process that holds one sentence model, cross-encoder or name tagger, until its standard input closes.
 
 It reads its settings and then its requests as lines of JSON, and answers each request with one.
 """
 
+import functools
 import math
 import os
 import sys
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 
 from copydesk import ModelCall, ModelError
 from copydesk_plugins.embedded.encoder_files import WEIGHTS, folder_of, manner_of, read_json
+from copydesk_plugins.embedded.names import NameTagger
 from copydesk_plugins.embedded.weights import made_once
 
 Network = Callable[[list[int], list[int]], NDArray[np.float32]]
@@ -29,6 +31,7 @@ class Encoder:
         weights = next((folder / file for file in WEIGHTS if (folder / file).is_file()), None)
         if weights is None or not (folder / "tokenizer.json").is_file():
             raise ValueError(f"it needs tokenizer.json and one of {', '.join(WEIGHTS)}")
+        self._folder = folder
         self._manner = manner_of(name, folder)
         self._has_head = any(m["type"].endswith(".Dense") for m in read_json(folder, "modules.json"))
         self._tokenizer = tokenizers.Tokenizer.from_file(folder / "tokenizer.json").compile()
@@ -47,6 +50,14 @@ class Encoder:
         if any(output.size != 1 for output in outputs):
             raise ValueError("it is not a cross-encoder")
         return [0.5 + math.tanh(output.item() / 2) / 2 for output in outputs]
+
+    def names(self, passages: list[str]) -> list[list[str]]:
+        return list(map(self._tagger.names, passages))
+
+    @functools.cached_property
+    def _tagger(self) -> NameTagger:
+        config = read_json(self._folder, "config.json")
+        return NameTagger(config, self._tokenizer, lambda ids: self._network(ids, [0] * len(ids)))
 
     def _run(self, text: str | tuple[str, str]) -> NDArray[np.float32]:
         cut = tokenizers.Truncation(self._manner.window)

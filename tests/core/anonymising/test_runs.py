@@ -1,0 +1,233 @@
+import json
+import re
+
+import pytest
+
+from copydesk import ChatRequest, Image, Message, ModelCall, ToolCall, ToolSpec, estimate_tokens
+from copydesk.anonymising.settings import Anonymisation, loosened, strictest
+from copydesk.errors import InvalidInput
+from copydesk.providers.link import Models
+from copydesk.providers.window import spelled_out
+from copydesk.testing import call
+
+BODY = "Ask Renée O'Neil (\"the boss\") at renee@example.org.\nO'Neil answers on Mondays."
+ASKED = "Maria Schmidt wrote from maria@example.org"
+
+
+def assert_nothing_reached(site):
+    assert site.model.requests
+    assert not re.search("(?i)maria|schmidt|ren[eé]e|neil|example.org", repr(site.model.requests))
+
+
+def echo(request):
+    return request.messages[-1].text
+
+
+def warnings(site, run):
+    return [event.data["message"] for event in site.events(run) if event.type == "warning"]
+
+
+def linked(site):
+    core = site.core
+    models = Models(core.database, core.registry, core.vault, core.config.cache, core.anonymiser)
+    return models.link(None).prepared(ModelCall())
+
+
+def another_profile(site, alias="other", **fields):
+    default = site.change("profile", "default").document()
+    return site.define(
+        "profile", alias, **{key: default[key] for key in ("capability", "connectionId", "model")} | fields
+    )
+
+
+def test_it_is_off_unless_asked_for(open_site, names):
+    with open_site() as site:
+        site.model.respond(echo)
+        site.run("assistant", ASKED)
+        assert echo(site.model.requests[0]) == ASKED
+        assert not names.read
+
+
+def test_the_model_sees_placeholders_and_the_user_sees_names(site):
+    site.model.respond(echo)
+    run = site.run("assistant", ASKED)
+    assert_nothing_reached(site)
+    assert run["output"] == ASKED
+    assert "".join(event.data["text"] for event in site.events(run) if event.type == "text") == ASKED
+    assert site.audited("model")[0].details["anonymised"] == {"name": 2, "email": 1}
+
+
+def test_every_part_of_a_request_is_hidden(site):
+    schema = {"type": "object", "properties": {"Schmidt": {"enum": ["Maria"], "default": {"type": "Maria"}}}}
+    past = ToolCall("1", "ask_maria_schmidt", json.dumps({"who": "Renée O'Neil"}), {"thought": "Of Schmidt"})
+    request = ChatRequest(
+        messages=[
+            Message("system", "You work for Schmidt."),
+            Message("assistant", "Schmidt's turn", tool_calls=(past,), reasoning="O'Neil may know"),
+            Message("tool", json.dumps({"Renée": "line\nSchmidt"}), tool_call_id="1"),
+            Message("user", "And now?"),
+        ],
+        tools=[ToolSpec("ask_maria_schmidt", "Asks Maria Schmidt.", schema)],
+        schema=schema,
+        stop=["Maria:"],
+    )
+    site.model.respond(lambda sent: ToolCall("2", sent.tools[0].name, json.dumps(sent.schema)))
+    [made] = linked(site).chat(request, ModelCall()).message.tool_calls
+    assert_nothing_reached(site)
+    assert (made.name, json.loads(made.arguments)) == ("ask_maria_schmidt", schema)
+
+
+@pytest.mark.parametrize("calls_tools", [True, False])
+def test_an_edit_matches_and_stages_the_real_text(site, calls_tools):
+    site.model.calls_tools = calls_tools
+    site.add_page("/team", title="Team", body=BODY)
+
+    def edit(request):
+        if len(site.model.requests) == 1:
+            return call("get_page", path="/team")
+        if len(site.model.requests) == 2:
+            old = re.search(r"NAME_\d+ answers on Mondays", request.messages[-1].text)[0]
+            new = old.replace("Mondays", "Fridays").lower()
+            return call("replace_text", path="/team", field="body", old=old, new=new)
+        return "Done."
+
+    def through_a_schema(request):
+        made = edit(request)
+        if isinstance(made, str):
+            return json.dumps({"tool": "final_answer", "arguments": {"answer": made}})
+        return json.dumps({"tool": made.name, "arguments": json.loads(made.arguments)})
+
+    site.model.respond(edit if calls_tools else through_a_schema)
+    site.apply(site.run("assistant", "Move it to Fridays"))
+    assert site.page("/team").fields["body"] == BODY.replace("Mondays", "fridays")
+    assert_nothing_reached(site)
+
+
+def test_a_structured_reply_is_restored_as_json(site):
+    term = 'Plan "B\\2'
+    site.change("profile", "default", settings={"anonymise": {"alwaysHide": [term]}})
+    site.add_agent("filer", outputSchema={"type": "object"})
+    site.model.respond(lambda request: json.dumps({"about": echo(request)}))
+    assert site.run("filer", term)["output"] == {"about": term}
+    assert re.fullmatch(r"TERM_\d{6}", echo(site.model.requests[0]))
+
+
+def test_an_invented_placeholder_is_reported_and_never_staged(site):
+    site.add_page("/team", title="Team")
+    site.model.script(call("set_field", path="/team", field="title", value="By Name_123456"), "Sorry.")
+    run = site.run("assistant", ASKED)
+    assert run["changeSetId"] is None
+    assert "stands for nothing" in echo(site.model.requests[1])
+    assert "made up NAME_123456" in warnings(site, run)[0]
+
+
+def test_a_workflow_cannot_stage_an_invented_placeholder_either(site):
+    def retitle(step):
+        step.content.set_field("/team", "title", step.model.chat([Message("user", ASKED)]).text)
+
+    site.add_page("/team", title="Team")
+    site.add_workflow(lambda flow: flow.step("title", retitle))
+    site.model.script("By NAME_1")
+    run = site.run("flow")
+    assert (run["status"], run["changeSetId"]) == ("failed", None)
+    assert "NAME_1" in run["error"]["message"]
+
+
+def test_placeholders_outlast_a_restart_and_differ_between_sites(open_site):
+    seen = []
+    for home in ("one", "one", "two"):
+        with open_site(home) as site:
+            site.change("profile", "default", settings={"anonymise": {}})
+            site.model.script("Noted.")
+            site.run("assistant", ASKED)
+            seen.append(echo(site.model.requests[0]))
+    assert seen[0] == seen[1] != seen[2]
+
+
+def test_a_passage_is_read_once(site, names):
+    site.model.respond(echo)
+    site.run("assistant", ASKED)
+    read = len(names.read)
+    site.run("assistant", ASKED)
+    assert len(names.read) == read
+
+
+def test_nothing_is_sent_if_names_cannot_be_looked_for(site, names):
+    names.fault = "The weights are missing."
+    run = site.run("assistant", ASKED)
+    assert re.match("Nothing was sent.*weights are missing.*findNames", run["error"]["message"])
+    assert not site.model.requests
+
+
+@pytest.mark.parametrize("own", [None, {"neverHide": ["Maria Schmidt"], "findNames": "rules"}])
+def test_choosing_another_profile_shows_no_more(site, own):
+    another_profile(site, settings={"anonymise": own})
+    site.model.respond(echo)
+    assert site.run("assistant", ASKED, profile="other")["output"] == ASKED
+    assert_nothing_reached(site)
+
+
+def test_the_policy_turns_it_on_for_every_profile(site):
+    site.change("profile", "default", settings=None)
+    site.set_policy(anonymise={})
+    site.model.respond(echo)
+    site.run("assistant", ASKED)
+    assert_nothing_reached(site)
+
+
+def test_a_guardrails_judge_on_another_profile_inherits_it(site):
+    config = {"profileId": another_profile(site), "evaluationCriteria": "Is it rude?"}
+    rule = {
+        "name": "r",
+        "evaluatorId": "llm-judge",
+        "phase": "PreGenerate",
+        "action": "Warn",
+        "config": config,
+    }
+    site.change("agent", "assistant", guardrailIds=[site.define("guardrail", "polite", rules=[rule])])
+    site.model.respond(lambda request: '{"safetyScore": 1, "reason": "Fine."}')
+    site.run("assistant", ASKED)
+    assert [entry.action for entry in site.audited("model")] == ["model.judge", "model.chat"]
+    assert_nothing_reached(site)
+
+
+@pytest.mark.parametrize("sends", [False, True])
+def test_images_are_left_out_unless_allowed(site, sends):
+    site.change("profile", "default", settings={"anonymise": {"sendImages": sends}})
+    site.model.script("A cat.")
+    model, asking = linked(site), Message("user", "What is it?", images=(Image("data:image/png;base64,AA"),))
+    model.chat(ChatRequest(messages=[asking]), ModelCall())
+    assert model.sees_images == bool(site.model.requests[0].messages[-1].images) == sends
+
+
+def test_the_window_holds_the_request_as_it_is_sent(site):
+    site.change("profile", "default", settings={"anonymise": {}, "contextWindow": 800})
+    site.model.script("Noted.")
+    model, said = linked(site), []
+    assert model.count_tokens("a@b.io " * 100) > estimate_tokens("a@b.io " * 100)
+    history = [Message("user", "Maria " * 30)] * 8
+    model.chat(ChatRequest(messages=[*history, Message("user", ASKED)]), ModelCall(warn=said.append))
+    assert sum(estimate_tokens(spelled_out(each)) for each in site.model.requests[0].messages) <= 600
+    assert "saw only part" in said[0]
+
+
+def test_the_strictest_wishes_hold():
+    one = Anonymisation(always_hide=["a"], never_hide=["X", "y"], find_names="rules", send_images=True)
+    other = Anonymisation(always_hide=["b"], never_hide=["x"])
+    assert strictest([one, None, other]) == Anonymisation(always_hide=["a", "b"], never_hide=["X"])
+
+
+def test_each_way_of_hiding_less_is_a_widening():
+    strict = Anonymisation(always_hide=["Falcon"])
+    lax = Anonymisation(never_hide=["Ada"], find_names="rules", send_images=True)
+    assert len(list(loosened(strict, lax))) == 4
+    assert list(loosened(lax, strict)) == list(loosened(None, lax)) == []
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"anonymize": {}}, {"anonymise": {"alwaysHide": ["?!"]}}, {"anonymise": {"alwaysHid": ["Falcon"]}}],
+)
+def test_a_slip_that_would_hide_less_is_refused(site, settings):
+    with pytest.raises(InvalidInput):
+        site.change("profile", "default", settings=settings)
