@@ -84,7 +84,7 @@ def test_an_edit_matches_and_stages_the_real_text(site, calls_tools):
 
     def edit(request):
         if len(site.model.requests) == 1:
-            return call("get_page", path="/team")
+            return call("get_content", path="/team")
         if len(site.model.requests) == 2:
             old = re.search(r"NAME_\d+ answers on Mondays", request.messages[-1].text)[0]
             new = old.replace("Mondays", "Fridays").lower()
