@@ -10,7 +10,7 @@ import httpx2
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.shared.exceptions import ConnectionClosedError
+from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp_types import Implementation
 
 from copydesk.errors import CopydeskError
@@ -84,7 +84,7 @@ class Connection:
         try:
             yield self._client
         except Exception as error:
-            if self._fault or isinstance(error, ConnectionClosedError):
+            if self._fault or isinstance(error, ConnectionClosedError | SessionNotFoundError):
                 self.close()
             raise CopydeskError(self._fault or _explained(error), code="mcp_error") from error
 

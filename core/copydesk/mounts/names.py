@@ -24,6 +24,11 @@ def tool_id(alias: str, name: str) -> str:
     return f"{start}{plain[: room - len(checksum) - 1]}-{checksum}"
 
 
+def readable(name: str) -> str:
+    """A tool's id without its server or a checksum."""
+    return re.sub(r"(?<=.)-[0-9a-f]{8}\Z", "", name.rpartition(_JOINT)[2])
+
+
 def is_mounted(name: str) -> bool:
     return name.casefold().startswith((_SCOPE, _TOOL))
 

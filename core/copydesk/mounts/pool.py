@@ -57,8 +57,6 @@ class Pool:
                     if not isinstance(error.__cause__, SessionNotFoundError):
                         raise
                 # The server has restarted, and so has not run the tool.
-                if stale := self._held.pop(key, None):
-                    stale.connection.close()
                 return await self._call(key, address, name, arguments)
         except TimeoutError:
             raise CopydeskError(

@@ -23,7 +23,7 @@ from copydesk.errors import NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.runs.backstage import outcome_of, snapshot
-from copydesk.runs.run import Feature, Run, RunRequest, RunStatus
+from copydesk.runs.run import Feature, Run, RunRequest, RunStatus, Turn
 from copydesk.runs.transitions import transition
 from copydesk.search.hits import Hit
 from copydesk.search.service import Search
@@ -173,7 +173,8 @@ def _new_run(actor: Actor, conversation_id: UUID) -> Run:
         agent_id=_CLIENT.id,
         feature=_CLIENT,
         title=_TITLE,
-        request=RunRequest(agent=_CLIENT.alias, space=space),
+        request=RunRequest(agent=_CLIENT.alias, prompt="To make the tool calls below.", space=space),
+        turn=Turn(),  # Its caller stayed for it, so it is not a job.
         definition=schemas.dump(Agent()),
         conversation_id=conversation_id,
         roots=tuple(sorted(actor.reach().roots)) if space == "site" else (),

@@ -34,7 +34,7 @@ def _hints(document: Document) -> Hints:
             help="Every other tool waits for approval each time. Tick only those that can do no harm."
             if offers
             else "Every tool waits for approval. Save and test the server, then choose among its tools here.",
-            options=list(map(_option, offers)),
+            options=[_option(each) for each in sorted(offers, key=lambda each: not each.claims_read_only)],
         ),
         "isActive": Hint(help="While it is off, agents lack its tools."),
     }
