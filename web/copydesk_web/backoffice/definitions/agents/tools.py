@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from copydesk.mounts.names import aliases_in, is_mounted
+from copydesk.mounts.names import aliases_in, is_mounted, readable
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 from copydesk_web.backoffice.forms.controls import label_of
@@ -43,7 +43,7 @@ class ToolScope:
 def tool_label(name: str) -> str:
     """A mounted tool's says which server it is from."""
     servers = aliases_in([name], ())
-    return f"{label_of(name.rpartition('__')[2])} ({servers.pop()})" if servers else label_of(name)
+    return f"{label_of(readable(name))} ({servers.pop()})" if servers else label_of(name)
 
 
 def scope_title(scope: str) -> str:
