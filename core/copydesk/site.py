@@ -33,6 +33,8 @@ from copydesk.links.reports import LinkReports
 from copydesk.links.service import Links
 from copydesk.media.blobs import Blobs
 from copydesk.media.service import Media
+from copydesk.memory.errand import Noter
+from copydesk.memory.service import Memories
 from copydesk.mounts.line import Line
 from copydesk.mounts.service import Mounts
 from copydesk.plugins.loader import load_plugins
@@ -102,6 +104,8 @@ class Site:
         self.conversations = Conversations(self.database, self.uploads)
         self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
         self.inquiries = Inquiries(self.database, self.registry, self.turns)
+        self.memories = Memories(self.database)
+        self.noter = Noter(self.database, self.registry, self.turns)
         self.prompts = Prompts(self.definitions, self.content, self.turns)
         self.evals = Evals(self.database, self.eval_runner(self.database))
         try:
@@ -154,6 +158,7 @@ class Site:
             ),
             "pushes": Errand(lambda stopping: self.sources.push_due(admin(), stopping)),
             "pulls": Errand(lambda stopping: self.sources.pull_due(admin(), stopping), seconds=10),
+            "memory": Errand(lambda stopping: self.noter.catch_up(stopping, lambda: self.worker.is_quiet), 3),
             "uploads": Errand(lambda _: self.uploads.tidy(), seconds=60),
         }
 

@@ -19,6 +19,7 @@ from copydesk.evals.store import EvalStore
 from copydesk.folders.store import FolderStore
 from copydesk.inquiries.store import SessionStore
 from copydesk.links.store import LinkStore
+from copydesk.memory.store import MemoryStore
 from copydesk.runs.store import RunStore
 from copydesk.search.store import IndexingStore, SearchIndex
 from copydesk.search.vectors import VectorStore
@@ -69,6 +70,7 @@ class UnitOfWork:
     conversations: ConversationStore
     uploads: UploadStore
     sessions: SessionStore
+    memories: MemoryStore
     audit: AuditStore
     usage: UsageStore
     evals: EvalStore

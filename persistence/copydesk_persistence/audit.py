@@ -64,7 +64,9 @@ class SqlAudit(Store):
         ]
 
     def shown_arguments(self, run_id: UUID, among: Collection[str]) -> set[str]:
-        arguments = sa.case((_event.type == "tool.call", _event.data["arguments"].as_string()))
+        arguments = sa.case(
+            (_event.type.in_(("tool.call", "subagent.tool.call")), _event.data["arguments"].as_string())
+        )
         query = sa.select(arguments).where(_event.run_id == run_id, arguments.in_(among))
         return set(self._connection.scalars(query))
 

@@ -30,6 +30,7 @@ from copydesk_persistence.folders import SqlFolders
 from copydesk_persistence.housekeeping import SqlMemos, SqlOutbox
 from copydesk_persistence.indexing import SqlIndexing
 from copydesk_persistence.links import SqlLinks
+from copydesk_persistence.memory import SqlMemories
 from copydesk_persistence.runs import SqlRuns
 from copydesk_persistence.sessions import SqlSessions
 from copydesk_persistence.shelf import Shelf, WatchedConnection
@@ -148,6 +149,7 @@ class SqlDatabase(abc.ABC):
                 conversations=SqlConversations(*on, writing=writing),
                 uploads=SqlUploads(*on, writing=writing),
                 sessions=SqlSessions(*on, writing=writing),
+                memories=SqlMemories(*on, writing=writing),
                 audit=SqlAudit(*on, writing=writing),
                 usage=SqlUsage(*on, writing=writing),
                 evals=SqlEvals(*on, writing=writing),

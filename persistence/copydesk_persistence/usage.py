@@ -11,7 +11,9 @@ from copydesk.audit.queries import UsageQuery
 from copydesk.audit.usage import Dimension, Share, Sums
 from copydesk.budgets.budget import Spending
 from copydesk_persistence.audit import matching
+from copydesk_persistence.delegation import DELEGATED, adding_delegated, delegated_rows
 from copydesk_persistence.store import Insert, Row, Select, Store
+from copydesk_persistence.tables.delegation import delegated_usage
 from copydesk_persistence.tables.records import usage
 
 _KEYS = tuple(column.name for column in usage.primary_key)
@@ -39,12 +41,19 @@ class SqlUsage(Store):
         rows = sorted(map(_counted, calls), key=lambda row: [row[key] for key in _KEYS])
         if rows:
             self._connection.execute(_adding(self._insert), rows)
+        if delegated := delegated_rows(calls):
+            self._connection.execute(adding_delegated(self._insert), delegated)
 
     def spent_by_user(self, user_id: UUID, since: datetime) -> Spending:
         return self._spent(usage.c.user_id == user_id, since)
 
     def spent_by_feature(self, feature_id: UUID, since: datetime) -> Spending:
-        return self._spent(usage.c.feature_id == feature_id, since)
+        others = delegated_usage.c
+        for_it = self._delegated(others.agent_id == feature_id, others.hour >= since, ~others.is_own)
+        return self._spent(usage.c.feature_id == feature_id, since) + for_it
+
+    def spent_as_subagent(self, agent_id: UUID, run_id: UUID) -> Spending:
+        return self._delegated(delegated_usage.c.agent_id == agent_id, delegated_usage.c.run_id == run_id)
 
     def sums(self, query: UsageQuery) -> Sums:
         return _sums(self._connection.execute(_summing(query)).one())
@@ -63,8 +72,13 @@ class SqlUsage(Store):
         return {datetime.fromtimestamp(row.start, UTC): _sums(row) for row in rows}
 
     def prune(self, before: datetime, limit: int) -> int:
+        self._connection.execute(delegated_usage.delete().where(delegated_usage.c.hour < before))
         old = sa.select(*usage.primary_key).where(usage.c.hour < before).limit(limit)
         return self._connection.execute(usage.delete().where(sa.tuple_(*usage.primary_key).in_(old))).rowcount
+
+    def _delegated(self, *conditions: sa.ColumnElement[bool]) -> Spending:
+        tokens, cost = self._connection.execute(DELEGATED.where(*conditions)).one()
+        return Spending(int(tokens or 0), cost or 0)
 
     def _spent(self, whose: sa.ColumnElement[bool], since: datetime) -> Spending:
         tokens, cost = self._connection.execute(_SPENT.where(whose, usage.c.hour >= since)).one()

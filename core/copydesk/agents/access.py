@@ -1,8 +1,9 @@
 """Where an agent may be used, and with which tools. Every answer comes with its reason."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
+from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Decision, Right
 from copydesk.agents.agent import Agent, GroupPermissions, OrchestratedConfig, ScopeRule
@@ -31,12 +32,22 @@ class ToolAccess:
 
 
 @dataclass(frozen=True)
+class SubagentAccess:
+    id: UUID
+    alias: str
+    allowed: bool
+    reason: str
+    tool_ids: Annotated[list[str], "Those that it has while it works for this agent and user."]
+
+
+@dataclass(frozen=True)
 class Access:
     available: bool
     reason: str
     tools: list[ToolAccess]
     workflow_scope_ids: list[str]
     content_roots: Annotated[list[str], "The subtrees of the site that it reaches for this user."]
+    subagents: list[SubagentAccess] = field(default_factory=list)
 
 
 def explain(

@@ -16,6 +16,7 @@ from copydesk.plugins.registry import Registry
 from copydesk.providers.profiles import ContextIds, GuardrailIds, Ids, Names, ProfileId
 from copydesk.schemas import Filter, Fixed, RefersTo, Restricts, match_keys, respelled
 
+MAX_SUBAGENTS = 20
 _GROUPS = RefersTo("group", checked=False)
 _FLAT_KEYS = {
     "content": "instructions",
@@ -55,6 +56,10 @@ class StandardConfig:
     output_schema: Annotated[dict[str, Any] | None, "A JSON Schema for the reply."] = None
     user_group_permissions: Annotated[dict[UUID, GroupPermissions], _GROUPS] = field(default_factory=dict)
     max_steps: Annotated[int, Range(1, 500), "The most model calls for one prompt or page."] = 20
+    subagent_ids: Annotated[
+        list[UUID], Length(max=MAX_SUBAGENTS), RefersTo("agent"), "The agents that it may delegate to."
+    ] = field(default_factory=list)
+    uses_memory: Annotated[bool, "Whether it remembers each user from one conversation to the next."] = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +88,14 @@ class Agent:
     apply_at_once: Annotated[bool, "Whether a run applies its own change set when it completes."] = False
     budget: Annotated[Budget | None, Restricts, "For all its runs together."] = None
     run_budget: Annotated[Limit | None, Restricts, "For each run."] = None
+
+    @property
+    def subagent_ids(self) -> list[UUID]:
+        return self.config.subagent_ids if isinstance(self.config, StandardConfig) else []
+
+    @property
+    def uses_memory(self) -> bool:
+        return isinstance(self.config, StandardConfig) and self.config.uses_memory
 
     @staticmethod
     def prepare(data: dict[str, Any]) -> dict[str, Any]:
@@ -127,7 +140,17 @@ AGENT = Kind(
     reserved_aliases=("auto", "profile", "surfaces", "workflows"),
     members_filter="openToMembers",
     unlisted=("config", "guardrailIds", "version"),
-    own_keys=("tags", "groupIds", "openToMembers", "applyAtOnce", "budget", "runBudget", "config.maxSteps"),
+    own_keys=(
+        "tags",
+        "groupIds",
+        "openToMembers",
+        "applyAtOnce",
+        "budget",
+        "runBudget",
+        "config.maxSteps",
+        "config.subagentIds",
+        "config.usesMemory",
+    ),
     lacks=lacks,
     named_aliases=named_servers,
     widenings=widenings,

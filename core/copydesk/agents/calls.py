@@ -10,7 +10,9 @@ from copydesk.errors import CopydeskError, Forbidden
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.runs.run import ANSWER, APPROVE, DENY, PendingCall, Question, Waiting
 from copydesk.runs.step import Step, backstage_of
+from copydesk.subagents.failing import drop_delegation
 from copydesk.tools.client import ClientTool
+from copydesk.tools.loop_tool import LoopTool
 from copydesk.tools.tool import Tool, ToolContext
 from copydesk.tools.toolbox import Stuck, Toolbox, check_arguments, read_arguments, run_tool
 from copydesk.values import json_object
@@ -29,7 +31,7 @@ def answer_first_call(step: Step, progress: Progress, toolbox: Toolbox) -> None:
     except Stuck:
         raise
     except CopydeskError as error:
-        text, failed = f"Error: {error.message}", True
+        text, failed = f"Error: {error.message}{drop_delegation(step, progress, error)}", True
     del progress.open_calls[0]
     if text is not None:
         step.emit("tool.result", id=call.id, name=call.name, failed=failed, text=text)
@@ -57,19 +59,22 @@ def _result(step: Step, progress: Progress, toolbox: Toolbox) -> str | None:
             progress.is_handed_over = True
             receipt.response = "Handed to the client."
             return None
+        if isinstance(tool, LoopTool):
+            check_arguments(tool, arguments)
+            receipt.response = str(tool(step, progress, **arguments))
+            return receipt.response
         if tool.destructive and backstage.context.turn.is_rehearsal:
             receipt.response = "This is a rehearsal, so the tool was not run. Go on as if it had worked."
             return receipt.response
         if tool.destructive:
-            progress.has_begun = True
-            progress.save(step)  # Whatever happens from here on, it is never run again.
+            progress.begin_effect(step, tool.id)
         receipt.response = run_tool(tool, arguments, _tool_context(step))
         return receipt.response
 
 
 def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | ClientTool, dict[str, Any]]:
     backstage, call = backstage_of(step), progress.open_calls[0]
-    is_new = progress.approval is None
+    is_new = progress.approval is None and progress.delegation is None
     shown: dict[str, Any] | None = None
     try:
         tool, arguments = toolbox.permitted(call.name), read_arguments(call)
@@ -103,7 +108,8 @@ def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None
     answer = backstage.context.recorded.get(ANSWER + progress.approval)
     if answer is None:
         about = f" for {backstage.item}" if backstage.item else ""
-        text = f"May the agent run {call.tool}{about}? It cannot be undone."
+        who = f"the subagent {backstage.context.run.feature.alias!r}" if backstage.delegation else "the agent"
+        text = f"May {who} run {call.tool}{about}? It cannot be undone."
         raise Waiting(
             Question(reason="approval", name=progress.approval, text=text, choices=[APPROVE, DENY], call=call)
         )

@@ -17,10 +17,14 @@ from copydesk.tools.toolbox import Toolbox
 
 
 def converse(
-    step: Step, config: StandardConfig, toolbox: Toolbox, opening: Callable[[], list[Message]]
+    step: Step,
+    config: StandardConfig,
+    toolbox: Toolbox,
+    opening: Callable[[], list[Message]],
+    outer: Progress | None = None,
 ) -> Any:
     """Return the last reply's text or, with an output schema, its value."""
-    progress = resume(step) or Progress(opening())
+    progress = outer.delegated(step, opening) if outer else resume(step) or Progress(opening())
     while True:
         while progress.open_calls:
             answer_first_call(step, progress, toolbox)

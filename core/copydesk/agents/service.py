@@ -1,5 +1,6 @@
 """Which agents somebody may use, and why."""
 
+import dataclasses
 from collections.abc import Sequence
 from uuid import UUID, uuid4
 
@@ -16,6 +17,7 @@ from copydesk.errors import Forbidden
 from copydesk.mounts.service import Mounts
 from copydesk.plugins.registry import Registry
 from copydesk.storage import Database, UnitOfWork
+from copydesk.subagents.access import explain_subagent, named_subagents
 
 MAX_ON_A_SURFACE = 1000
 
@@ -32,15 +34,22 @@ class Agents:
         """For the actor, for another user, or for an editor in these groups, which need not exist."""
         with self._database.read() as uow:
             agent = AGENT.definition(get_record(uow, AGENT, key, sight(actor, AGENT)))
+            sees_all = not actor.is_member
             if user:
                 actor.require(Right.ADMINISTER)
                 actor = Actor(get_user(uow, user))
             elif group_ids:
                 actor = _editor_in(uow, actor, group_ids)
+            named = named_subagents(uow, agent.body)
         granted = self._mounts.tools(actor, granted_servers(agent.body, actor), Cancellation())
         known = [tool for server in self._mounts.known(actor) for tool in server.tools]
         mounted = {tool.id: tool for tool in (*known, *granted)}
-        return explain(agent.body, actor, place, self._registry, mounted.values())
+        tools = [*self._registry.tools.values(), *mounted.values()]
+        subagents = (explain_subagent(each, agent, actor, tools) for each in named)
+        return dataclasses.replace(
+            explain(agent.body, actor, place, self._registry, mounted.values()),
+            subagents=[each for each in subagents if each.allowed or sees_all],
+        )
 
     def offered(self, actor: Actor, place: Place) -> list[Definition[Agent]]:
         """Those that the actor may use on a surface, or without one anywhere, by name."""

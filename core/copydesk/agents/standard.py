@@ -5,11 +5,16 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from copydesk.accounts.actor import Actor
+from copydesk.accounts.actor import Actor, Decision
 from copydesk.agents.access import decide_tool
 from copydesk.agents.loop import converse
+from copydesk.agents.progress import Progress
 from copydesk.content.items import Item, texts_in
 from copydesk.contexts.tools import CONTEXT_TOOLS
+from copydesk.memory.memory import NOTING
+from copydesk.memory.noting import note_facts
+from copydesk.memory.recall import recalled, with_memories
+from copydesk.memory.tools import MEMORY_TOOLS
 from copydesk.mounts.names import is_mounted
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message, Usage, estimate_tokens
@@ -23,28 +28,24 @@ from copydesk.runs.run import Turn
 from copydesk.runs.step import Skip, Step, backstage_of
 from copydesk.runs.workflow import Job
 from copydesk.slots import fill
+from copydesk.subagents.delegating import delegate_tool
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 from copydesk.tools.toolbox import Toolbox
 
 
 def run_standard_agent(flow: Flow, context: RunContext) -> Any:
-    plan, turn, job = context.plan, context.turn, context.plan.job
-    if turn.wishes.schema is not None:
-        job = dataclasses.replace(
-            job, settings=dataclasses.replace(job.settings, output_schema=turn.wishes.schema)
-        )
-    if turn.max_steps and turn.max_steps < job.settings.max_steps:
-        job = dataclasses.replace(job, settings=dataclasses.replace(job.settings, max_steps=turn.max_steps))
-    mounted = context.mounted_tools()
-
-    def toolbox(client_tools: Sequence[ClientTool] = ()) -> Toolbox:
-        tools = _offered(plan, context.actor, context.equipment, context.registry, client_tools, mounted)
-        return Toolbox([tool for tool in tools if _is_wanted(tool, turn)], context.decide_now)
+    if context.run.feature.type == NOTING:
+        return flow.step("note", note_facts)
+    plan, turn, job = context.plan, context.turn, _job(context)
+    role = _Role(context)
 
     def reply(step: Step) -> Any:
-        tools = toolbox(_screened(step, turn.client_tools))
-        return converse(step, job.settings, tools, lambda: _opening(job, None, turn.messages))
+        def opening() -> list[Message]:
+            facts = recalled(context.memories or (), job.prompt, context.actor.reach())
+            return with_memories(_opening(job, None, turn.messages), facts, backstage_of(step).guard)
+
+        return converse(step, job.settings, role.toolbox(_screened(step, turn.client_tools)), opening)
 
     def work_on(step: Step, path: str) -> Any:
         def opening() -> list[Message]:
@@ -52,18 +53,42 @@ def run_standard_agent(flow: Flow, context: RunContext) -> Any:
                 return _opening(job, page)
             raise Skip("The page has been moved or deleted since the run began.")
 
-        return converse(step, job.settings, toolbox(), opening)
+        return converse(step, job.settings, role.toolbox(), opening)
 
     if not plan.selectors:
         return flow.step("reply", reply)
     return next(reversed(flow.map("pages", flow.pages(), work_on).values()), None)
 
 
+class _Role:
+    """The tools of the run's agent, or of one of its subagents."""
+
+    def __init__(self, context: RunContext) -> None:
+        self._context = context
+        self._subagents: dict[RunContext, _Role] = {}
+        remembering = () if context.memories is None else MEMORY_TOOLS
+        self._more = [*context.mounted_tools(), *delegate_tool(context, self._work), *remembering]
+
+    def toolbox(self, client_tools: Sequence[ClientTool] = ()) -> Toolbox:
+        context = self._context
+        tools = _offered(context.decide, context.equipment, context.registry, client_tools, self._more)
+        return Toolbox([tool for tool in tools if _is_wanted(tool, context.turn)], context.decide_now)
+
+    def _work(self, step: Step, task: str, outer: Progress) -> Any:
+        context, item = backstage_of(step).context, backstage_of(step).item
+        role = self._subagents.get(context) or self._subagents.setdefault(context, _Role(context))
+        job, asked = _job(context), [Message("user", task)]
+        if item:
+            asked = with_system_text(asked, f"This task is about the page {item}.")
+        return converse(step, job.settings, role.toolbox(), lambda: _opening(job, None, asked), outer)
+
+
 def estimate_standard_agent(
     plan: Plan, actor: Actor, equipment: Equipment, registry: Registry
 ) -> Callable[[Item | None], Usage]:
     """Assumes that an agent with tools reads the page, edits it and answers: three calls."""
-    tools = [tool.spec for tool in _offered(plan, actor, equipment, registry)]
+    granted = _offered(lambda tool: decide_tool(plan.agent, tool, actor), equipment, registry)
+    tools = [tool.spec for tool in granted]
     calls, offered = (3, estimate_tokens(json.dumps([vars(tool) for tool in tools]))) if tools else (1, 0)
     fixed = offered + estimate_tokens(equipment.preamble)
 
@@ -75,24 +100,35 @@ def estimate_standard_agent(
     return estimate
 
 
+def _job(context: RunContext) -> Job:
+    """With what the turn asks of it."""
+    turn, job = context.turn, context.plan.job
+    if turn.wishes.schema is not None:
+        job = dataclasses.replace(
+            job, settings=dataclasses.replace(job.settings, output_schema=turn.wishes.schema)
+        )
+    if turn.max_steps and turn.max_steps < job.settings.max_steps:
+        job = dataclasses.replace(job, settings=dataclasses.replace(job.settings, max_steps=turn.max_steps))
+    return job
+
+
 def _offered(
-    plan: Plan,
-    actor: Actor,
+    decide: Callable[[Tool | ClientTool], Decision],
     equipment: Equipment,
     registry: Registry,
     client_tools: Sequence[ClientTool] = (),
-    mounted: Sequence[Tool] = (),
+    more: Sequence[Tool] = (),
 ) -> list[Tool | ClientTool]:
     """A client cannot get a grant for its own tool by naming it as one of the server's."""
     idle = () if equipment.briefing.on_demand else CONTEXT_TOOLS
     tools: dict[str, Tool | ClientTool] = {
         key: tool for key, tool in registry.tools.items() if tool not in idle
     }
-    tools |= {tool.id.casefold(): tool for tool in mounted}
+    tools |= {tool.id.casefold(): tool for tool in more}
     for tool in client_tools:
         if not tool.needs_grant or not (tool.id.casefold() in registry.tools or is_mounted(tool.id)):
             tools[tool.id.casefold()] = tool
-    return [tool for tool in tools.values() if decide_tool(plan.agent, tool, actor).allowed]
+    return [tool for tool in tools.values() if decide(tool).allowed]
 
 
 def _is_wanted(tool: Tool | ClientTool, turn: Turn) -> bool:

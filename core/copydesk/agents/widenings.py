@@ -46,6 +46,11 @@ def _config_widenings(shift: Shift["Agent"]) -> Iterator[str]:
         return
     was = old if old and old.TYPE == "standard" else None
     yield from gained_tools(was, new, shift.registry, shift.alias)
+    for subagent_id in dict.fromkeys(new.subagent_ids):
+        if not (was and subagent_id in was.subagent_ids):
+            yield f"It may delegate to the agent {shift.alias(subagent_id)!r}."
+    if new.uses_memory and not (was and was.uses_memory):
+        yield "It reads and adds to its users' memories."
     if was and new.max_steps > was.max_steps:
         yield f"It may take {new.max_steps} steps instead of {was.max_steps}."
 

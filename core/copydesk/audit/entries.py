@@ -11,6 +11,8 @@ from copydesk.values import now
 
 MAX_SNAPSHOT_CHARACTERS = 10_000
 SNAPSHOTS = ("prompt_snapshot", "response_snapshot")
+WORKING_FOR = "workingFor"
+"""In the details of a subagent's call: the ids of the agents above it, the run's own first."""
 
 
 class AuditStatus(enum.StrEnum):

@@ -32,6 +32,8 @@ class Purse:
     def __init__(
         self, database: Database, run: Run, journal: Journal, agent_now: Callable[[UnitOfWork], Agent]
     ) -> None:
+        self.outer: Purse | None = None
+        """For a subagent, that of the agent that it works for."""
         self._database = database
         self._run = run
         self._journal = journal
@@ -45,6 +47,12 @@ class Purse:
     @contextlib.contextmanager
     def allowance(self, expected: Spending, unpriced_profile: str | None) -> Iterator[None]:
         """Raise `Waiting` if a budget is spent. If calls under way may spend one, wait and see."""
+        outer = self.outer.allowance(expected, unpriced_profile) if self.outer else contextlib.nullcontext()
+        with outer, self._promising(expected, unpriced_profile):
+            yield
+
+    @contextlib.contextmanager
+    def _promising(self, expected: Spending, unpriced_profile: str | None) -> Iterator[None]:
         with self._changed:
             while not self._has_room():
                 self._changed.wait(REREAD_SECONDS)
@@ -83,7 +91,7 @@ class Purse:
         self._currency = policy.currency
 
         def by_run(uow: UnitOfWork) -> Spending:
-            return uow.runs.spent(run.id)
+            return uow.usage.spent_as_subagent(run.agent_id, run.id) if self.outer else uow.runs.spent(run.id)
 
         if run.request.budget:
             yield _Account(OWN_BUDGET, run.request.budget, by_run, "Resume it with a larger one")
@@ -96,7 +104,7 @@ class Purse:
                 shared,
                 lambda uow: uow.usage.spent_by_feature(run.feature.id, shared.start(now())),
             )
-        if user and (own := policy.budget_of(user)):
+        if user and not self.outer and (own := policy.budget_of(user)):
             yield _periodic(
                 user.username, own, lambda uow: uow.usage.spent_by_user(user.id, own.start(now()))
             )

@@ -1,6 +1,7 @@
 """Content as one step of a run sees it."""
 
 import contextlib
+import copy
 import dataclasses
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -285,6 +286,21 @@ def take_up(draft: Draft, stored: Sequence[Mapping[str, Any]]) -> None:
             draft._pages[page.id] = page
             if name == "read":
                 draft._read[page.id] = page
+
+
+def go_back(draft: Draft, stored: Sequence[Mapping[str, Any]]) -> None:
+    """To how it was when it was put away."""
+    draft._pages.clear()
+    draft._read.clear()
+    draft._edits = None
+    take_up(draft, stored)
+
+
+def screened_by(draft: Draft, screen: Screen) -> Draft:
+    """The very same pages, for a writer with other guardrails."""
+    view = copy.copy(draft)
+    view._screen, view._edits = screen, None
+    return view
 
 
 def _saved_paths(uow: UnitOfWork, pages: Sequence[Item]) -> dict[UUID, str]:

@@ -9,25 +9,38 @@ from uuid import UUID
 
 from copydesk import schemas
 from copydesk.anonymising.inventions import INVENTED, refuse_invented
-from copydesk.audit.entries import MAX_SNAPSHOT_CHARACTERS, AuditEntry, AuditStatus
+from copydesk.audit.entries import MAX_SNAPSHOT_CHARACTERS, WORKING_FOR, AuditEntry, AuditStatus
 from copydesk.budgets.budget import Spending
 from copydesk.cancellation import Cancelled
 from copydesk.errors import CopydeskError, Forbidden
 from copydesk.guardrails.guard import Blocked, Guard, Verdict
+from copydesk.memory.recall import concealed
 from copydesk.providers.chat import ModelCall, Usage
 from copydesk.providers.link import ModelLink
 from copydesk.providers.meter import Receipt
 from copydesk.providers.model import Model
+from copydesk.runs.journal import MAX_LOGGED_CHARACTERS
+from copydesk.runs.run import Waiting
 
 if TYPE_CHECKING:
     from copydesk.runs.context import RunContext
 
 
 class Backstage:
-    def __init__(self, context: "RunContext", name: str, item: str | None, *, is_judge: bool = False) -> None:
+    def __init__(
+        self,
+        context: "RunContext",
+        name: str,
+        item: str | None,
+        *,
+        is_judge: bool = False,
+        delegation: int | None = None,
+    ) -> None:
         self.context = context
         self.name = name
         self.item = item
+        self.delegation = delegation
+        """For a subagent, the number of its task within the step."""
         self.notes: list[str] = []
         self.guard = Guard(() if is_judge else context.equipment.rules, self._judge, self._take_verdict)
         self._is_judge = is_judge
@@ -37,7 +50,7 @@ class Backstage:
     def model(self, link: ModelLink) -> Model:
         journal = self.context.journal
         # A sweep's replies are kept with its items. Logging their tokens too would swamp the log.
-        is_quiet = self.item is not None or self._is_judge
+        is_quiet = self.item is not None or self._is_judge or not self.context.streams
         call = ModelCall(
             cancellation=journal.cancellation,
             on_text=(lambda text: None) if is_quiet else (lambda text: self.emit("text", text=text)),
@@ -61,8 +74,13 @@ class Backstage:
                 self.context.journal.warn(text)
 
     def emit(self, event_type: str, /, **data: Any) -> None:
-        if not self._is_judge:  # Its retries are not the reply's.
-            self.context.journal.emit(event_type, step=self.name, **data)
+        if self._is_judge:  # Its retries are not the reply's.
+            return
+        if self.delegation:  # Under other names, or clients would take them for the parent's.
+            event_type = event_type if event_type == "guardrail" else f"subagent.{event_type}"
+            data = {key: v[:MAX_LOGGED_CHARACTERS] if isinstance(v, str) else v for key, v in data.items()}
+            data |= {"agent": self.context.run.feature.alias, "delegation": self.delegation}
+        self.context.journal.emit(event_type, step=self.name, **data)
 
     def allowance(self, link: ModelLink, expected: Usage) -> contextlib.AbstractContextManager[None]:
         if self._is_judge:  # Pausing here would throw away the reply that it judges.
@@ -85,6 +103,11 @@ class Backstage:
 
     def _entry(self, kind: Literal["model", "tool"], action: str, prompt: str | None) -> AuditEntry:
         run = self.context.run
+        details: dict[str, Any] = {} if self.item is None else {"item": self.item}
+        if self.context.working_for:
+            details[WORKING_FOR] = list(map(str, self.context.working_for))
+        if prompt and kind == "model" and self.context.memories:
+            prompt = concealed(prompt)
         return AuditEntry(
             kind=kind,
             action=action,
@@ -97,7 +120,7 @@ class Backstage:
             feature_alias=run.feature.alias,
             feature_version=run.feature.version,
             prompt_snapshot=self._snapshot(prompt),
-            details={} if self.item is None else {"item": self.item},
+            details=details,
         )
 
     @contextlib.contextmanager
@@ -107,6 +130,9 @@ class Backstage:
         self.context.journal.record(entry)
         try:
             yield receipt
+        except Waiting as pause:  # Its subagent waits. The rest of the call gets an entry of its own.
+            receipt.response = f"Paused. {pause.question.text}"
+            raise
         except BaseException as error:
             outcome = outcome_of(error)
             raise

@@ -5,6 +5,7 @@ import functools
 import threading
 import time
 from collections.abc import Sequence
+from uuid import UUID
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Decision, ReadableSpace, Right
@@ -16,13 +17,14 @@ from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import Forbidden
 from copydesk.media.blobs import Blobs
+from copydesk.memory.memory import NOTING
 from copydesk.mounts.service import Mounts
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.providers.link import Models
 from copydesk.runs.backstage import Backstage
 from copydesk.runs.citations import MAX_SOURCES, Retrieved
-from copydesk.runs.equipment import equip
+from copydesk.runs.equipment import Equipment, equip
 from copydesk.runs.journal import Journal
 from copydesk.runs.plan import chosen_paths, make_plan
 from copydesk.runs.run import SOURCES, Run, StepRecord, Turn
@@ -30,6 +32,7 @@ from copydesk.runs.step import Step
 from copydesk.search.hits import Hit
 from copydesk.search.service import Search
 from copydesk.storage import Database, UnitOfWork
+from copydesk.subagents.access import usable_subagents
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 
@@ -39,6 +42,9 @@ _SHARED_SPACES: dict[str, ReadableSpace] = {SITE: "site", KNOWLEDGE: "knowledge"
 
 class RunContext:
     """A resumed run does the work that it began, but with the rights and guardrails of today."""
+
+    working_for: tuple[UUID, ...] = ()
+    """For a subagent, the agents above it, the run's own first."""
 
     def __init__(
         self,
@@ -57,7 +63,8 @@ class RunContext:
         self.blobs = blobs
         self._mounts = mounts
         self.turn = run.turn or Turn()
-        self._database = database
+        self.models = models
+        self.database = database
         self._search = search
         self._listing_sources = threading.Lock()
         self._space = run.request.space or "site"
@@ -68,10 +75,13 @@ class RunContext:
         self._checked_at = -float("inf")
         self._require_standing()
         with database.read() as uow:
-            guarded = dataclasses.replace(self.plan.agent, guardrail_ids=self._agent.guardrail_ids)
-            plan = dataclasses.replace(self.plan, agent=guarded)
-            self.equipment = equip(uow, self.actor, plan, run.request.profile, registry)
-            self.keeps_text = read_policy(uow).retention.keep_text
+            self.equipment = self._equip(uow)
+            self.subagents = usable_subagents(
+                uow, self.plan.agent, self.actor, (*self.working_for, run.agent_id)
+            )
+            self.memories = uow.memories.cards(run.user_id) if self.uses_memory else None
+            """None unless both the agent and its user have memory on."""
+            self.keeps_text = read_policy(uow).retention.keep_text and run.feature.type != NOTING
             self.recorded = uow.runs.steps(run.id)
         hiding = self.equipment.anonymisation
         self.link = models.link(self.equipment.profile_id, hiding) if self.plan.uses_model else None
@@ -91,15 +101,27 @@ class RunContext:
         aliases = granted_servers(self.plan.agent, self.actor) if self.turn.uses_tools else ()
         return self._mounts.tools(self.actor, aliases, self.journal.cancellation, self.journal.warn)
 
+    @property
+    def streams(self) -> bool:
+        """Whether the model's words are the reply."""
+        return not self.working_for and self.run.feature.type != NOTING
+
+    @property
+    def uses_memory(self) -> bool:
+        """Only conversations do: a job or a test must do the same whoever starts it."""
+        turn, is_agent = self.run.turn, self.run.feature.type == AGENT.name
+        is_chat = is_agent and turn is not None and not turn.is_rehearsal and not self.plan.selectors
+        return is_chat and self.turn.uses_memory and self._agent.uses_memory
+
     def select_pages(self) -> list[str]:
-        with self._database.read() as uow:
+        with self.database.read() as uow:
             return chosen_paths(uow, self.actor.reach(self._space), self.plan, self.run.request)
 
     def new_step(self, name: str, item: str | None) -> Step:
         self._require_standing()
         workflow, backstage = self.plan.workflow, Backstage(self, name, item)
         draft = Draft(
-            self._database,
+            self.database,
             lambda: self.actor,
             self.run.conversation_id,
             space=self._space,
@@ -109,10 +131,19 @@ class RunContext:
         )
         return Step(draft, backstage)
 
+    def decide(self, tool: Tool | ClientTool) -> Decision:
+        """Whether the tool is offered."""
+        return decide_tool(self.plan.agent, tool, self.actor)
+
     def decide_now(self, tool: Tool | ClientTool) -> Decision:
         """Whether the tool is still allowed. An admin who withdraws it need not wait for the run to end."""
         standing = self._standing()
         return decide_tool(self._agent, tool, self.actor) if standing.allowed else standing
+
+    def _equip(self, uow: UnitOfWork) -> Equipment:
+        guarded = dataclasses.replace(self.plan.agent, guardrail_ids=self._agent.guardrail_ids)
+        plan = dataclasses.replace(self.plan, agent=guarded)
+        return equip(uow, self.actor, plan, self.run.request.profile, self.registry)
 
     def _require_standing(self) -> None:
         """Not for every step, since one that calls no model takes less time than asking does."""
@@ -122,7 +153,7 @@ class RunContext:
             self._checked_at = time.monotonic()
 
     def _standing(self) -> Decision:
-        with self._database.read() as uow:
+        with self.database.read() as uow:
             actor, agent = _acting_user(uow, self.run), self._agent_now(uow)
         self._act_as(actor)
         if agent is None:

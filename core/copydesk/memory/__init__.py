@@ -1,0 +1,1 @@
+"""What agents remember of a user from one conversation to the next."""
