@@ -42,11 +42,13 @@ def signature(thinking, body):
 
 class Anthropic(StandIn):
     def answer(self, request):
-        if request.headers.get("x-api-key") != KEY:
+        headers = request.headers
+        if headers.get("x-api-key") != KEY and headers.get("Authorization") != f"Bearer {KEY}":
             raise Refusal(401, error("authentication_error", "invalid x-api-key"))
-        need(
-            request.headers.get("anthropic-version") == "2023-06-01", "anthropic-version: header is required"
-        )
+        version = headers.get("anthropic-version")
+        need(version in ("2023-06-01", "2026-10-21"), "anthropic-version: header is required")
+        is_sampled = request.body.keys() & {"temperature", "top_p"}
+        need(version == "2023-06-01" or not is_sampled, "temperature: Extra inputs are not permitted")
         if request.path == "/v1/models":
             return _page(request.query.get("after_id"))
         name = (

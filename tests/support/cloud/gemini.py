@@ -1,6 +1,7 @@
 """`gemini-3-flash` checks thought signatures. `gemini-2.5-flash` refuses a reply schema beside tools."""
 
 import base64
+import re
 
 from support.cloud.stand_in import KEY, Refusal, StandIn, in_pieces, subschemas
 
@@ -63,12 +64,13 @@ class Gemini(StandIn):
     def answer(self, request):
         why = {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "API_KEY_INVALID"}
         need(request.headers.get("x-goog-api-key") == KEY, "API key not valid.", why)
-        if request.path == "/v1beta/models":
+        path = re.sub("^/v1(beta)?/", "", request.path)
+        if path == "models":
             if token := request.query.get("pageToken"):
                 need(token == _PAGE_TOKEN, "Invalid page token.")
                 return {"models": [_entry(name) for name in list(MODELS)[2:]]}
             return {"models": [_entry(name) for name in list(MODELS)[:2]], "nextPageToken": _PAGE_TOKEN}
-        name, _, method = request.path.removeprefix("/v1beta/models/").partition(":")
+        name, _, method = path.removeprefix("models/").partition(":")
         if name not in MODELS:
             raise Refusal(404, error(404, "NOT_FOUND", f"models/{name} is not found for API version v1beta."))
         if not method:

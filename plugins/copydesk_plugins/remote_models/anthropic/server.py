@@ -6,6 +6,7 @@ from copydesk_plugins.remote_models.anthropic.settings import Settings
 from copydesk_plugins.remote_models.http.catalogue import Page, paged_models
 from copydesk_plugins.remote_models.http.server import Server, present
 
+_VERSION = "2023-06-01"  # The next one refuses a temperature even for the models that take one.
 _MODELS = "v1/models?limit=1000"
 
 
@@ -19,7 +20,7 @@ class AnthropicServer(Server):
 
     def headers_for(self, key: str) -> dict[str, str]:
         return present(
-            {"x-api-key": key, "anthropic-version": "2023-06-01", "anthropic-workspace-id": self._workspace}
+            {"x-api-key": key, "anthropic-version": _VERSION, "anthropic-workspace-id": self._workspace}
         )
 
     def list_models(self) -> list[str]:

@@ -17,7 +17,7 @@ class GeminiServer(Server):
     def __init__(self, settings: Settings, connection: str) -> None:
         super().__init__(settings, connection)
         path = self.endpoint.path.rstrip("/")
-        if not re.search(r"/v\d\w*\Z", path):
+        if not re.search(r"/v\d\w*\Z", path):  # Only v1beta has aliases such as gemini-flash-latest.
             self.endpoint = self.endpoint._replace(path=f"{path}/v1beta")
 
     def headers_for(self, key: str) -> dict[str, str]:

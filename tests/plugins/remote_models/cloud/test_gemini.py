@@ -35,6 +35,12 @@ def test_a_request_is_in_the_format_of_generate_content(gemini):
     }
 
 
+@pytest.mark.parametrize(("tail", "version"), [("", "v1beta"), ("/v1", "v1")])
+def test_the_endpoint_may_name_a_version(gemini, tail, version):
+    gemini.chat(model=gemini.model(endpoint=gemini.endpoint + tail))
+    assert gemini.server.requests[-1].path == f"/{version}/models/gemini-3-flash:streamGenerateContent"
+
+
 def test_models_that_chat_or_embed_are_listed_from_every_page(gemini):
     assert gemini.models() == ["gemini-2.5-flash", "gemini-3-flash", "gemini-embedding-001"]
 
