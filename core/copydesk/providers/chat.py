@@ -86,6 +86,8 @@ class ChatRequest:
     seed: int | None = None
     must_call: bool = False
     """Whether the reply has to call one of the tools."""
+    thinking_is_extra: bool = False
+    """Whether `max_tokens` only sizes the answer, so that a provider may add room for thinking."""
 
 
 @dataclass(frozen=True, kw_only=True)

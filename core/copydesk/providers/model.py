@@ -99,6 +99,7 @@ class Model:
             stop=wishes.stop,
             seed=wishes.seed,
             must_call=wishes.must_call and bool(tools),
+            thinking_is_extra=bool(max_tokens) and not (settings.max_tokens or wishes.max_tokens),
         )
         expected = _estimated(request, "") + Usage(estimate_tokens(self._preamble), TYPICAL_REPLY_TOKENS)
         with self._meter.allowance(self._link, expected):

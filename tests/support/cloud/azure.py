@@ -76,6 +76,9 @@ def _check_parameters(body, name, version):
         for key in ("max_completion_tokens", "stream_options"):
             need(key not in body, f"Unrecognized request argument supplied: {key}")
     if name != "reasoner":
+        need(
+            body.get("max_completion_tokens", 0) <= 4096, "max_tokens is too large. This model supports 4096."
+        )
         return
     cure = "Use 'max_completion_tokens' instead."
     need(

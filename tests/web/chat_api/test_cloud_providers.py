@@ -1,9 +1,11 @@
 """From an artifact of Umbraco.AI to an agent's answer, on each cloud provider's stand-in."""
 
 import json
+import re
 
 import pytest
 
+from copydesk import Message
 from copydesk_plugins.remote_models.http import server, transport
 from support.chat_api import ask
 from support.cloud.anthropic import Anthropic
@@ -18,7 +20,12 @@ NO_ENTRA = {"projectName": None, "tenantId": "", "clientId": None, "clientSecret
 ARTIFACTS = {
     "anthropic": (Anthropic, "claude-opus-5-5", "https://api.anthropic.com", {"Endpoint": None}),
     "google": (Gemini, "gemini-3-flash", "https://generativelanguage.googleapis.com", {}),
-    "microsoft-foundry": (Azure, "reasoner", FOUNDRY, {"endpoint": f"{FOUNDRY}/", "useResponsesApi": True, **NO_ENTRA}),
+    "microsoft-foundry": (
+        Azure,
+        "reasoner",
+        FOUNDRY,
+        {"endpoint": f"{FOUNDRY}/", "useResponsesApi": True, **NO_ENTRA},
+    ),
 }
 
 
@@ -31,7 +38,11 @@ def site(tmp_path):
 @pytest.fixture(params=ARTIFACTS)
 def cloud(request, site, monkeypatch):
     stand_in, model_id, address, settings = ARTIFACTS[request.param]
-    connection = {"ProviderId": request.param, "Settings": {"ApiKey": "$Cloud:Key", **settings}, "Udi": CONNECTION}
+    connection = {
+        "ProviderId": request.param,
+        "Settings": {"ApiKey": "$Cloud:Key", **settings},
+        "Udi": CONNECTION,
+    }
     profile = {"ModelProviderId": request.param, "ModelModelId": model_id, "ConnectionUdi": CONNECTION}
     profile |= {"Settings": {"temperature": 0.7}, "Udi": PROFILE}
     files = {
@@ -60,7 +71,7 @@ def test_an_imported_connection_passes_its_test_and_lists_the_model(cloud, api):
 
 def test_an_agent_uses_its_tools_on_an_imported_profile(cloud, site, client):
     site.add_page("/hours", title="Hours", body="Open at 9")
-    cloud.script(Turn(calls=[("get_content", {"item": "/hours"})], thinking="Look it up."), "At nine.")
+    cloud.script(Turn(calls=[("get_content", {"path": "/hours"})], thinking="Look it up."), "At nine.")
     answer = ask(client, "When do we open?")
     assert (answer.choices[0].message.content, answer.usage.total_tokens) == ("At nine.", 84)
     sent = json.dumps(cloud.sent)
@@ -75,6 +86,22 @@ def test_a_clients_tool_call_carries_no_reasoning_and_its_result_is_taken(cloud,
     turn = ask(client, "Weather?", tools=tools).choices[0].message.to_dict()
     [call] = turn["tool_calls"]
     assert call.keys() == {"id", "type", "function"}
-    history = [{"role": "user", "content": "Weather?"}, turn, {"role": "tool", "tool_call_id": call["id"], "content": "Sun"}]
+    history = [
+        {"role": "user", "content": "Weather?"},
+        turn,
+        {"role": "tool", "tool_call_id": call["id"], "content": "Sun"},
+    ]
     answer = client.chat.completions.create(model="assistant", messages=history, tools=tools)
     assert answer.choices[0].message.content == "Sunny."
+
+
+@pytest.mark.parametrize(("of_the_profile", "sent"), [(None, 100 + 8192), (300, 300)])
+def test_a_workflows_limit_leaves_room_to_think_and_a_profiles_is_exact(cloud, site, of_the_profile, sent):
+    def work(flow):
+        flow.step("ask", lambda step: step.model.chat([Message("user", "Hi")], max_tokens=100).text)
+
+    site.add_workflow(work)
+    site.change("agent", "flow", profileId=site.get("profile", "cloud")["id"])
+    site.change("profile", "cloud", settings={"maxTokens": of_the_profile})
+    assert site.run("flow")["status"] == "completed"
+    assert re.findall(r'"max\w+": (\d+)', json.dumps(cloud.sent)) == [str(sent)]

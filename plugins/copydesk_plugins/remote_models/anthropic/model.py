@@ -18,13 +18,13 @@ from copydesk_plugins.remote_models.http.quirks import (
     told_to_call,
     without_extras,
 )
-from copydesk_plugins.remote_models.http.streaming import THINKING_TOKENS, StreamingModel
+from copydesk_plugins.remote_models.http.streaming import StreamingModel
 
 _SAFE_MAX_TOKENS = 8192
 
 
 class Claude(StreamingModel):
-    thinking_tokens = THINKING_TOKENS
+    thinks = True
     quirks = (
         no_sampling(r"(temperature|top_p)\W* (is deprecated|is not supported|may only be set)"),
         Quirk(r"tool_choice.*not (supported|compatible)|tool_choice forces", told_to_call),

@@ -16,7 +16,7 @@ from copydesk_plugins.remote_models.http.quirks import (
     told_to_call,
     without_extras,
 )
-from copydesk_plugins.remote_models.http.streaming import THINKING_TOKENS, StreamingModel
+from copydesk_plugins.remote_models.http.streaming import StreamingModel
 
 _MOST_STOPS = 5
 
@@ -26,7 +26,7 @@ def _told_beside_tools(request: ChatRequest) -> ChatRequest:
 
 
 class Gemini(StreamingModel):
-    thinking_tokens = THINKING_TOKENS
+    thinks = True
     quirks = (
         no_sampling(r"(temperature|top_?p)\W* is (deprecated|not supported|not enabled)"),
         Quirk(r"function calling with a response mime type", _told_beside_tools),  # Before Gemini 3.

@@ -17,7 +17,7 @@ from copydesk_plugins.remote_models.http.quirks import Json, Quirk
 from copydesk_plugins.remote_models.http.server import Server, until_hang_up
 from copydesk_plugins.remote_models.http.stops import stopping_at
 
-THINKING_TOKENS = 8192
+_THINKING_TOKENS = 8192
 FinishReason = Literal["stop", "length", "filtered", "unknown"]
 
 
@@ -34,6 +34,8 @@ class StreamingModel(ChatModel):
 
     sees_images = True  # One that does not see says so in its refusal.
     quirks: Sequence[Quirk] = ()
+    thinks = False
+    """Whether it may think unasked, out of the same tokens as its answer."""
 
     def __init__(self, setup: ModelSetup[Any], server: Server, path: str) -> None:
         self._setup, self._server, self._path = setup, server, path
@@ -74,6 +76,8 @@ class StreamingModel(ChatModel):
         quirks = [quirk for quirk in self.quirks if quirk in heeded] if heeded else []
         for quirk in quirks:
             request = quirk.request(request)
+        if self.thinks and request.thinking_is_extra and request.max_tokens:
+            request = dataclasses.replace(request, max_tokens=request.max_tokens + _THINKING_TOKENS)
         request = self._fitted(request)
         body = self._body(request)
         for quirk in quirks:

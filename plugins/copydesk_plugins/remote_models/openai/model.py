@@ -14,7 +14,7 @@ from copydesk import (
 )
 from copydesk_plugins.remote_models.http.quirks import Json, without_extras
 from copydesk_plugins.remote_models.http.server import Server
-from copydesk_plugins.remote_models.http.streaming import THINKING_TOKENS, StreamingModel
+from copydesk_plugins.remote_models.http.streaming import StreamingModel
 from copydesk_plugins.remote_models.openai.quirks import QUIRKS, without_reasoning
 from copydesk_plugins.remote_models.openai.settings import Settings
 
@@ -43,7 +43,7 @@ class CompletionsModel(StreamingModel):
 class HostedModel(CompletionsModel):
     """One that OpenAI or Azure serves."""
 
-    thinking_tokens = THINKING_TOKENS
+    thinks = True
 
     def __init__(self, setup: ModelSetup[Any], server: Server, limit_name: str | None = None) -> None:
         super().__init__(setup, server, limit_name or "max_completion_tokens")

@@ -51,6 +51,11 @@ QUIRKS = (
         rf"{_unknown('max_completion_tokens')}(?!.*{_ASKS_FOR_THE_NEW_NAME})",
         body=_renamed("max_completion_tokens", "max_tokens"),
     ),
+    Quirk(
+        "tokens is too large",
+        lambda request: dataclasses.replace(request, thinking_is_extra=False),
+        lasts=False,
+    ),
     Quirk(_unknown("stream_options"), body=_without("stream_options")),
     Quirk(
         "set reasoning_effort to 'none'",

@@ -140,3 +140,8 @@ def test_openai_itself_gets_the_newer_name_for_the_token_limit_at_once(start, mo
     )
     cloud.chat(model=cloud.model("reasoner", endpoint=f"https://{host}/v1"), max_tokens=50)
     assert (cloud.server.sent["max_completion_tokens"], cloud.server.refusals) == (50, [])
+
+
+def test_a_model_with_short_replies_gets_no_room_to_think(azure):
+    azure.chat(max_tokens=50, thinking_is_extra=True)
+    assert azure.server.sent["max_completion_tokens"] == 50
