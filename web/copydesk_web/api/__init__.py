@@ -15,6 +15,7 @@ from copydesk_web.agui import routes as agui
 from copydesk_web.api import (
     accounts,
     agents,
+    anonymising,
     audit,
     changesets,
     chat,
@@ -61,6 +62,7 @@ def register(app: Flask) -> None:
         module.routes
         for module in (
             accounts,
+            anonymising,
             own_account,
             sessions,
             content,

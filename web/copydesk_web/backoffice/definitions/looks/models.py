@@ -8,6 +8,7 @@ from flask import url_for
 from copydesk.definitions.definition import Definition, Document
 from copydesk.providers.profiles import ChatSettings, EmbeddingSettings, SpeechToTextSettings
 from copydesk_web.backoffice.definitions import choices
+from copydesk_web.backoffice.definitions.anonymising import anonymising_hints
 from copydesk_web.backoffice.definitions.choices import OMITTED
 from copydesk_web.backoffice.definitions.look import Hints, Look, Section, Variety
 from copydesk_web.backoffice.forms import Hint, Option
@@ -71,6 +72,9 @@ def _profile_hints(document: Document) -> Hints:
             help="If not, tools are offered through a schema for its reply.",
         ),
         "settings.timeoutSeconds": Hint(label="Time limit", help="In seconds, for one call."),
+        **anonymising_hints(
+            "settings.anonymise", "The model reads placeholders. Its replies get the real text back."
+        ),
         "settings.dimensions": Hint(help="The length of a vector. Empty leaves it to the model."),
         "settings.language": Hint(help="Such as `en`. Empty lets the model tell."),
     }

@@ -9,6 +9,7 @@ from copydesk.content.types import OPTIONS
 from copydesk.definitions.definition import Document
 from copydesk.webhooks.signing import new_secret
 from copydesk_web.backoffice.definitions import choices
+from copydesk_web.backoffice.definitions.anonymising import anonymising_hints
 from copydesk_web.backoffice.definitions.look import Hints, Look, Section, Variety
 from copydesk_web.backoffice.forms import Hint, Option
 from copydesk_web.context import site
@@ -107,6 +108,7 @@ def _policy_hints(document: Document) -> Hints:
         "deployOnly": Hint(
             label="Only deploys change definitions", help="For production. Keys can still be entered here."
         ),
+        **anonymising_hints("anonymise", "From every chat model, whatever its profile says."),
         "retention.auditDays": Hint(label="Audit log", help="In days."),
         "retention.usageDays": Hint(label="Usage", help="In days. Budgets need at least 32."),
         "retention.versionDays": Hint(label="Old versions of definitions", help="In days."),
@@ -165,6 +167,7 @@ POLICY = Look(
         Section("People", ["selfRegistration", "personalEndpoints"]),
         Section("Budgets", ["currency", "memberBudget", "userBudget"]),
         Section("Changes", ["secondReviewerPaths", "deployOnly"]),
+        Section("What models see", ["anonymise"]),
         Section("How long records are kept", ["retention"]),
         Section("Public delivery", ["delivery"]),
     ],
