@@ -44,7 +44,7 @@ FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
     "version": 1, "agent": "assistant", "prompt": "Hi", "answer": "a", "leftOut": True,
     "propertyAlias": "title", "messages": [{"role": "user", "content": "Hi"}], "authorName": "A",
-    "password": "long enough",
+    "password": "long enough", "text": "Hi",
 }  # fmt: skip
 
 
