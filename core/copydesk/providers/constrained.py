@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from copydesk.agents.output import parse_output
-from copydesk.providers.chat import ChatRequest, Message, ToolCall, ToolSpec
+from copydesk.providers.chat import ChatReply, ChatRequest, Message, ToolCall, ToolSpec
 
 ANSWER = "final_answer"
 MAX_REPLY_TOKENS = 4096
@@ -29,7 +29,7 @@ def rewrite(request: ChatRequest, window: int | None) -> ChatRequest:
     answering = ToolSpec(ANSWER, "Reply to the user, once the task is done.", answer)
     tools = request.tools if request.must_call else [*request.tools, answering]
     guide = ["Reply with one JSON object that calls one of these tools.", *map(_described, tools)]
-    messages = [_plain(message) for message in request.messages]
+    messages = [without_tools(message) for message in request.messages]
     if request.messages[-1].role == "tool":
         # By now a small model has lost sight of the question, and would repeat its call.
         question = next((m.text for m in reversed(request.messages) if m.role == "user"), "")
@@ -43,13 +43,15 @@ def rewrite(request: ChatRequest, window: int | None) -> ChatRequest:
         # A small model that samples freely inside a string may never close it, and go on for minutes.
         temperature=request.temperature or 0,
         max_tokens=request.max_tokens or (window and min(window // 4, MAX_REPLY_TOKENS)),
+        top_p=request.top_p,
+        seed=request.seed,
     )
 
 
-def read_reply(reply: Message, request: ChatRequest) -> Message:
+def read_reply(reply: ChatReply, request: ChatRequest) -> Message:
     """A server may ignore the schema, so whether the tool exists and its arguments fit is checked later."""
     shape = {"type": "object", "properties": {"arguments": {"type": "object"}}, "required": ["tool"]}
-    value = parse_output(reply.text, shape)
+    value = parse_output(reply.message.text, shape)
     name, arguments = str(value["tool"]), value.get("arguments", {})
     if name != ANSWER:
         call = ToolCall(f"call_{uuid4().hex[:24]}", name, json.dumps(arguments, ensure_ascii=False))
@@ -77,7 +79,8 @@ def _exactly(**properties: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _plain(message: Message) -> Message:
+def without_tools(message: Message) -> Message:
+    """Calls and results as ordinary text."""
     if message.role == "tool":
         return Message("user", f"The tool returned:\n{message.text}")
     if message.tool_calls:

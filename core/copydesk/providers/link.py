@@ -1,6 +1,7 @@
 """From a profile to a model that can be called."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from uuid import UUID
 
@@ -8,14 +9,17 @@ from copydesk.anonymising.service import Anonymiser
 from copydesk.anonymising.settings import Anonymisation, strictest
 from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import get_record
-from copydesk.errors import ModelError
+from copydesk.definitions.store import Record
+from copydesk.errors import CopydeskError, ModelError
 from copydesk.plugins.registry import Registry
-from copydesk.policy import read_policy
-from copydesk.providers.chat import ModelCall, Usage
+from copydesk.policy import Policy, read_policy
+from copydesk.providers.chat import ChatReply, ChatRequest, ModelCall, Usage
 from copydesk.providers.connections import CONNECTION
 from copydesk.providers.opening import open_connection
+from copydesk.providers.outages import Outages
 from copydesk.providers.profiles import PROFILE, SETTINGS, SETTINGS_ID, Profile
 from copydesk.providers.provider import ChatModel, ModelSetup
+from copydesk.providers.throttle import Throttle, throttle_of
 from copydesk.storage import Database, UnitOfWork
 from copydesk.vault import Vault
 
@@ -24,16 +28,32 @@ class ModelLink:
     """A profile's model and settings, shared by the steps of one run."""
 
     def __init__(
-        self, profile: Definition[Profile], model: ChatModel, anonymisation: Anonymisation | None = None
+        self,
+        profile: Definition[Profile],
+        model: ChatModel,
+        anonymisation: Anonymisation | None = None,
+        *,
+        connection: Record | None = None,
+        outages: Outages | None = None,
     ) -> None:
         self.profile = profile
         self.model = model
         self.settings = profile.body.chat
         self.anonymisation = anonymisation
         """What `model` hides. A fallback, a judge or a subagent that reads the same text inherits it."""
+        self.throttle = throttle_of(connection) if connection else Throttle()
+        self.fallbacks: Sequence[ModelLink] = ()
+        self.outages = outages or Outages()
+        self.key = profile.id, profile.version, connection.version if connection else 0
+        """Its name among the outages. It changes when an edit may have mended the model."""
         self._lock = threading.Lock()
         self._prepared = False
         self._failure: ModelError | None = None
+
+    @property
+    def window(self) -> int | None:
+        """Read after `prepared`."""
+        return self.model.window or self.settings.context_window
 
     @property
     def is_priced(self) -> bool:
@@ -68,6 +88,7 @@ class Models:
         self._vault = vault
         self._cache = cache
         self._anonymiser = anonymiser
+        self._outages = Outages()
 
     def link(self, profile_id: UUID | None, inherited: Anonymisation | None = None) -> ModelLink:
         """Without an id, the default chat profile. It hides what it inherits, as well as what it asks to."""
@@ -75,26 +96,54 @@ class Models:
             profile = chat_profile(uow, profile_id)
             if profile is None:
                 raise _unavailable("No model is chosen. Give the agent a profile, or the site a default one.")
-            record = get_record(uow, CONNECTION, profile.body.connection_id)
+            profiles = [profile, *fallbacks_of(uow, profile)]
+            connections = [get_record(uow, CONNECTION, each.body.connection_id) for each in profiles]
             policy = read_policy(uow)
+        links: list[ModelLink] = []
+        for each, connection in zip(profiles, connections, strict=True):
+            first = links[0].anonymisation if links else inherited
+            hiding = strictest([first, each.body.chat.anonymise, policy.anonymise])
+            try:
+                model = self._model(each, connection, policy, hiding)
+            except CopydeskError as error:
+                # One that is switched off must not stand in the way of the others.
+                if not links and (len(profiles) == 1 or error.code != "unavailable"):
+                    raise
+                model = _OutOfOrder(error.message)
+            links.append(ModelLink(each, model, hiding, connection=connection, outages=self._outages))
+        links[0].fallbacks = links[1:]
+        return links[0]
+
+    def _model(
+        self, profile: Definition[Profile], connection: Record, policy: Policy, hiding: Anonymisation | None
+    ) -> ChatModel:
         if profile.body.capability != "Chat":
             raise _unavailable(
                 f"The profile {profile.alias!r} is for {profile.body.capability}. Choose a Chat one."
             )
-        provider, settings = open_connection(record, policy, self._registry, self._vault)
+        provider, settings = open_connection(connection, policy, self._registry, self._vault)
         if provider.connect is None:
             raise _unavailable(f"The provider {provider.id!r} has no chat models. Choose another connection.")
         setup = ModelSetup(
             settings=settings,
-            connection=record.alias,
+            connection=connection.alias,
             model_id=profile.body.model.model_id,
             window=profile.body.chat.context_window,
             cache=self._cache,
         )
         model = provider.connect(setup)
-        if hiding := strictest([inherited, profile.body.chat.anonymise, policy.anonymise]):
-            model = self._anonymiser.around(model, hiding, record.id, setup.window)
-        return ModelLink(profile, model, hiding)
+        return self._anonymiser.around(model, hiding, connection.id, setup.window) if hiding else model
+
+
+class _OutOfOrder(ChatModel):
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def prepare(self, call: ModelCall) -> None:
+        raise _unavailable(self._reason)
+
+    def chat(self, request: ChatRequest, call: ModelCall) -> ChatReply:
+        raise _unavailable(self._reason)
 
 
 def chat_profile(uow: UnitOfWork, profile_id: UUID | None) -> Definition[Profile] | None:

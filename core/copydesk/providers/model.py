@@ -1,43 +1,39 @@
 """A model as a step uses it: briefed, guarded and metered, within its window, and with bounded retries."""
 
+import contextlib
 import dataclasses
-import itertools
 import json
 import random
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from copydesk.cancellation import Cancellation, Cancelled
-from copydesk.deadlines import deadline
 from copydesk.errors import ModelError
-from copydesk.guardrails.gate import Gate
 from copydesk.guardrails.guard import Blocked, Guard
-from copydesk.providers import constrained
-from copydesk.providers.chat import (
-    IMAGE_TOKENS,
-    ChatReply,
-    ChatRequest,
-    Message,
-    ModelCall,
-    ToolSpec,
-    Usage,
-    Wishes,
-    estimate_tokens,
-)
+from copydesk.providers.attempt import Attempts, estimated
+from copydesk.providers.chat import ChatRequest, Message, ModelCall, ToolSpec, Usage, Wishes, estimate_tokens
+from copydesk.providers.constrained import with_system_text, without_tools
+from copydesk.providers.correcting import Unreadable, correction, fault_in
+from copydesk.providers.fallbacks import Route
 from copydesk.providers.link import ModelLink
-from copydesk.providers.meter import Meter, Receipt
+from copydesk.providers.meter import Meter
 from copydesk.providers.screening import Screening
-from copydesk.providers.window import cut_text, fit_messages, spelled_out
+from copydesk.providers.throttle import Ticket
+from copydesk.providers.window import cut_text, fit_messages, loss
 
 MAX_RETRIES = 3
 FIRST_DELAY_SECONDS = 0.5
 RETRY_BUDGET_SECONDS = 120
 TYPICAL_REPLY_TOKENS = 100
+PATIENCE_SECONDS = 30.0
+"""How long a call that a person waits for may queue for its connection."""
+SECONDS_BEFORE_FALLBACK = 2.0
+"""The same, and the time for a retry, while a fallback is left."""
 
 
 class Model:
-    """The model of the agent's profile."""
+    """The model of the run's profile, or of its fallbacks while that is out of order."""
 
     def __init__(
         self,
@@ -47,29 +43,33 @@ class Model:
         guard: Guard,
         preamble: str = "",
         wishes: Wishes | None = None,
+        *,
+        is_attended: bool = False,
     ) -> None:
         self.input_was_cut = False
         """Whether the model has seen less than it was sent, because of its window or a guardrail."""
         self._link = link
         self._call = call
         self._meter = meter
-        self._guard = guard
-        self._screening = Screening(guard)
         self._preamble = preamble
+        self._is_attended = is_attended
         self._wishes = wishes or Wishes()
+        self._screening = Screening(guard)
+        self._attempts = Attempts(call, meter, guard, self._screening)
+        self._route = Route(link, call, meter)
 
     @property
     def window(self) -> int | None:
         """The tokens that messages and their reply may take together, if known."""
-        whole = self._whole_window
+        whole = self._route.likeliest().window
         return max(whole - self.count_tokens(self._preamble), 1) if whole and self._preamble else whole
 
     @property
     def sees_images(self) -> bool:
-        return self._link.model.sees_images
+        return self._route.likeliest().model.sees_images
 
     def count_tokens(self, text: str) -> int:
-        return self._link.prepared(self._call).count_tokens(text)
+        return self._route.likeliest().model.count_tokens(text)
 
     def cut(self, text: str, tokens: int) -> str:
         """As much of the text's beginning as fits in so many tokens."""
@@ -84,159 +84,130 @@ class Model:
         max_tokens: int | None = None,
         temperature: float | None = None,
     ) -> Message:
-        """Return a whole reply, or raise `ModelError`. What the profile sets comes before these arguments."""
-        settings, wishes = self._link.settings, self._wishes
-        temperatures = (wishes.temperature, settings.temperature, temperature)
-        request = ChatRequest(
-            messages=[self._as_seen(message) for message in messages],
-            tools=tools,
-            schema=schema,
+        """Return a whole reply, or raise `ModelError`. What the profile sets comes before these arguments.
+
+        If `parse_output` finds nothing in the reply that fits `schema`, the model is told why and asked once
+        more. If that does not help, the first reply is returned.
+        """
+        asked = ChatRequest(
+            messages=messages, tools=tools, schema=schema, max_tokens=max_tokens, temperature=temperature
+        )
+        try:
+            reply = self._answer(asked)
+        except Unreadable as fault:
+            with contextlib.suppress(ModelError):
+                return self._corrected(asked, fault.reply, fault)
+            raise
+        if flaw := fault_in(reply, schema):
+            with contextlib.suppress(ModelError):
+                # Without tools, so that none can run twice.
+                second = self._corrected(dataclasses.replace(asked, tools=()), reply.text, flaw)
+                if not second.tool_calls and not fault_in(second, schema):
+                    return second
+        return reply
+
+    def _corrected(self, asked: ChatRequest, reply: str, fault: ModelError) -> Message:
+        self._meter.emit("retry", code=fault.code, message=fault.message, seconds=0)
+        return self._answer(asked, correction(reply, fault, asked.schema, self._route.likeliest().window))
+
+    def _answer(self, asked: ChatRequest, sequel: Sequence[Message] = ()) -> Message:
+        def attempt(link: ModelLink, is_last: bool) -> Message:
+            request = self._as_wished(link, asked)
+            expected = estimated(request, "") + Usage(estimate_tokens(self._preamble), TYPICAL_REPLY_TOKENS)
+            with self._meter.allowance(link, expected):
+                request = self._admitted(link, request)
+                link.prepared(self._call)
+                request = self._within_window(link, self._as_seen(link, request), sequel)
+                return self._retrying(link, request, expected, is_last=is_last)
+
+        return self._route.follow(attempt, self._is_too_late)
+
+    def _is_too_late(self) -> bool:
+        return self._wishes.keeps_words and self._attempts.has_spoken
+
+    def _as_wished(self, link: ModelLink, asked: ChatRequest) -> ChatRequest:
+        settings, wishes = link.settings, self._wishes
+        temperatures = (wishes.temperature, settings.temperature, asked.temperature)
+        return dataclasses.replace(
+            asked,
             max_tokens=min(
-                filter(None, (settings.max_tokens or max_tokens, wishes.max_tokens)), default=None
+                filter(None, (settings.max_tokens or asked.max_tokens, wishes.max_tokens)), default=None
             ),
             temperature=next((each for each in temperatures if each is not None), None),
             top_p=wishes.top_p,
             stop=wishes.stop,
             seed=wishes.seed,
-            must_call=wishes.must_call and bool(tools),
-            thinking_is_extra=bool(max_tokens) and not (settings.max_tokens or wishes.max_tokens),
+            must_call=wishes.must_call and bool(asked.tools),
+            thinking_is_extra=bool(asked.max_tokens) and not (settings.max_tokens or wishes.max_tokens),
         )
-        expected = _estimated(request, "") + Usage(estimate_tokens(self._preamble), TYPICAL_REPLY_TOKENS)
-        with self._meter.allowance(self._link, expected):
-            return self._retrying(self._within_window(self._admitted(request)))
 
-    @property
-    def _whole_window(self) -> int | None:
-        return self._link.prepared(self._call).window or self._link.settings.context_window
-
-    def _as_seen(self, message: Message) -> Message:
-        if not message.images or self.sees_images:
-            return message
-        self._meter.note(f"The model of the profile {self._link.profile.alias!r} cannot see images.")
-        text = f"{message.text}\n\n[An image came with this message, but you cannot see it.]"
-        return dataclasses.replace(message, text=text, images=())
-
-    def _admitted(self, request: ChatRequest) -> ChatRequest:
+    def _admitted(self, link: ModelLink, request: ChatRequest) -> ChatRequest:
         try:
             messages = self._screening.admit(request.messages)
         except Blocked:
-            with self._meter.model_call(self._link, None):  # The log shows the call that was not made.
+            with self._meter.model_call(link, None):  # The log shows the call that was not made.
                 raise
         self.input_was_cut |= self._screening.has_redacted
         if self._preamble:  # An admin wrote it, and may well name in it what a rule forbids.
-            messages = constrained.with_system_text(messages, self._preamble, first=True)
-        return dataclasses.replace(request, messages=messages)
+            messages = with_system_text(messages, self._preamble, first=True)
+        return dataclasses.replace(request, messages=list(messages))
 
-    def _within_window(self, request: ChatRequest) -> ChatRequest:
-        if not (window := self._whole_window):
+    def _as_seen(self, link: ModelLink, request: ChatRequest) -> ChatRequest:
+        if not any(message.images for message in request.messages) or link.model.sees_images:
             return request
-        reply = min(request.max_tokens or window // 4, window // 2)
-        offered = (
-            self.count_tokens(json.dumps([vars(tool) for tool in request.tools])) if request.tools else 0
-        )
-        messages = fit_messages(request.messages, window - reply - offered, self.count_tokens)
-        if messages is None:
-            raise ModelError(
-                f"The prompt and tools do not fit the model's window of {window:,} tokens. Shorten the"
-                f" prompt, or raise contextWindow in the profile {self._link.profile.alias!r}.",
-                code="too_long",
-            )
-        if messages != list(request.messages):
-            self.input_was_cut = True
-            self._meter.note(f"The model saw only part of what it read: its window is {window:,} tokens.")
+        self._meter.note(f"The model of the profile {link.profile.alias!r} cannot see images.")
+        told = "\n\n[An image came with this message, but you cannot see it.]"
+        messages = [
+            dataclasses.replace(each, text=each.text + told, images=()) if each.images else each
+            for each in request.messages
+        ]
         return dataclasses.replace(request, messages=messages)
 
-    def _retrying(self, request: ChatRequest) -> Message:
-        give_up_at, retries = time.monotonic() + RETRY_BUDGET_SECONDS, 0
+    def _within_window(self, link: ModelLink, request: ChatRequest, sequel: Sequence[Message]) -> ChatRequest:
+        """The sequel is added afterwards, or it would be kept in place of the question that it is about."""
+        messages, count = request.messages, link.model.count_tokens
+        if window := link.window:
+            taken = min(request.max_tokens or window // 4, window // 2) + sum(
+                count(each.text) for each in sequel
+            )
+            if request.tools:
+                taken += count(json.dumps([vars(tool) for tool in request.tools]))
+            if (kept := fit_messages(messages, window - taken, count)) is None:
+                raise ModelError(
+                    f"The prompt and tools do not fit the model's window of {window:,} tokens. Shorten the"
+                    f" prompt, or raise contextWindow in the profile {link.profile.alias!r}.",
+                    code="too_long",
+                )
+            if kept != messages:
+                self.input_was_cut = True
+                self._meter.note(
+                    f"The model saw only part of what it read: its window is {window:,} tokens."
+                    f" Left out: {loss(messages, kept, count)}."
+                )
+            messages = kept
+        if sequel and not request.tools:  # Some providers refuse a call to a tool that is not on offer.
+            messages = [without_tools(each) for each in messages]
+        return dataclasses.replace(request, messages=[*messages, *sequel])
+
+    def _retrying(self, link: ModelLink, request: ChatRequest, expected: Usage, *, is_last: bool) -> Message:
+        most, seconds = (MAX_RETRIES, RETRY_BUDGET_SECONDS) if is_last else (1, SECONDS_BEFORE_FALLBACK)
+        give_up_at, retries = time.monotonic() + seconds, 0
         while True:
+            ticket = Ticket(
+                cancellation=self._call.cancellation,
+                model_id=link.profile.body.model.model_id,
+                tokens=min(expected.input_tokens + expected.output_tokens, link.window or sys.maxsize),
+                patience=min(PATIENCE_SECONDS, seconds) if self._is_attended else None,
+                is_fallback=link is not self._link,
+            )
             try:
-                return self._attempt(request)
+                return self._attempts.make(link, request, ticket)
             except ModelError as error:
                 # The jitter keeps a sweep's items from all coming back at the same moment.
                 delay = (error.retry_after or 0) + FIRST_DELAY_SECONDS * 2**retries * random.uniform(0.5, 1)
-                if not error.retryable or retries == MAX_RETRIES or time.monotonic() + delay > give_up_at:
+                is_spent = retries == most or time.monotonic() + delay > give_up_at
+                if not error.retryable or is_spent or self._is_too_late():
                     raise
                 self._meter.emit("retry", code=error.code, message=error.message, seconds=round(delay, 1))
             self._call.cancellation.sleep(delay)
             retries += 1
-
-    def _attempt(self, request: ChatRequest) -> Message:
-        told = self._link.settings.tool_calling
-        is_native = not request.tools or (self._link.model.calls_tools if told is None else told)
-        sent = request if is_native else constrained.rewrite(request, self._whole_window)
-        gate = Gate(self._guard, self._call.on_text, streams=request.schema is None)
-        call = dataclasses.replace(self._call, on_text=gate.feed if is_native else lambda text: None)
-        with self._meter.model_call(self._link, _news(request.messages)) as receipt:
-            message = self._whole(self._timed(sent, call, receipt))
-            if not is_native:
-                message = self._read_constrained(message, request)
-                if message.text:
-                    gate.feed(message.text)
-            message = self._screening.release(message, request.schema)
-            receipt.response = spelled_out(message)
-        gate.finish(message.text)
-        return message
-
-    def _read_constrained(self, reply: Message, request: ChatRequest) -> Message:
-        try:
-            return constrained.read_reply(reply, request)
-        except ModelError as error:
-            if self._guard.withholding:  # The message quotes the reply, which has not been screened.
-                raise ModelError(
-                    "The model's reply is not a tool call. Try again.", code=error.code
-                ) from None
-            raise
-
-    def _whole(self, reply: ChatReply) -> Message:
-        if reply.finish_reason == "length":
-            raise ModelError(
-                "The model's reply was cut off, so none of it was used. Ask for less, or raise maxTokens or"
-                f" contextWindow in the profile {self._link.profile.alias!r}.",
-                code="truncated",
-            )
-        if reply.finish_reason == "filtered":
-            raise ModelError(
-                "The provider's content filter stopped the reply. Reword the request.", code="filtered"
-            )
-        return reply.message
-
-    def _timed(self, request: ChatRequest, call: ModelCall, receipt: Receipt) -> ChatReply:
-        limit, own = self._link.settings.timeout_seconds, Cancellation()
-        pieces: list[str] = []
-
-        def on_text(text: str) -> None:
-            pieces.append(text)
-            call.on_text(text)
-
-        try:
-            with deadline(limit, own), call.cancellation.interrupting(own.request):
-                reply = self._link.model.chat(
-                    request, dataclasses.replace(call, cancellation=own, on_text=on_text)
-                )
-        except (Cancelled, ModelError) as error:
-            # A provider bills a request that it has begun to work on, whether or not anyone waits.
-            if pieces or isinstance(error, Cancelled) or error.code in ("timeout", "interrupted"):
-                receipt.usage = _estimated(request, "".join(pieces))
-            if isinstance(error, ModelError) and pieces and self._wishes.keeps_words:
-                error.retryable = False
-            if isinstance(error, ModelError) or call.cancellation.requested:
-                raise
-            raise ModelError(
-                f"The model did not finish within {limit:g} s. Check its server, or raise timeoutSeconds"
-                f" in the profile {self._link.profile.alias!r}.",
-                code="timeout",
-            ) from None
-        receipt.usage = reply.usage or _estimated(request, spelled_out(reply.message))
-        return reply
-
-
-def _news(messages: Sequence[Message]) -> str:
-    """What has been said since the model last spoke."""
-    latest = list(itertools.takewhile(lambda message: message.role != "assistant", reversed(messages)))
-    return "\n\n".join(f"[{message.role}] {message.text}" for message in reversed(latest))
-
-
-def _estimated(request: ChatRequest, reply: str) -> Usage:
-    asked = [*map(spelled_out, request.messages), *(json.dumps(tool.parameters) for tool in request.tools)]
-    pictures = sum(len(message.images) for message in request.messages) * IMAGE_TOKENS
-    return Usage(pictures + sum(map(estimate_tokens, asked)), estimate_tokens(reply))

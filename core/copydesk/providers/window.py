@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 
+from copydesk import wording
 from copydesk.providers.chat import IMAGE_TOKENS, Message
 
 Counter = Callable[[str], int]
@@ -45,11 +46,17 @@ def fit_messages(messages: Sequence[Message], budget: int, count: Counter) -> li
             turns.append([message])
     sizes = {number: size(turn) for number, turn in enumerate(turns)}
     question = max((number for number, turn in enumerate(turns) if turn[0].role == "user"), default=0)
+    excess, has_dropped = sum(sizes.values()) - budget, False
     for number, turn in enumerate(turns[:-1]):
-        if sum(sizes.values()) > budget and turn[0].role != "system" and number != question:
-            del sizes[number]
+        if turn[0].role == "system" or number == question:
+            continue
+        # Some providers and chat templates refuse a history that begins with a reply.
+        is_stranded = has_dropped and number < question and turn[0].role != "user"
+        if excess <= 0 and not is_stranded:
+            break
+        excess, has_dropped = excess - sizes.pop(number), True
 
-    if (excess := sum(sizes.values()) - budget) > 0:
+    if excess > 0:
         call, *results = turns[-1]
         room = sum(count(result.text) for result in results) - excess
         share = room // len(results) - count(CUT_MARK) if results else 0
@@ -57,6 +64,21 @@ def fit_messages(messages: Sequence[Message], budget: int, count: Counter) -> li
             return None
         turns[-1] = [call, *(_shortened(result, share, count) for result in results)]
     return [message for number in sizes for message in turns[number]]
+
+
+def loss(sent: Sequence[Message], kept: Sequence[Message], count: Counter) -> str:
+    """What `fit_messages` left out, in words."""
+    untouched = set(map(id, sent)) & set(map(id, kept))
+    before, after = (
+        sum(count(spelled_out(each)) for each in messages if id(each) not in untouched)
+        for messages in (sent, kept)
+    )
+    dropped, shortened = len(sent) - len(kept), len(kept) - sum(id(each) in untouched for each in kept)
+    parts = [
+        wording.count(dropped, "earlier message") if dropped else "",
+        f"the end of {wording.count(shortened, 'tool result')}" if shortened else "",
+    ]
+    return f"{' and '.join(filter(None, parts))}, about {wording.count(max(before - after, 0), 'token')}"
 
 
 def _shortened(result: Message, tokens: int, count: Counter) -> Message:

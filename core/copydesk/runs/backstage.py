@@ -58,10 +58,13 @@ class Backstage:
             progress=lambda what, done, total: journal.emit("progress", what=what, done=done, total=total),
             audit=self._take_details,
         )
+        is_attended = self.context.run.turn is not None and not self.context.turn.is_rehearsal
         if self._is_judge:
-            return Model(link, call, self, self.guard)
+            return Model(link, call, self, self.guard, is_attended=is_attended)
         wishes = None if self.context.plan.workflow else self.context.turn.wishes
-        return Model(link, call, self, self.guard, self.context.equipment.preamble, wishes)
+        return Model(
+            link, call, self, self.guard, self.context.equipment.preamble, wishes, is_attended=is_attended
+        )
 
     def screen_edit(self, value: Any, what: str, before: Any) -> Any:
         refuse_invented(value, self.context.invented_placeholders, what)

@@ -10,10 +10,13 @@ from copydesk.errors import CopydeskError, ModelError
 from copydesk.providers.chat import ModelCall, estimate_tokens
 from copydesk.providers.embedding import EmbeddingModel
 from copydesk.providers.model import FIRST_DELAY_SECONDS, MAX_RETRIES, RETRY_BUDGET_SECONDS
+from copydesk.providers.throttle import Throttle, Ticket
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+QUERY_PATIENCE_SECONDS = 2.0
 
 Bill = Callable[[int | None, float], None]
 """Takes a call's tokens, or None if it failed, and its seconds."""
@@ -43,10 +46,13 @@ def storable(text: str) -> str:
 
 
 class Embedder:
-    def __init__(self, model: EmbeddingModel, name: str, bill: Bill) -> None:
+    def __init__(
+        self, model: EmbeddingModel, name: str, bill: Bill, throttle: Throttle | None = None
+    ) -> None:
         self.model = model
         self._name = name
         self._bill = bill
+        self._throttle = throttle or Throttle()
         self._lock = threading.Lock()
         self._is_prepared = False
 
@@ -59,7 +65,9 @@ class Embedder:
 
     def query(self, text: str, call: ModelCall) -> "NDArray[np.float32]":
         """One attempt, since someone is waiting."""
-        vector: NDArray[np.float32] = self._attempt([text], call, as_queries=True)[0]
+        vector: NDArray[np.float32] = self._attempt(
+            [text], call, as_queries=True, patience=QUERY_PATIENCE_SECONDS
+        )[0]
         return vector
 
     def embed(
@@ -88,16 +96,21 @@ class Embedder:
             len(queries) * len(passages)
         )
 
-    def _attempt(self, texts: Sequence[str], call: ModelCall, *, as_queries: bool) -> "NDArray[np.float32]":
+    def _attempt(
+        self, texts: Sequence[str], call: ModelCall, *, as_queries: bool, patience: float | None = None
+    ) -> "NDArray[np.float32]":
         call.cancellation.check()
-        model, start = self.prepared(call), time.monotonic()
-        try:
-            reply = model.embed(texts, call, as_queries=as_queries)
-        except Exception:
-            self._bill(None, time.monotonic() - start)
-            raise
-        tokens = sum(map(estimate_tokens, texts)) if reply.input_tokens is None else reply.input_tokens
-        self._bill(tokens, time.monotonic() - start)
+        model, tokens = self.prepared(call), sum(map(estimate_tokens, texts))
+        ticket = Ticket(cancellation=call.cancellation, model_id=self._name, tokens=tokens, patience=patience)
+        with self._throttle.turn(ticket):
+            start = time.monotonic()
+            try:
+                reply = model.embed(texts, call, as_queries=as_queries)
+            except Exception:
+                self._bill(None, time.monotonic() - start)
+                raise
+            ticket.tokens = tokens if reply.input_tokens is None else reply.input_tokens
+        self._bill(ticket.tokens, time.monotonic() - start)
         return self._normalized(reply.vectors, len(texts))
 
     def _normalized(self, given: Sequence[Sequence[float]], expected: int) -> "NDArray[np.float32]":

@@ -19,6 +19,7 @@ from copydesk.providers.embedding import Adopted, EmbeddingModel, RankingModel
 from copydesk.providers.opening import open_connection
 from copydesk.providers.profiles import PROFILE
 from copydesk.providers.provider import ModelSetup, Provider
+from copydesk.providers.throttle import Throttle, throttle_of
 from copydesk.search.embedder import Embedder
 from copydesk.search.indexes import Recipe
 from copydesk.search.vectors import SearchSetup, VectorStore
@@ -44,7 +45,7 @@ class Resources:
 
     def embedder(self, recipe: Recipe) -> Embedder:
         """With the connection as it is now: its key may have been mended since."""
-        provider, setup = self._setup(recipe)
+        provider, setup, throttle = self._setup(recipe)
         if provider.embed is None:
             raise _unavailable(
                 f"The provider {provider.id!r} has no embedding models. Choose another connection."
@@ -56,7 +57,7 @@ class Resources:
                 return known[1]
             made = provider.embed(setup)
             model = made if isinstance(made, EmbeddingModel) else Adopted(made)
-            embedder = Embedder(model, recipe.model_id, functools.partial(self._note_call, recipe))
+            embedder = Embedder(model, recipe.model_id, functools.partial(self._note_call, recipe), throttle)
             self._embedders[key] = setup, embedder
         if known:
             known[1].model.close()
@@ -65,7 +66,7 @@ class Resources:
     def reranker(self, name: str) -> RankingModel:
         with self._lock:
             if self._reranker is None:
-                provider, setup = self._setup(Recipe(model_id=name))
+                provider, setup, _ = self._setup(Recipe(model_id=name))
                 if provider.rank is None:
                     raise _unavailable(
                         f"The provider {provider.id!r} has no rerankers. Unset COPYDESK_RERANKER."
@@ -104,10 +105,12 @@ class Resources:
             with self._lock:
                 self._calls.append((recipe, tokens, seconds))
 
-    def _setup(self, recipe: Recipe) -> tuple[Provider[Any], ModelSetup[Any]]:
+    def _setup(self, recipe: Recipe) -> tuple[Provider[Any], ModelSetup[Any], Throttle | None]:
+        throttle = None
         if recipe.connection_id:
             with self._database.read() as uow:
                 record, policy = get_record(uow, CONNECTION, UUID(recipe.connection_id)), read_policy(uow)
+            throttle = throttle_of(record)
             alias, (provider, settings) = (
                 record.alias,
                 open_connection(record, policy, self._registry, self._vault),
@@ -117,12 +120,16 @@ class Resources:
             settings = schemas.load(provider.settings, {}, "The embedded provider")
         else:
             raise _unavailable("The embedded provider is not installed. Set defaultEmbeddingProfileId.")
-        return provider, ModelSetup(
-            settings=settings,
-            connection=alias,
-            cache=self._config.cache,
-            model_id=recipe.model_id,
-            dimensions=recipe.dimensions,
+        return (
+            provider,
+            ModelSetup(
+                settings=settings,
+                connection=alias,
+                cache=self._config.cache,
+                model_id=recipe.model_id,
+                dimensions=recipe.dimensions,
+            ),
+            throttle,
         )
 
     def _open_store(self, url: str) -> VectorStore:

@@ -164,7 +164,7 @@ def test_a_call_that_never_ends_times_out(site):
 
 def test_an_output_schema_gives_a_value_or_a_reason(site):
     site.add_agent("counter", outputSchema={"type": "array"})
-    site.model.script("Here: [1, 2]", "No.", "")
+    site.model.script("Here: [1, 2]", "No.", "Still no.", "")
     assert site.run("counter", "Go")["output"] == [1, 2]
     assert site.run("counter", "Go")["error"]["code"] == "no_json"
     assert site.run("assistant", "Go")["error"]["code"] == "empty"

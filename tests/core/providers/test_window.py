@@ -1,8 +1,11 @@
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from copydesk import Message, ToolCall, estimate_tokens
-from copydesk.providers.window import CUT_MARK, cut_text, fit_messages
+from copydesk.providers.window import CUT_MARK, cut_text, fit_messages, loss
+from copydesk.testing import call
 
 
 def turn(number, size):
@@ -35,3 +38,26 @@ def test_a_cut_text_is_a_beginning_that_fits(text, tokens):
     kept = cut_text(text, tokens, estimate_tokens)
     assert text.startswith(kept)
     assert estimate_tokens(kept) <= max(tokens, 0)
+
+
+def test_a_trimmed_history_begins_with_a_question_and_the_loss_is_told():
+    old = [
+        Message("user", "word " * 400),
+        Message("assistant", "Yes."),
+        Message("user", "And?"),
+        Message("assistant", "No."),
+    ]
+    messages = [OPENING[0], *old, OPENING[1]]
+    kept = fit_messages(messages, 300, estimate_tokens)
+    assert kept == [OPENING[0], *old[2:], OPENING[1]]
+    assert loss(messages, kept, estimate_tokens) == "2 earlier messages, about 501 tokens"
+
+
+def test_the_warning_says_how_much_went(site):
+    site.add_page("/long", body="Open all hours. " * 2000)
+    site.change("profile", "default", settings={"contextWindow": 3000})
+    site.model.script(call("get_content", path="/long"), "Read.")
+    (warning,) = (
+        e.data["message"] for e in site.events(site.run("assistant", "Read")) if e.type == "warning"
+    )
+    assert re.search(r"3,000 tokens\. Left out: the end of 1 tool result, about [\d,]+ tokens\.", warning)
