@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from copydesk.evals.transcript import Edit, Intervention, ToolUse
     from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
     from copydesk.links.link import Link
-    from copydesk.media.converters import Converter
+    from copydesk.media.converters import Converter, DocumentPage
     from copydesk.plugins.hooks import hookimpl
     from copydesk.plugins.pages import MenuEntry, Pages
     from copydesk.providers.chat import (
@@ -63,6 +63,7 @@ __all__ = [
     "Defined",
     "DefinitionKind",
     "DefinitionReader",
+    "DocumentPage",
     "Draft",
     "Edit",
     "EmbeddingModel",
@@ -148,7 +149,7 @@ _HOMES = {
     "evals.transcript": "Edit Intervention ToolUse",
     "guardrails.evaluator": "Evaluator Finding Inspection",
     "links.link": "Link",
-    "media.converters": "Converter",
+    "media.converters": "Converter DocumentPage",
     "plugins.hooks": "hookimpl",
     "plugins.pages": "MenuEntry Pages",
     "providers.chat": "ChatReply ChatRequest Image Message ModelCall ToolCall ToolSpec Usage estimate_tokens",

@@ -23,6 +23,7 @@ from copydesk.conversations.uploads import Uploads
 from copydesk.definitions.service import Definitions
 from copydesk.definitions.writing import take_turn
 from copydesk.delivery.service import Delivery
+from copydesk.embeddings.service import Embeddings
 from copydesk.errors import CopydeskError
 from copydesk.evals.runner import Runner
 from copydesk.evals.service import Evals
@@ -37,6 +38,7 @@ from copydesk.memory.errand import Noter
 from copydesk.memory.service import Memories
 from copydesk.mounts.line import Line
 from copydesk.mounts.service import Mounts
+from copydesk.ocr.service import Transcriber
 from copydesk.plugins.loader import load_plugins
 from copydesk.plugins.registry import Registry
 from copydesk.prompts.service import Prompts
@@ -100,7 +102,10 @@ class Site:
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
         self.redos = Redos(self.database, self.registry, self.runs)
-        self.uploads = Uploads(self.database, self.registry, self.blobs)
+        self.uploads = Uploads(
+            self.database, self.registry, self.blobs, Transcriber(self.database, self.turns)
+        )
+        self.embeddings = Embeddings(self.database, config, self.search.embedder)
         self.conversations = Conversations(self.database, self.uploads)
         self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
         self.inquiries = Inquiries(self.database, self.registry, self.turns)

@@ -1,11 +1,13 @@
 """Answering one of a model's tool calls: refusing it, having it approved, handing it over or running it."""
 
 import dataclasses
+import functools
 import json
 import secrets
 from typing import Any
 
 from copydesk.agents.progress import Progress
+from copydesk.conversations.attaching import give_file
 from copydesk.errors import CopydeskError, Forbidden
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.runs.run import ANSWER, APPROVE, DENY, PendingCall, Question, Waiting
@@ -125,6 +127,7 @@ def _tool_context(step: Step) -> ToolContext:
         definitions=step.definitions,
         cancellation=step.cancellation,
         note=step.note,
+        give_file=functools.partial(give_file, step),
         input_was_cut=step.model.input_was_cut,
         _resources=backstage_of(step).context.equipment.briefing.on_demand,
     )

@@ -16,7 +16,7 @@ def mended(messages: Sequence[Message]) -> list[Message]:
         if message.role == "tool":
             if askers := unanswered[message.tool_call_id or ""]:  # Models use an id again in later replies.
                 askers.pop()[message.tool_call_id or ""] = message
-        elif message.role != "system" and (message.text or message.tool_calls or message.images):
+        elif message.role != "system" and _says_anything(message):
             turns.append((message, {}))
             for call in message.tool_calls:
                 unanswered[call.id].append(turns[-1][1])
@@ -29,6 +29,10 @@ def mended(messages: Sequence[Message]) -> list[Message]:
             results.get(c.id) or Message("tool", NO_RESULT, tool_call_id=c.id) for c in message.tool_calls
         ]
     return whole
+
+
+def _says_anything(message: Message) -> bool:
+    return bool(message.text or message.tool_calls or message.images or message._upload_ids)
 
 
 def last_question(messages: Sequence[Message]) -> str:

@@ -11,11 +11,13 @@ from copydesk.agents.loop import converse
 from copydesk.agents.progress import Progress
 from copydesk.content.items import Item, texts_in
 from copydesk.contexts.tools import CONTEXT_TOOLS
+from copydesk.conversations.attaching import with_files
 from copydesk.memory.memory import NOTING
 from copydesk.memory.noting import note_facts
 from copydesk.memory.recall import recalled, with_memories
 from copydesk.memory.tools import MEMORY_TOOLS
 from copydesk.mounts.names import is_mounted
+from copydesk.ocr.pictures import legible
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message, Usage, estimate_tokens
 from copydesk.providers.constrained import with_system_text
@@ -43,7 +45,7 @@ def run_standard_agent(flow: Flow, context: RunContext) -> Any:
     def reply(step: Step) -> Any:
         def opening() -> list[Message]:
             facts = recalled(context.memories or (), job.prompt, context.actor.reach())
-            return with_memories(_opening(job, None, turn.messages), facts, backstage_of(step).guard)
+            return with_memories(_opening(job, None, _sent(step, turn)), facts, backstage_of(step).guard)
 
         return converse(step, job.settings, role.toolbox(_screened(step, turn.client_tools)), opening)
 
@@ -129,6 +131,10 @@ def _offered(
         if not tool.needs_grant or not (tool.id.casefold() in registry.tools or is_mounted(tool.id)):
             tools[tool.id.casefold()] = tool
     return [tool for tool in tools.values() if decide(tool).allowed]
+
+
+def _sent(step: Step, turn: Turn) -> Sequence[Message]:
+    return legible(step, with_files(step, turn.messages))
 
 
 def _is_wanted(tool: Tool | ClientTool, turn: Turn) -> bool:

@@ -8,6 +8,8 @@ from copydesk.content.items import StoredFile
 from copydesk.providers.chat import Message
 from copydesk.values import now, storable
 
+FILE = "file"
+"""The event by which a run gives its user an upload. It has the `id`, `name` and `size`."""
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _TITLE_CHARACTERS = 60
 

@@ -82,6 +82,7 @@ class Recall:
         return None
 
     def _documents(self, uploads: Sequence[Attachment]) -> list[str]:
+        self.warnings += [f"{each.file.name}: {each.caveat}" for each in uploads if each.caveat]
         most = self._room * _MOST_CHARACTERS_TO_A_TOKEN + 1
         texts = {upload: self._uow.uploads.text(upload.id, most) for upload in uploads}
         # The shortest first, so that the others share what it leaves.
@@ -91,4 +92,8 @@ class Recall:
             if kept != texts[upload]:
                 self.warnings.append(f"Only the beginning of {upload.file.name} fits the model's window.")
                 texts[upload] = kept + CUT_MARK
-        return [f"The attached file {each.file.name!r}, as data:\n{text}" for each, text in texts.items()]
+        return [
+            f"The attached file {each.file.name!r}, as data:\n{text}"
+            + (f"\n[{each.caveat}]" if each.caveat else "")
+            for each, text in texts.items()
+        ]

@@ -1,9 +1,22 @@
 """What a plugin implements so that a kind of document can be searched."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Protocol, TypeVar
+
+from copydesk.providers.chat import Image
+
+MISSING_EXTRA = "missing_extra"
+"""The code of an `InvalidInput` that is no fault of the file's: something has to be installed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentPage:
+    text: str
+    is_scan: bool = False
+    """Whether it shows more than its text says, and so needs OCR."""
+    image: Image | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +29,8 @@ class Converter:
     id: str
     suffixes: tuple[str, ...]
     convert: Callable[[bytes], str]
+    paginate: Callable[[bytes, int], Sequence[DocumentPage]] | None = None
+    """For a kind that may hold scans: the same text by pages, with images of so many of the scans."""
 
 
 class _HasSuffixes(Protocol):

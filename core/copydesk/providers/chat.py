@@ -51,6 +51,8 @@ class Message:
     tool_call_id: str | None = field(default=None, kw_only=True)
     reasoning: str = field(default="", kw_only=True)
     images: tuple[Image, ...] = field(default=(), kw_only=True)
+    # Spelled out by the run, which knows its model's window. No provider sees any.
+    _upload_ids: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
 
 
 @dataclass(frozen=True)
@@ -145,4 +147,5 @@ def stored_message(stored: Mapping[str, Any]) -> Message:
     """The reverse of `dataclasses.asdict`."""
     calls = tuple(ToolCall(**call) for call in stored["tool_calls"])
     images = tuple(Image(**image) for image in stored.get("images", ()))
-    return Message(**{**stored, "tool_calls": calls, "images": images})
+    upload_ids = tuple(stored.get("_upload_ids", ()))
+    return Message(**{**stored, "tool_calls": calls, "images": images, "_upload_ids": upload_ids})

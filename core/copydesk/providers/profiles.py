@@ -107,6 +107,9 @@ class SiteSettings:
     default_embedding_profile_id: ProfileId = None
     default_speech_to_text_profile_id: ProfileId = None
     classifier_chat_profile_id: ProfileId = None
+    ocr_profile_id: Annotated[
+        ProfileId, "A Chat profile whose model sees. It transcribes scans and images."
+    ] = None
 
 
 SETTINGS_ID = UUID("672bf83c97e04d049d3323fc2e5ebe42")  # The one that Umbraco.AI uses.
@@ -126,4 +129,10 @@ PROFILE = Kind(
     ),
     widenings=profile_widenings,
 )
-SETTINGS = Kind(name="settings", body=SiteSettings, only_id=SETTINGS_ID, widenings=settings_widenings)
+SETTINGS = Kind(
+    name="settings",
+    body=SiteSettings,
+    only_id=SETTINGS_ID,
+    own_keys=("ocrProfileId",),
+    widenings=settings_widenings,
+)

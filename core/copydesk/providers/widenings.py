@@ -23,6 +23,7 @@ _DEFAULTS = {
     "default_embedding_profile_id": "default embedding",
     "default_speech_to_text_profile_id": "default speech-to-text",
     "classifier_chat_profile_id": "classifier's",
+    "ocr_profile_id": "OCR",
 }
 
 

@@ -14,6 +14,7 @@ from copydesk.agents.agent import AGENT, Agent
 from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
+from copydesk.conversations.uploads import Uploads
 from copydesk.definitions.reader import DefinitionReader
 from copydesk.errors import Forbidden
 from copydesk.media.blobs import Blobs
@@ -62,6 +63,7 @@ class RunContext:
         self.registry = registry
         self.blobs = blobs
         self._mounts = mounts
+        self.uploads = Uploads(database, registry, blobs)
         self.turn = run.turn or Turn()
         self.models = models
         self.database = database

@@ -9,6 +9,7 @@ from copydesk.agents.standard import run_standard_agent
 from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.media.blobs import Blobs
 from copydesk.mounts.service import Mounts
+from copydesk.ocr.pictures import TRANSCRIPTION, transcribe_pages
 from copydesk.plugins.registry import Registry
 from copydesk.providers.link import Models
 from copydesk.runs.applying import applies_at_once, apply_own_changes
@@ -131,4 +132,6 @@ class Executor:
             self._database, self._registry, self.models, self._search, self._blobs, self._mounts, run, journal
         )
         flow, workflow = Flow(context), context.plan.workflow
+        if run.feature.type == TRANSCRIPTION:
+            return transcribe_pages(flow, context)
         return workflow.run(flow) if workflow else run_standard_agent(flow, context)

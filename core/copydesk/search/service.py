@@ -56,6 +56,7 @@ class Search:
         self._config = config
         self._registry = registry
         self._resources = Resources(database, registry, vault, config)
+        self.embedder = self._resources.embedder
         self._finder = Finder(database, self._resources)
         self._indexer = Indexer(database, registry, self._resources, blobs, config)
         self._counted: dict[Reach, tuple[int, float]] = {}

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")  # What OpenAI's API accepts as a function's name.
 
 
+def _nobody_to_give_to(name: str, data: bytes) -> None:
+    raise InvalidInput("A file cannot be given here. Return its text instead.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class ToolContext:
     """What a tool gets in the parameter that it annotates with this class. The model never sees it."""
@@ -31,6 +35,8 @@ class ToolContext:
     cancellation: Cancellation
     note: Callable[[str], None]
     """Tells the reviewer something about this step."""
+    give_file: Callable[[str, bytes], None] = _nobody_to_give_to
+    """Hands the user a file, by its name and bytes. They get a link to it."""
     input_was_cut: bool = False
     """Whether the model saw only part of what it read, because of its window or a guardrail."""
     _resources: Mapping[str, "Resource"] = field(default_factory=dict)

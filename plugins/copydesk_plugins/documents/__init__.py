@@ -2,7 +2,7 @@
 
 import functools
 
-from copydesk import Converter, SourceType, hookimpl
+from copydesk import Converter, DocumentPage, SourceType, hookimpl
 
 from .knowledge import KnowledgeFolder, KnowledgeSettings
 
@@ -21,7 +21,12 @@ _SUFFIXES = {
 @hookimpl
 def register_converters() -> list[Converter]:
     return [
-        Converter(id=kind, suffixes=suffixes, convert=functools.partial(_convert, kind))
+        Converter(
+            id=kind,
+            suffixes=suffixes,
+            convert=functools.partial(_convert, kind),
+            paginate=_paginate if kind == "pdf" else None,
+        )
         for kind, suffixes in _SUFFIXES.items()
     ]
 
@@ -43,3 +48,9 @@ def _convert(kind: str, data: bytes) -> str:
     from .reader import READER
 
     return READER.convert(kind, data)
+
+
+def _paginate(data: bytes, pictures: int) -> list[DocumentPage]:
+    from .reader import READER
+
+    return READER.paginate(data, pictures)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from copydesk import InvalidInput
 
-from . import markup, office, pdf, plain, sheets
+from . import markup, office, pdf, plain, scans, sheets
 from .labels import NAMES, check_label
 from .limits import joined
 
@@ -19,17 +20,21 @@ _BLOCKS: dict[str, Callable[[bytes], Iterable[str]]] = {
     "pptx": office.slide_blocks,
     "xlsx": sheets.workbook_blocks,
 }
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+_COLOUR_CODE = r"\x1b\[[0-9;]*[mK]"  # As in a log from a terminal.
+_UNPRINTABLE = re.compile(f"{_COLOUR_CODE}|[\x00-\x08\x0e-\x1f\x7f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 _LINE_END = re.compile("\r\n?|[\v\f]")
 
 
-def answer(kind: str, data: bytes) -> dict[str, str]:
+def answer(task: str, data: bytes) -> dict[str, Any]:
+    """The task is a kind, or `pdf:N` for a PDF by pages, with pictures of N of its scans."""
+    kind, _, pictures = task.partition(":")
     try:
-        return {"text": _text_of(kind, data)}
+        return {"pages": _pages_of(data, int(pictures))} if pictures else {"text": _text_of(kind, data)}
     except InvalidInput as error:
         return {"fault": error.message}
     except ModuleNotFoundError:
-        return {"fault": f"Reading {NAMES[kind]} needs the extra `office`: pip install 'copydesk[office]'."}
+        cure = "pip install 'copydesk[office]'"
+        return {"fault": f"Reading {NAMES[kind]} needs the extra `office`: {cure}.", "code": "missing_extra"}
     except MemoryError:
         return {"fault": "It needs too much memory to read. Split it, or save it again."}
     except Exception:  # The libraries have no one error for a file that they cannot follow.
@@ -40,5 +45,16 @@ def _text_of(kind: str, data: bytes) -> str:
     if not data:
         return ""
     check_label(kind, data)
-    text = _LINE_END.sub("\n", _UNPRINTABLE.sub("", joined(_BLOCKS[kind](data))))
-    return text.rstrip().lstrip("\n")
+    return _cleaned(joined(_BLOCKS[kind](data)))
+
+
+def _pages_of(data: bytes, pictures: int) -> list[tuple[str, bool, str | None]]:
+    check_label("pdf", data)
+    texts = [_cleaned(joined(blocks)) for blocks in pdf.pdf_pages(data)]
+    joined(texts)  # It refuses too much text.
+    found = scans.find(data, texts, pictures)
+    return [(text, number in found, found.get(number)) for number, text in enumerate(texts)]
+
+
+def _cleaned(text: str) -> str:
+    return _LINE_END.sub("\n", _UNPRINTABLE.sub("", text)).rstrip().lstrip("\n")

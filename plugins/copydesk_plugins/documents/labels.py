@@ -5,7 +5,7 @@ import zipfile
 
 from copydesk import InvalidInput
 
-from .limits import MAX_UNPACKED_BYTES
+from .limits import MAX_PACKING, MAX_UNPACKED_BYTES
 
 NAMES = {
     "text": "text",
@@ -21,6 +21,7 @@ _OFFICE_FOLDERS = {"word": "docx", "ppt": "pptx", "xl": "xlsx"}
 # Office wraps an encrypted file in the container that it used for everything before 2007.
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_HARMLESS_BYTES = 20_000_000
 HAS_PASSWORD = "It is protected by a password. Save a copy without one."
 
 
@@ -41,8 +42,13 @@ def _office_kind(data: bytes) -> str | None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         # A part cannot hold more than it declares: zipfile stops reading there.
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        unpacked = sum(part.file_size for part in parts)
+        if unpacked > MAX_UNPACKED_BYTES:
             raise InvalidInput(f"It unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB. Split it.")
+        if unpacked > max(len(data) * MAX_PACKING, _HARMLESS_BYTES):
+            raise InvalidInput(
+                f"It unpacks to over {MAX_PACKING} times its size, as a zip bomb does. Save it again."
+            )
         if any(part.flag_bits & 1 for part in parts):
             raise InvalidInput(HAS_PASSWORD)
         for part in (part for part in parts if part.filename.endswith((".xml", ".rels"))):

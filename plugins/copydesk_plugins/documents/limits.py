@@ -6,6 +6,7 @@ from copydesk import InvalidInput
 
 MAX_FILE_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 200_000_000
+MAX_PACKING = 100
 MAX_CHARACTERS = 4_900_000  # A page holds five million, with its title.
 MAX_MEMORY_BYTES = 1_000_000_000
 MAX_CPU_SECONDS = 60

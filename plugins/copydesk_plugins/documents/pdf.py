@@ -33,18 +33,25 @@ class _Block:
 
 
 def pdf_blocks(data: bytes) -> Iterator[str]:
-    with contextlib.closing(_opened(data)) as document:
+    return itertools.chain.from_iterable(pdf_pages(data))
+
+
+def pdf_pages(data: bytes) -> list[list[str]]:
+    with contextlib.closing(opened(data)) as document:
         if len(document) > MAX_PAGES:
             raise InvalidInput(f"It has more than {MAX_PAGES:,} pages. Split it.")
         bookmarks = {one_line(mark.get_title()).casefold(): mark.level + 1 for mark in document.get_toc()}
-        blocks = [block for page in document for block in _page_blocks(page, bookmarks)]
-    levels = _heading_levels(blocks)
-    for block in blocks:
+        pages = [list(_page_blocks(page, bookmarks)) for page in document]
+    levels = _heading_levels([block for page in pages for block in page])
+
+    def written(block: _Block) -> str:
         level = block.level or (levels.get(block.size) if _could_be_a_heading(block) else None)
-        yield heading(level, block.text) if level else paragraph(block.text)
+        return heading(level, block.text) if level else paragraph(block.text)
+
+    return [[written(block) for block in page] for page in pages]
 
 
-def _opened(data: bytes) -> Any:
+def opened(data: bytes) -> Any:
     import pypdfium2  # type: ignore[import-untyped]
 
     try:

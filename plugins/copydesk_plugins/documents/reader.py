@@ -8,8 +8,9 @@ import signal
 import subprocess
 import sys
 import threading
+from typing import Any
 
-from copydesk import CopydeskError, InvalidInput
+from copydesk import CopydeskError, DocumentPage, Image, InvalidInput
 
 from . import limits
 
@@ -25,6 +26,16 @@ class Reader:
         self._idle: threading.Timer | None = None
 
     def convert(self, kind: str, data: bytes) -> str:
+        text: str = self._answer(kind, data)["text"]
+        return text
+
+    def paginate(self, pdf: bytes, pictures: int) -> list[DocumentPage]:
+        return [
+            DocumentPage(text=text, is_scan=is_scan, image=Image(url) if url else None)
+            for text, is_scan, url in self._answer(f"pdf:{pictures}", pdf)["pages"]
+        ]
+
+    def _answer(self, kind: str, data: bytes) -> dict[str, Any]:
         limits.check_size(len(data))
         with self._lock:
             try:
@@ -34,8 +45,10 @@ class Reader:
                 raise
             self._close_when_idle()
         if "fault" in answer:
-            raise InvalidInput(answer["fault"])
-        return answer["text"]
+            error = InvalidInput(answer["fault"])
+            error.code = answer.get("code", error.code)
+            raise error
+        return answer
 
     def close(self) -> None:
         with self._lock:
@@ -44,7 +57,7 @@ class Reader:
                     process.kill()
             self._process = None
 
-    def _ask(self, kind: str, data: bytes) -> dict[str, str]:
+    def _ask(self, kind: str, data: bytes) -> dict[str, Any]:
         process = self._running()
         assert process.stdin
         assert process.stdout
@@ -55,7 +68,7 @@ class Reader:
         line = process.stdout.readline()
         if not line.endswith(b"\n"):
             raise _why_it_ended(process.wait())
-        answer: dict[str, str] = json.loads(line)
+        answer: dict[str, Any] = json.loads(line)
         return answer
 
     def _running(self) -> subprocess.Popen[bytes]:

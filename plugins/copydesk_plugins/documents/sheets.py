@@ -57,11 +57,20 @@ def _records(rows: Iterable[Sequence[str]]) -> Iterator[str]:
     widths = [sum(map(bool, row)) for row in start]
     # The header is the first row that is about as full as any. Those above it are titles.
     header = next((n for n, width in enumerate(widths[:-1]) if width > max(1, max(widths) / 2)), len(start))
+    header += _only_groups_columns(start[header:])
     yield from (_record(row, ()) for row in start[:header])
     labels = start[header] if header < len(start) else []
     used = {n for row in start[header + 1 :] for n, cell in enumerate(row) if cell}
     yield from (paragraph(text) for n, text in enumerate(labels) if text and _is_left_out(text, n in used))
     yield from (_record(row, labels) for row in itertools.chain(start[header + 1 :], filled))
+
+
+def _only_groups_columns(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has gaps, and the second has a name for each column of the figures below."""
+    if len(rows) < 3 or not rows[0][0] or not all(rows[1]) or sum(map(bool, rows[0])) >= len(rows[1]):
+        return False
+    has_figures = [any(map(str.isdigit, "".join(row))) for row in rows[1:]]
+    return not has_figures[0] and all(has_figures[1:])
 
 
 def _is_left_out(label: str, is_used: bool) -> bool:

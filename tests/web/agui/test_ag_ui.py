@@ -112,7 +112,7 @@ def test_a_request_made_by_the_protocols_own_package_is_understood(site, stream)
     stream(**protocol.RunAgentInput(thread_id="t", run_id="r", messages=messages).model_dump(by_alias=True))
     system, user, _, result = site.model.requests[0].messages
     assert (system.text.endswith("Be brief."), "never answered" in result.text) == (True, True)
-    assert ("Grüße\n" in user.text, "'image/png' cannot be read" in user.text) == (True, True)
+    assert (user.text.endswith("as data:\nGrüße"), "'image/png' cannot be read" in user.text) == (True, True)
     assert site.audited("tool") == []
 
 

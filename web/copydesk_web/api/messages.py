@@ -1,12 +1,11 @@
 """Reading the messages that a client sends, in the shapes of Umbraco.AI and of AG-UI."""
 
-import base64
-import binascii
-import codecs
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
+from uuid import UUID
 
 from marshmallow.validate import Length
 
@@ -14,12 +13,14 @@ from copydesk import schemas
 from copydesk.errors import InvalidInput
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.providers.window import spelled_out
-from copydesk.values import storable
+from copydesk_web.api.attachments import Content, filled
+from copydesk_web.api.waiting import attended
 
 MAX_CHARACTERS = 4_000_000
 """Of all messages together."""
+MAX_PARTS = 100
 
-_TEXT_TYPES = ("text/", "application/json", "application/xml", "application/yaml")
+_UPLOAD = re.compile("file-([0-9a-f]{32})")
 
 Name = Annotated[str, Length(max=200)]
 
@@ -39,7 +40,7 @@ class SentCall:
 @dataclass(frozen=True, kw_only=True)
 class SentMessage:
     role: Literal["user", "assistant", "system", "tool", "developer", "activity", "reasoning"]
-    content: Annotated[Any, "Text, or a list of parts. Of attachments, only text files are read."] = None
+    content: Annotated[Any, "Text, or a list of parts: texts, images and documents."] = None
     content_parts: Annotated[Any, "In place of `content`."] = None
     tool_calls: Annotated[list[SentCall], Length(max=128)] = field(default_factory=list)
     tool_call_id: Name | None = None
@@ -50,27 +51,30 @@ SentMessages = Annotated[list[SentMessage], Length(max=2000)]
 
 
 def read_messages(sent: Sequence[SentMessage]) -> list[Message]:
-    messages = []
+    drafts = []
     for number, each in enumerate(sent):
         if each.role == "activity" or each.role == "reasoning":  # They are for display.
             continue
-        text = _text(each.content_parts or each.content, f"messages.{number}.content")
+        where = f"messages.{number}.content"
+        content = _content(each.content_parts or each.content, where, may_attach=each.role == "user")
+        text = "\n\n".join(content.texts)
         calls = tuple(
             ToolCall(call.id, call.function.name, call.function.arguments) for call in each.tool_calls
         )
-        messages.append(
-            Message(
-                "system" if each.role == "developer" else each.role,
-                f"Error: {each.error}\n{text}".strip() if each.error else text,
-                tool_calls=calls if each.role == "assistant" else (),
-                tool_call_id=each.tool_call_id,
-            )
+        message = Message(
+            "system" if each.role == "developer" else each.role,
+            f"Error: {each.error}\n{text}".strip() if each.error else text,
+            tool_calls=calls if each.role == "assistant" else (),
+            tool_call_id=each.tool_call_id,
         )
-    return messages
+        drafts.append((message, content))
+    return filled(drafts, attended)
 
 
 def check_conversation(messages: Sequence[Message]) -> None:
-    if not any(message.role == "user" and message.text.strip() for message in messages):
+    if not any(
+        each.role == "user" and (each.text.strip() or each.images or each._upload_ids) for each in messages
+    ):
         raise _fault("messages", "Give at least one message from the user.")
     if sum(len(spelled_out(message)) for message in messages) > MAX_CHARACTERS:
         raise _fault("messages", f"They may hold {MAX_CHARACTERS:,} characters in all. Leave out the oldest.")
@@ -80,39 +84,48 @@ def compact_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _text(content: Any, where: str) -> str:
-    if content is None or isinstance(content, str):
-        return content or ""
-    if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
-        raise _fault(where, "Must be text, or a list of parts.")
-    return "\n\n".join(_part(part, f"{where}.{number}") for number, part in enumerate(content))
+def _content(sent: Any, where: str, *, may_attach: bool) -> Content:
+    content = Content(_fault)
+    if sent is None or isinstance(sent, str):
+        content.texts.append(sent or "")
+    elif isinstance(sent, list) and len(sent) <= MAX_PARTS and all(isinstance(part, dict) for part in sent):
+        for number, part in enumerate(sent):
+            _add_part(content, part, f"{where}.{number}", may_attach=may_attach)
+    else:
+        raise _fault(where, f"Must be text, or a list of at most {MAX_PARTS} parts.")
+    return content
 
 
-def _part(part: dict[str, Any], where: str) -> str:
-    if str(part.get("type") or part.get("$type") or "text").casefold() == "text":
+def _add_part(content: Content, part: dict[str, Any], where: str, *, may_attach: bool) -> None:
+    kind = str(part.get("type") or part.get("$type") or "text").casefold()
+    if kind == "text":
         if not isinstance(part.get("text"), str):
             raise _fault(where, "A text part needs its text.")
-        return str(part["text"])
+        content.texts.append(part["text"])
+        return
     source = part["source"] if isinstance(part.get("source"), dict) else part
-    data = source.get("value") if source.get("type") == "data" else source.get("data")
-    mime_type = str(source.get("mimeType") or part.get("type")).casefold()
-    name = f"The attachment {str(part.get('filename') or mime_type)[:200]!r}"
-    # An address is never fetched: the server could reach what the user cannot.
-    if not (isinstance(data, str) and mime_type.startswith(_TEXT_TYPES)):
-        return f"[{name} cannot be read here. Tell the user so.]"
-    try:
-        return f"{name}:\n{_decoded(base64.b64decode(''.join(data.split()), validate=True))}"
-    except (binascii.Error, ValueError) as error:
-        raise _fault(where, "Its data must be Base64.") from error
+    metadata = part["metadata"] if isinstance(part.get("metadata"), dict) else {}
+    name = str(part.get("filename") or metadata.get("filename") or "")[-200:]
+    media_type = str(source.get("mimeType") or kind).casefold()[:200]
+    if not (may_attach and _attach(content, source, where, name, media_type)):
+        content.texts.append(
+            f"[The attachment {name or media_type!r} cannot be read here. Tell the user so.]"
+        )
 
 
-def _decoded(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return storable(text.replace("\r\n", "\n"))
+def _attach(content: Content, source: dict[str, Any], where: str, name: str, media_type: str) -> bool:
+    given = source.get("data") or source.get("value") or source.get("url") or source.get("id")
+    if not isinstance(given, str) or media_type.startswith(("audio", "video")):
+        return False
+    if upload := _UPLOAD.fullmatch(given):
+        content.files.append(UUID(upload[1]))
+    elif not (source.get("type") == "data" or source.get("data") or given.startswith("data:")):
+        return False  # An address is never fetched: the server could reach what the user cannot.
+    elif media_type.startswith("image"):
+        return content.add_image(where, given)
+    else:
+        content.add_data(where, given, name, media_type)
+    return True
 
 
 def _fault(where: str, message: str) -> InvalidInput:

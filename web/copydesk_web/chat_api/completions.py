@@ -14,7 +14,8 @@ from copydesk.runs.run import Failure, RunStatus
 from copydesk_web.api.live import failure_of
 from copydesk_web.api.streams import serving_check, take_place
 from copydesk_web.attendance import attending
-from copydesk_web.chat_api.errors import Refusal, failure_object, from_failure
+from copydesk_web.chat_api.errors import failure_object, from_failure
+from copydesk_web.chat_api.models import no_agent
 from copydesk_web.chat_api.outlet import Outlet
 from copydesk_web.chat_api.parameters import Parameters
 from copydesk_web.chat_api.replies import DONE, Replies, event
@@ -80,7 +81,7 @@ def _accept(inquiry: Inquiry) -> Accepted:
         return site().inquiries.accept(actor(), inquiry)
     except NotFound as error:
         if error.code == "agent_not_found":
-            raise Refusal(404, "model_not_found", error.message, param="model") from error
+            raise no_agent(inquiry.agent, error.message) from error
         raise
 
 

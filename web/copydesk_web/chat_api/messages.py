@@ -1,36 +1,39 @@
 """Reading the messages of a chat completion request."""
 
-import base64
-import binascii
-
-from copydesk.providers.chat import MAX_IMAGE_BYTES, Image, Message, ToolCall
+from copydesk.providers.chat import Message, ToolCall
 from copydesk.providers.window import spelled_out
-from copydesk_web.api.messages import MAX_CHARACTERS
+from copydesk_web.api.attachments import Content, filled
+from copydesk_web.api.messages import MAX_CHARACTERS, MAX_PARTS
 from copydesk_web.chat_api.errors import Refusal, bad
-from copydesk_web.chat_api.parameters import Parameters
+from copydesk_web.chat_api.parameters import Parameters, upload_id
+from copydesk_web.chat_api.waiting import waited_for
 
 MAX_MESSAGES = 2000
-MAX_PARTS = 100
 MAX_CALLS = 128
 
 
 def read_messages(body: Parameters) -> list[Message]:
-    messages = [_message(each) for each in body.objects("messages", MAX_MESSAGES)]
-    resumes = body.optional("session_id", str) and any(each.role == "tool" for each in messages)
-    if not (resumes or any(each.role == "user" and (each.text.strip() or each.images) for each in messages)):
+    sent = [(each, _content(each)) for each in body.objects("messages", MAX_MESSAGES)]
+    drafts = [(_message(each, "\n\n".join(content.texts)), content) for each, content in sent]
+    asked = (
+        message.text.strip() or parts.images or parts.files
+        for message, parts in drafts
+        if message.role == "user"
+    )
+    resumes = body.optional("session_id", str) and any(message.role == "tool" for message, _ in drafts)
+    if not (resumes or any(asked)):
         raise bad("messages", "Give at least one message from the user.")
-    if sum(len(spelled_out(message)) for message in messages) > MAX_CHARACTERS:
+    if sum(len(spelled_out(message)) for message, _ in drafts) > MAX_CHARACTERS:
         raise bad("messages", f"They may hold {MAX_CHARACTERS:,} characters in all. Leave out the oldest.")
-    return messages
+    return filled(drafts, waited_for)
 
 
-def _message(sent: Parameters) -> Message:
-    text, images = _content(sent)
+def _message(sent: Parameters, text: str) -> Message:
     match sent.required("role", str):
         case "system" | "developer":
             return Message("system", text)
         case "user":
-            return Message("user", text, images=tuple(images))
+            return Message("user", text)
         case "assistant":
             return Message(
                 "assistant", text, tool_calls=tuple(map(_call, sent.objects("tool_calls", MAX_CALLS)))
@@ -51,36 +54,41 @@ def _call(sent: Parameters) -> ToolCall:
     )
 
 
-def _content(sent: Parameters) -> tuple[str, list[Image]]:
+def _content(sent: Parameters) -> Content:
+    content = Content(bad)
     if not isinstance(sent.values.get("content"), list):
-        return sent.optional("content", str) or "", []
-    texts, images = [], []
+        content.texts.append(sent.optional("content", str) or "")
+        return content
     for part in sent.objects("content", MAX_PARTS):
         match kind := part.required("type", str):
             case "text" | "refusal":
-                texts.append(part.required(kind, str))
+                content.texts.append(part.required(kind, str))
             case "image_url":
-                images.append(_image(part))
+                _add_image(content, part)
+            case "file" if sent.values.get("role") == "user":
+                _add_file(content, part.nested("file"))
             case "input_audio":
                 raise Refusal(501, "audio_unavailable", "Agents cannot hear audio. Send its text.")
             case _:
-                raise bad(part.name("type"), "Must be text or image_url.")
-    return "\n\n".join(texts), images
+                raise bad(part.name("type"), "Must be text, image_url or, in a user's message, file.")
+    return content
 
 
-def _image(part: Parameters) -> Image:
+def _add_image(content: Content, part: Parameters) -> None:
     is_bare = isinstance(part.values.get("image_url"), str)
     url = part.required("image_url", str) if is_bare else part.nested("image_url").required("url", str)
     where = part.name("image_url")
     # An address is never fetched or passed on: a server could reach what the user cannot.
     if not url.startswith("data:"):
         raise bad(where, "Addresses are not fetched. Send the image as a data: URL.")
-    try:
-        data = base64.b64decode("".join(url.partition(",")[2].split()), validate=True)
-    except (binascii.Error, ValueError):
-        raise bad(where, "Its data must be Base64.") from None
-    if len(data) > MAX_IMAGE_BYTES:
-        raise bad(where, f"An image may have {MAX_IMAGE_BYTES // 10**6} MB. Shrink it.")
-    if (image := Image.of(data)) is None:
+    if not content.add_image(where, url):
         raise bad(where, "Must be a PNG, JPEG, GIF or WebP image.")
-    return image
+
+
+def _add_file(content: Content, file: Parameters) -> None:
+    if key := file.optional("file_id", str):
+        content.files.append(upload_id(key))
+    elif data := file.optional("file_data", str):
+        content.add_data(file.name("file_data"), data, file.optional("filename", str))
+    else:
+        raise bad(file.name("file_id"), "Give it, or file_data and filename.")

@@ -6,6 +6,7 @@ from flask import Blueprint, Response, request
 
 from copydesk.errors import InvalidInput
 from copydesk_web.api.media import send_sandboxed
+from copydesk_web.api.waiting import attended
 from copydesk_web.context import actor, site
 
 pages = Blueprint("copilot_files", __name__, url_prefix="/copilot/files")
@@ -16,7 +17,8 @@ def upload() -> dict[str, str]:
     file = request.files.get("file")
     if file is None:
         raise InvalidInput("Choose a file to attach.")
-    added = site().uploads.add(actor(), file.filename or "", file.stream)
+    with attended() as cancellation:
+        added = site().uploads.add(actor(), file.filename or "", file.stream, cancellation)
     return {"id": str(added.id), "name": added.file.name}
 
 

@@ -110,6 +110,12 @@ def _settings_hints(document: Document) -> Hints:
             placeholder="The same as for chat",
             help="It chooses the agent for a question that names none. A small, quick model will do.",
         ),
+        "ocrProfileId": choices.profile(
+            "Chat",
+            label="Reading scans and images",
+            placeholder="None",
+            help="A model that sees. It transcribes attachments, also for agents whose own model cannot see.",
+        ),
     }
 
 

@@ -1,0 +1,1 @@
+"""Vectors for the texts of a client, from the models of search."""

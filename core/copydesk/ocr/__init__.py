@@ -1,0 +1,1 @@
+"""Reading the text of pictures with a model that sees."""
