@@ -22,6 +22,8 @@ FILLED += [("profile", "bare"), ("test", "field")]
 def filled(site, tmp_path):
     """One or more of each kind, with odd values, secrets and the ids of plugins that are not here."""
     group = str(site.add_user("ann", content_roots=["/"]).group_ids[0])
+    address = {"url": "http://x.test/mcp", "token": "sk-1", "headers": '{"X-Key": "sk-1"}'}
+    site.define("mcp-server", "full", settings=address, safeTools=["not.listed"], timeoutSeconds=7)
     connection = site.define(
         "connection", "full", providerId="openai", settings={"endpoint": "http://x.test/v1", "apiKey": "sk-1"}
     )
