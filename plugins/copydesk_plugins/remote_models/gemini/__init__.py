@@ -3,7 +3,7 @@
 from copydesk import ChatModel, ConnectionSetup, EmbeddingModel, ModelSetup, Provider, hookimpl
 from copydesk_plugins.remote_models.gemini.settings import Settings
 
-_NAMES = {"gemini": "Google Gemini", "google": "Google Gemini (Umbraco.AI's id)"}
+_NAMES = {"gemini": "Google Gemini", "google": "Google Gemini, for deploying to Umbraco.AI"}
 
 
 @hookimpl
