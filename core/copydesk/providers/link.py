@@ -93,12 +93,18 @@ class Models:
     def link(self, profile_id: UUID | None, inherited: Anonymisation | None = None) -> ModelLink:
         """Without an id, the default chat profile. It hides what it inherits, as well as what it asks to."""
         with self._database.read() as uow:
-            profile = chat_profile(uow, profile_id)
-            if profile is None:
-                raise _unavailable("No model is chosen. Give the agent a profile, or the site a default one.")
-            profiles = [profile, *fallbacks_of(uow, profile)]
-            connections = [get_record(uow, CONNECTION, each.body.connection_id) for each in profiles]
-            policy = read_policy(uow)
+            return self.link_in(uow, profile_id, inherited)
+
+    def link_in(
+        self, uow: UnitOfWork, profile_id: UUID | None, inherited: Anonymisation | None = None
+    ) -> ModelLink:
+        """`link`, in the caller's transaction."""
+        profile = chat_profile(uow, profile_id)
+        if profile is None:
+            raise _unavailable("No model is chosen. Give the agent a profile, or the site a default one.")
+        profiles = [profile, *fallbacks_of(uow, profile)]
+        connections = [get_record(uow, CONNECTION, each.body.connection_id) for each in profiles]
+        policy = read_policy(uow)
         links: list[ModelLink] = []
         for each, connection in zip(profiles, connections, strict=True):
             first = links[0].anonymisation if links else inherited
