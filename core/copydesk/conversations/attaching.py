@@ -41,4 +41,5 @@ def give_file(step: Step, name: str, data: bytes) -> None:
     step.cancellation.check()
     if not context.turn.is_rehearsal:
         upload = context.uploads.take_handed(context.actor, name, data)
-        step.emit(FILE, id=str(upload.id), name=upload.file.name, size=upload.file.size)
+        # Not through the step, which would keep a subagent's file from the user.
+        context.journal.emit(FILE, id=str(upload.id), name=upload.file.name, size=upload.file.size)
