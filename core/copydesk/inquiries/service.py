@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
+from uuid import UUID
 
 from copydesk.accounts.actor import Actor
 from copydesk.agents.access import Place
@@ -12,6 +13,7 @@ from copydesk.agents.service import usable_agent
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.changes import SetStatus
 from copydesk.conversations.asking import confined
+from copydesk.conversations.conversation import Attachment
 from copydesk.inquiries.inquiry import Answer, Inquiry
 from copydesk.inquiries.telling import Links, Telling
 from copydesk.plugins.registry import Registry
@@ -67,11 +69,17 @@ class Inquiries:
             run=run,
             text=telling.text,
             calls=() if run.error else telling.calls,
+            files=self._uploads(list(telling.files)) if telling.files else (),
             has_acted=telling.has_acted,
             session_id=accepted.session_id,
             change_set_status=set_status,
             warnings=telling.warnings,
         )
+
+    def _uploads(self, ids: list[UUID]) -> list[Attachment]:
+        with self._database.read() as uow:
+            found = uow.uploads.by_ids(ids)
+        return [found[each] for each in ids if each in found]
 
     def _set_status(self, run: Run) -> SetStatus | None:
         if run.change_set_id is None:

@@ -1,12 +1,16 @@
 """Turning a turn's events into the one text that a plain chat client shows."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from uuid import UUID
 
 from copydesk.changesets.changes import SetStatus
 from copydesk.providers.chat import ToolCall
 from copydesk.runs.run import Event, Run, RunStatus
+
+_MARKUP = re.compile(r"[\\\[\]<>`*]")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,9 @@ class Links:
     def run(self, run: Run) -> str:
         return f"{self.origin}/runs/{run.id}"
 
+    def file(self, upload_id: UUID) -> str:
+        return f"{self.origin}/v1/files/file-{upload_id.hex}/content"
+
 
 class Telling:
     """A streamed answer and a whole one have the same text, so that either can be sent back as history."""
@@ -28,6 +35,8 @@ class Telling:
     def __init__(self, on_text: Callable[[str], None], *, is_structured: bool) -> None:
         self.calls: list[ToolCall] = []
         self.warnings: list[str] = []
+        self.files: dict[UUID, str] = {}
+        """The names of those that the agent gives its user, by their uploads."""
         self.has_acted = False
         self._on_text = on_text
         self._is_structured = is_structured
@@ -52,6 +61,8 @@ class Telling:
             case "retry":
                 del self._pieces[self._reply_begins :]
                 self._is_between_replies = True
+            case "file":
+                self.files[UUID(data["id"])] = data["name"]
             case "warning":
                 self.warnings.append(data["message"])
 
@@ -67,6 +78,10 @@ class Telling:
                 yield json.dumps(run.output, ensure_ascii=False)
             elif not self._pieces:
                 yield run.output
+        if not self._is_structured:
+            for upload_id, name in self.files.items():
+                label = _MARKUP.sub(r"\\\g<0>", name)
+                yield f"[{label}]({links.file(upload_id)})"
         if run.waiting:
             yield f"{run.waiting.text} Answer here: {links.run(run)}"
         elif set_status and not self._is_structured:
