@@ -17,6 +17,7 @@ from copydesk.conversations.service import own_conversation
 from copydesk.errors import Conflict, CopydeskError, Throttled
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
+from copydesk.providers.choosing import profile_for_run
 from copydesk.providers.link import Models
 from copydesk.runs.journal import Audience
 from copydesk.runs.run import Event, Run, RunStatus
@@ -122,8 +123,9 @@ class Chats:
     def _window(self, actor: Actor, ask: Ask) -> int | None:
         with self._database.read() as uow:
             agent = usable_agent(uow, actor, ask.agent, ask.place, self._registry)
+            profile = profile_for_run(uow, actor, agent.body)
         with contextlib.suppress(CopydeskError):  # The turn reports it, if it needs a model at all.
-            link = self._models.link(agent.body.profile_id)
+            link = self._models.link(profile.id if profile else None)
             return link.model.window or link.settings.context_window
         return None
 

@@ -9,6 +9,8 @@ from uuid import UUID
 from copydesk.definitions.belonging import OWN_CONNECTIONS
 from copydesk.definitions.references import as_id
 from copydesk.definitions.store import Record
+from copydesk.providers.profile_checks import fallback_fault
+from copydesk.providers.profiles import PROFILE, Profile
 from copydesk.vault import Vault
 from copydesk.wording import some_of
 from copydesk_deploy import secrets
@@ -45,6 +47,7 @@ class Inspection:
                         self._report_missing(outcome, slot, missing)
                 self._check_needs(outcome)
         self._check_aliases()
+        self._check_fallbacks()
         if self._deleted:
             self._check_deletions()
 
@@ -57,6 +60,26 @@ class Inspection:
             for each in self._outcomes
             if each.after
         }
+
+    def _check_fallbacks(self) -> None:
+        planned = {each.intent.id: each.after.body for each in self._outcomes if each.after}
+
+        def profile(key: UUID) -> Profile | None:
+            if self._kinds.get(key) != PROFILE.name:
+                return None
+            body: Profile = planned.get(key) or self._state.checked(self._state.records[key]).body
+            return body
+
+        for outcome in self._outcomes:
+            intent = outcome.intent
+            if (
+                intent.wanted
+                and (body := profile(intent.id))
+                and (fault := fallback_fault(intent.id, body, profile))
+            ):
+                self._report.problem(
+                    "bad_fallback", intent.about, f"{intent.about.title} cannot be deployed. {fault}"
+                )
 
     def _missing(self, outcome: Outcome) -> Iterator[tuple[Slot, UUID]]:
         assert outcome.after

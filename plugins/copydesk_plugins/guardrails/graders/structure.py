@@ -28,7 +28,7 @@ class JsonConfig:
 def _grade(submission: Submission) -> Grade:
     config: JsonConfig = submission.config
     try:
-        value = parse_output(submission.text, config.schema)
+        value = parse_output(submission.text, config.schema, repair=False)
     except ModelError as error:
         return Grade(False, "The reply is empty." if error.code == "empty" else error.message)
     keys = names_in(config.expected_keys)

@@ -14,6 +14,7 @@ from copydesk.agents.agent import OrchestratedConfig, StandardConfig
 from copydesk.budgets.budget import Limit
 from copydesk.content.paths import clean_path
 from copydesk.errors import InvalidInput
+from copydesk.providers.preferences import Preferences
 from copydesk.runs.run import Paths, Run, RunRequest
 from copydesk.runs.workflow import Workflow
 from copydesk.values import storable
@@ -44,6 +45,7 @@ class NewJob:
     rules: Annotated[list[Rule], Length(max=MAX_RULES)] = field(default_factory=list)
     paths: Paths = field(default_factory=list)
     budget: Limit = field(default_factory=Limit)
+    profile: Annotated[str | None, Length(max=100)] = None
     key: str = ""
     """Tells a second click from a second job."""
     replaces: UUID | None = None
@@ -78,6 +80,7 @@ class JobForm(Form[NewJob]):
             "rules.*": Hint(label="Rule"),
             "rules.*.test": Hint(options=[Option(*each) for each in WORDS.items()], reshapes=True),
             "paths": Hint(label="Paths", help="If there are any, the rules choose among these pages only."),
+            "profile": _model_hint() if self.uses_model else Hint(widget="omitted"),
             "key": Hint(widget="hidden"),
             "replaces": Hint(widget="hidden"),
             **{f"budget.{name}": hint for name, hint in LIMIT_HINTS.items()},
@@ -101,6 +104,7 @@ class JobForm(Form[NewJob]):
             each=[rule.selector for rule in job.rules if rule.value.strip()] or ["all"],
             paths=job.paths,
             budget=job.budget if is_limited else None,
+            profile=job.profile if self.uses_model else None,
             trial=trial,
         )
 
@@ -113,6 +117,15 @@ class JobForm(Form[NewJob]):
         except InvalidInput as error:
             return {"inputs": error.errors or [error.message]}
         return {}
+
+
+def _model_hint() -> Hint:
+    """Only for those who have a choice."""
+    choices = Preferences(site().database).choices(actor())
+    if len(choices) <= actor().is_admin:  # An admin's one choice is the site's default.
+        return Hint(widget="omitted")
+    options = [Option(str(each.id), f"{each.name} ({each.model_id})") for each in choices]
+    return Hint(label="Model", placeholder="As usual", options=options)
 
 
 def _faults_of_paths(job: NewJob) -> dict[str, Any]:
@@ -145,6 +158,7 @@ def values_of_trial(trial: Run) -> dict[str, Any]:
         "rules": _rows(asked.each),
         "paths": asked.paths,
         "budget": dataclasses.asdict(asked.budget or Limit()),
+        "profile": asked.profile,
         "replaces": str(trial.id),
     }
 

@@ -11,6 +11,7 @@ from copydesk_web.backoffice.definitions import choices
 from copydesk_web.backoffice.definitions.anonymising import anonymising_hints
 from copydesk_web.backoffice.definitions.choices import OMITTED
 from copydesk_web.backoffice.definitions.look import Hints, Look, Section, Variety
+from copydesk_web.backoffice.definitions.routing import LIMIT_HINTS, default_link, routing_hints
 from copydesk_web.backoffice.forms import Hint, Option
 from copydesk_web.backoffice.forms.options import listed
 from copydesk_web.context import actor, site
@@ -27,6 +28,7 @@ _SETTINGS = {"Chat": ChatSettings, "Embedding": EmbeddingSettings, "SpeechToText
 
 def _connection_hints(document: Document) -> Hints:
     hints = {
+        **LIMIT_HINTS,
         "isActive": Hint(help="While it is off, the profiles that use it fail."),
         "settings": Hint(
             shape=choices.shape_by("providerId", site().registry.providers, "settings"), help=""
@@ -71,6 +73,7 @@ def _profile_hints(document: Document) -> Hints:
             placeholder="Ask the provider",
             help="If not, tools are offered through a schema for its reply.",
         ),
+        **routing_hints(document),
         "settings.timeoutSeconds": Hint(label="Time limit", help="In seconds, for one call."),
         **anonymising_hints(
             "settings.anonymise", "The model reads placeholders. Its replies get the real text back."
@@ -142,7 +145,7 @@ CONNECTION = Look(
         lambda: choices.offered(site().registry.providers),
     ),
     columns={"Address": lambda each: each["settings"].get("endpoint")},
-    sections=[Section("Settings", ["settings"])],
+    sections=[Section("Settings", ["settings"]), Section("Limits", ["limits"])],
     if_unused="Nothing uses it yet. Make a profile on it for each model that you want.",
     hints=_connection_hints,
     links=_connection_links,
@@ -160,6 +163,7 @@ PROFILE = Look(
     if_unused="Nothing uses it yet. Choose it in an agent or a prompt, or under Default models.",
     hints=_profile_hints,
     finish=_with_provider,
+    links=default_link,
 )
 SETTINGS = Look(
     noun="default models",
