@@ -68,7 +68,7 @@ class RunRequest:
     section: str | None = None
     entity_type: str | None = None
     space: Annotated[SpaceName | None, "By default the site, and for a member their private space."] = None
-    profile: Annotated[str | None, Length(1, 100), "One of your own, to use instead of the agent's."] = None
+    profile: Annotated[str | None, Length(1, 100), "One of GET /me/profiles, instead of the usual one."] = None
     budget: Annotated[Limit | None, "The run pauses when it has spent this."] = None
 
 
