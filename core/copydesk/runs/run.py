@@ -68,7 +68,9 @@ class RunRequest:
     section: str | None = None
     entity_type: str | None = None
     space: Annotated[SpaceName | None, "By default the site, and for a member their private space."] = None
-    profile: Annotated[str | None, Length(1, 100), "One of GET /me/profiles, instead of the usual one."] = None
+    profile: Annotated[str | None, Length(1, 100), "One of GET /me/profiles, instead of the usual one."] = (
+        None
+    )
     budget: Annotated[Limit | None, "The run pauses when it has spent this."] = None
 
 
