@@ -108,7 +108,7 @@ class Site:
         self.embeddings = Embeddings(self.database, config, self.search.embedder)
         self.conversations = Conversations(self.database, self.uploads)
         self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
-        self.inquiries = Inquiries(self.database, self.registry, self.turns)
+        self.inquiries = Inquiries(self.database, self.registry, self.blobs, models, self.turns)
         self.memories = Memories(self.database)
         self.noter = Noter(self.database, self.registry, self.turns)
         self.prompts = Prompts(self.definitions, self.content, self.turns)
@@ -164,6 +164,7 @@ class Site:
             "pushes": Errand(lambda stopping: self.sources.push_due(admin(), stopping)),
             "pulls": Errand(lambda stopping: self.sources.pull_due(admin(), stopping), seconds=10),
             "memory": Errand(lambda stopping: self.noter.catch_up(stopping, lambda: self.worker.is_quiet), 3),
+            "sessions": Errand(lambda _: self.inquiries.sessions.tidy(), seconds=60),
             "uploads": Errand(lambda _: self.uploads.tidy(), seconds=60),
         }
 

@@ -12,6 +12,7 @@ from werkzeug.sansio.response import Response
 
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
+from copydesk.values import now
 from copydesk_web import api, backoffice, chat_api, documents, mcp, security
 from copydesk_web.backoffice.unpacking import MAX_FILES
 from copydesk_web.chat_api.errors import from_problem
@@ -55,8 +56,8 @@ def create_app(site: Site) -> Flask:
             site.database.schema_state()
         except CopydeskError as error:  # Anyone may ask, so the details go only to the log.
             log.error(error.message)
-            return {"status": "unavailable"}, 503
-        return {"status": "ok"}
+            return {"status": "unavailable", "timestamp": now().isoformat()}, 503
+        return {"status": "ok", "timestamp": now().isoformat()}
 
     return app
 

@@ -1,57 +1,50 @@
 """Accepting an inquiry, and answering it on the caller's thread."""
 
+import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor
-from copydesk.agents.access import Place
-from copydesk.agents.agent import AGENT, StandardConfig
-from copydesk.agents.history import last_question, mended
-from copydesk.agents.service import usable_agent
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.changes import SetStatus
-from copydesk.conversations.asking import confined
 from copydesk.conversations.conversation import Attachment
+from copydesk.errors import CopydeskError
+from copydesk.inquiries import keeping
+from copydesk.inquiries.accepting import Accepted, Reception
 from copydesk.inquiries.inquiry import Answer, Inquiry
+from copydesk.inquiries.queueing import in_turn
+from copydesk.inquiries.session import Session
+from copydesk.inquiries.sessions import Sessions
+from copydesk.inquiries.switching import Switching
 from copydesk.inquiries.telling import Links, Telling
+from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
-from copydesk.runs.admission import Subject
+from copydesk.providers.chat import Message
+from copydesk.providers.link import Models
 from copydesk.runs.journal import Audience
-from copydesk.runs.run import Run, RunRequest
-from copydesk.runs.turns import Turns, begin_turn
-from copydesk.storage import Database
+from copydesk.runs.run import Run, RunStatus
+from copydesk.runs.turns import Turns
+from copydesk.storage import Database, UnitOfWork
+from copydesk.values import now
 
-
-@dataclass(frozen=True, kw_only=True)
-class Accepted:
-    """An inquiry that has become a run. Whoever has it must have it answered."""
-
-    run: Run
-    is_structured: bool
-    """Whether the answer's text is JSON and nothing else."""
-    session_id: str | None = None
+__all__ = ["Accepted", "Inquiries"]
 
 
 class Inquiries:
-    def __init__(self, database: Database, registry: Registry, turns: Turns) -> None:
+    def __init__(
+        self, database: Database, registry: Registry, blobs: Blobs, models: Models, turns: Turns
+    ) -> None:
+        switching = Switching(models)
+        self.sessions = Sessions(database, switching)
+        self._reception = Reception(registry, blobs, switching)
         self._database = database
-        self._registry = registry
         self._turns = turns
 
     def accept(self, actor: Actor, inquiry: Inquiry) -> Accepted:
-        turn = dataclasses.replace(inquiry.turn, messages=mended(inquiry.turn.messages))
-        prompt = last_question(turn.messages).strip() or "See the attachment."
-        request = RunRequest(agent=inquiry.agent, prompt=prompt, profile=inquiry.profile)
-        with self._database.write() as uow:
-            agent = usable_agent(uow, actor, inquiry.agent, Place(), self._registry)
-            request = confined(request, agent, (), self._registry)
-            subject = Subject.of(AGENT.name, agent, agent.body)
-            run = begin_turn(uow, actor, request, turn, self._registry, subject=subject, at_once=True)
-        config = agent.body.config
-        has_schema = isinstance(config, StandardConfig) and config.output_schema is not None
-        return Accepted(run=run, is_structured=has_schema or turn.wishes.schema is not None)
+        """In a session that is in the middle of a turn, it waits a while for that to end."""
+        return in_turn(self._database, functools.partial(self._reception.accept, actor, inquiry))
 
     def answer(
         self,
@@ -62,9 +55,24 @@ class Inquiries:
     ) -> Answer:
         """A failure is not raised: it is in the answer's run."""
         telling = Telling(on_text, is_structured=accepted.is_structured)
-        run = self._turns.carry_out(accepted.run, Audience(telling.listen, cancellation))
-        set_status = self._set_status(run)
+        set_status: SetStatus | None = None
+
+        def mark_reply(uow: UnitOfWork, run: Run) -> None:
+            nonlocal set_status
+            set_status = _set_status(uow, run)
+            if _has_reply(run):
+                text = "".join([telling.text, *telling.closing(run, set_status, links)])
+                reply = Message("assistant", text, tool_calls=() if run.error else tuple(telling.calls))
+                mark = accepted.trail.mark(run, reply, accepted.session, has_acted=telling.has_acted)
+                uow.sessions.add_mark(mark)
+
+        run = self._turns.carry_out(accepted.run, Audience(telling.listen, cancellation, mark_reply))
+        if run.change_set_id and set_status is None:  # Another process ended it.
+            with self._database.read() as uow:
+                set_status = _set_status(uow, run)
         telling.finish(run, set_status, links)
+        if accepted.session:
+            self._record(accepted.session)
         return Answer(
             run=run,
             text=telling.text,
@@ -73,7 +81,7 @@ class Inquiries:
             has_acted=telling.has_acted,
             session_id=accepted.session_id,
             change_set_status=set_status,
-            warnings=telling.warnings,
+            warnings=[*accepted.warnings, *telling.warnings],
         )
 
     def _uploads(self, ids: list[UUID]) -> list[Attachment]:
@@ -81,9 +89,20 @@ class Inquiries:
             found = uow.uploads.by_ids(ids)
         return [found[each] for each in ids if each in found]
 
-    def _set_status(self, run: Run) -> SetStatus | None:
-        if run.change_set_id is None:
-            return None
-        with self._database.read() as uow:
-            summary = uow.change_sets.summary(run.change_set_id, None)
-        return summary.status if summary else None
+    def _record(self, session: Session) -> None:
+        """If this fails, whoever uses the session next makes up for it."""
+        with contextlib.suppress(CopydeskError), self._database.write() as uow:
+            if current := uow.sessions.get(session.id):
+                keeping.latest_turn(uow, current)
+                uow.sessions.save(dataclasses.replace(current, used_at=now()))
+
+
+def _set_status(uow: UnitOfWork, run: Run) -> SetStatus | None:
+    summary = uow.change_sets.summary(run.change_set_id, None) if run.change_set_id else None
+    return summary.status if summary else None
+
+
+def _has_reply(run: Run) -> bool:
+    """Whether its client is given one, rather than an error."""
+    is_cut_off = run.error is not None and run.error.code == "truncated"
+    return is_cut_off or run.status in (RunStatus.COMPLETED, RunStatus.WAITING)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from unittest.mock import ANY
 from uuid import uuid4
 
 import pytest
@@ -78,7 +79,7 @@ def test_every_route_refuses_a_stranger(app):
                 )
             else:
                 assert answer.headers["Location"].startswith("/sign-in"), url
-    assert app.test_client().get("/health").json == {"status": "ok"}
+    assert app.test_client().get("/health").json == {"status": "ok", "timestamp": ANY}
 
 
 @pytest.fixture
