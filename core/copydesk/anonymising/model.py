@@ -14,10 +14,10 @@ from copydesk.providers.constrained import with_system_text
 from copydesk.providers.provider import ChatModel
 from copydesk.providers.window import fit_messages
 
-# It gives no example, which a small model would copy.
+# A small model would copy a whole example, and if they are called codes, it starts to program.
 GUIDE = (
-    "Names and private details have been replaced by codes: a word in capitals, an underscore and six digits."
-    " Write a code wherever you would write what it stands for. Copy it exactly, and never make one up."
+    "Names and details that look like NAME_ or EMAIL_ with six digits are the real ones. Use them as usual,"
+    " copy them exactly, and make none up."
 )
 _GUIDE_TOKENS = estimate_tokens(GUIDE) + 16
 

@@ -88,7 +88,7 @@ def _transcribe(step: Step, profile_id: UUID | None, image: Image) -> str:
     model = aside.model(link := aside.context.judge_link(profile_id))
     if not _sees(model):
         raise ModelError(
-            f"The model of the profile {link.profile.alias!r} cannot see images. Choose another for OCR.",
+            f"{link.why_no_images} Choose another for OCR.",
             code="unavailable",
         )
     return model.chat([Message("user", _TASK, images=(image,))], temperature=0).text.strip()

@@ -56,6 +56,12 @@ class ModelLink:
         return self.model.window or self.settings.context_window
 
     @property
+    def why_no_images(self) -> str:
+        if self.anonymisation and not self.anonymisation.send_images:
+            return f"Anonymisation keeps images from the profile {self.profile.alias!r}, unless sendImages is set."
+        return f"The model of the profile {self.profile.alias!r} cannot see images."
+
+    @property
     def is_priced(self) -> bool:
         return self.profile.body.price is not None or self.profile.owner_id is not None
 

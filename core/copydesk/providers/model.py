@@ -155,7 +155,7 @@ class Model:
     def _as_seen(self, link: ModelLink, request: ChatRequest) -> ChatRequest:
         if not any(message.images for message in request.messages) or link.model.sees_images:
             return request
-        self._meter.note(f"The model of the profile {link.profile.alias!r} cannot see images.")
+        self._meter.note(link.why_no_images)
         told = "\n\n[An image came with this message, but you cannot see it.]"
         messages = [
             dataclasses.replace(each, text=each.text + told, images=()) if each.images else each

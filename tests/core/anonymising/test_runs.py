@@ -200,6 +200,27 @@ def test_images_are_left_out_unless_allowed(site, sends):
     assert model.sees_images == bool(site.model.requests[0].messages[-1].images) == sends
 
 
+def test_the_user_is_told_why_an_image_was_left_out(site):
+    asking = Message("user", "What is it?", images=(Image("data:image/png;base64,AA"),))
+    site.add_workflow(lambda flow: flow.step("look", lambda step: step.model.chat([asking]).text))
+    site.model.script("I cannot tell.")
+    assert "unless sendImages is set" in warnings(site, site.run("flow"))[0]
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+def test_a_second_try_at_a_faulty_reply_is_hidden_too(site, by_command):
+    site.change("profile", "default", settings={"anonymise": {}, "toolCommands": by_command})
+    site.add_agent("filer", outputSchema={"type": "object", "required": ["about"]})
+
+    def reply(request):
+        name = re.search(r"NAME_\d+", repr(request))[0]
+        return json.dumps({"about" if len(site.model.requests) > 1 else "other": name})
+
+    site.model.respond(reply)
+    assert site.run("filer", ASKED)["output"] == {"about": "Maria"}
+    assert_nothing_reached(site)
+
+
 def test_the_window_holds_the_request_as_it_is_sent(site):
     site.change("profile", "default", settings={"anonymise": {}, "contextWindow": 800})
     site.model.script("Noted.")

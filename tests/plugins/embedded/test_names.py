@@ -19,7 +19,12 @@ def name_model(model_id):
 
 
 def test_the_default_model_finds_people_and_not_places():
-    passages = ["In Berlin, **Maria Schmidt** met <b>Tom Brown</b>.", "We open on Monday.", "", "- " * 520 + "said Anna Meyer."]
+    passages = [
+        "In Berlin, **Maria Schmidt** met <b>Tom Brown</b>.",
+        "We open on Monday.",
+        "",
+        "- " * 520 + "said Anna Meyer.",
+    ]
     with name_model("default") as model:
         people, nobody, empty, late = model.find(passages, ModelCall())
     assert {"Maria Schmidt", "Tom Brown", "schmidt"} <= set(people)
@@ -29,5 +34,8 @@ def test_the_default_model_finds_people_and_not_places():
 
 
 def test_a_model_that_tags_no_names_is_refused():
-    with name_model("Xenova/all-MiniLM-L6-v2") as model, pytest.raises(ModelError, match="no label for people"):
+    with (
+        name_model("Xenova/all-MiniLM-L6-v2") as model,
+        pytest.raises(ModelError, match="no label for people"),
+    ):
         model.prepare(ModelCall())
