@@ -151,6 +151,8 @@ class OpenAIReplyReader:
             tool_calls=self._tool_calls.whole(),
             reasoning="".join(self._reasoning),
         )
+        if self._opening is not None and self._opening.is_thinking and not message.tool_calls:
+            reason = "length"  # It stopped in mid thought, whatever the server says.
         finish_reason = "filtered" if self._refused else _FINISH_REASONS.get(reason or "", "unknown")
         return ChatReply(message=message, finish_reason=finish_reason, usage=self._usage)
 
@@ -223,6 +225,10 @@ class _Opening:
         self._thoughts: list[str] = []
         self._thinking = False
         self._has_thought = False
+
+    @property
+    def is_thinking(self) -> bool:
+        return self._thinking
 
     @property
     def thought(self) -> str:

@@ -213,6 +213,10 @@ def test_only_a_leading_think_block_is_reasoning_however_it_is_split(content, te
     assert (message.text, message.reasoning) == (text, reasoning)
 
 
+def test_a_reply_that_ends_in_mid_thought_is_cut_off():
+    assert read(delta(content="<think>A good title would")).finish_reason == "length"
+
+
 @pytest.mark.parametrize("chunk", [{"choices": "x"}, delta(content=5), delta(tool_calls=[1]), {"usage": 3}])
 def test_a_chunk_of_the_wrong_shape_is_a_model_error(chunk):
     with pytest.raises(ModelError, match="not in the OpenAI chat format"):
