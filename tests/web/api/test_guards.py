@@ -19,6 +19,7 @@ RUNNING = "POST /(runs|runs/estimate|agents/<key>/(run|stream|stream-agui)|promp
 # Each route, without its base, and who is just short of the right to it. The first line that fits counts.
 SHORT_OF = {
     RUNNING: "viewer no-run",
+    r"PUT /me/profile": "viewer no-run",
     r"\w+ /runs/<uuid:run_id>.*": "editor",
     r"POST /content/<uuid:item_id>/(un)?publish": "viewer elsewhere no-publish",
     r"(POST|PATCH|DELETE) /(content|bin|media)(/.*)?": "viewer elsewhere",
@@ -39,13 +40,13 @@ FOR_ANY_USER = (
     r"GET /(runs|content|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
     r"GET /(agents/(surfaces|workflows|profile/.*)|tools|tools/scopes|guardrail-evaluators)",
     r"GET /openapi.json",
-    r"\w+ /(me|me/password|tokens|sign-out)",
+    r"\w+ /(me|me/password|me/profiles|tokens|sign-out)",
 )
 FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
     "version": 1, "agent": "assistant", "prompt": "Hi", "answer": "a", "leftOut": True,
     "propertyAlias": "title", "messages": [{"role": "user", "content": "Hi"}], "authorName": "A",
-    "password": "long enough", "text": "Hi",
+    "password": "long enough", "profile": None, "text": "Hi",
 }  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from copydesk.accounts.actor import TokenScope
 from copydesk.accounts.token import IssuedToken, NewToken, Token, TokenView
 from copydesk.accounts.users import Byline, NewPassword, User
+from copydesk.providers.preferences import Choice, Preference, Preferences
 from copydesk.values import Listing
 from copydesk_web import security
 from copydesk_web.api.routing import Paging, Routes
@@ -51,6 +52,23 @@ def change_password(new: NewPassword) -> ResponseReturnValue:
     site().accounts.sign_in.change_password(actor(), new, security.client_address())
     security.renew_session()
     return "", 204
+
+
+@routes.on("GET", "/me/profiles")
+@routes.query(Paging)
+@routes.lists(Choice)
+def profile_choices(paging: Paging) -> Listing[Choice]:
+    """List the chat profiles that the caller may name in a run, or make their default."""
+    choices = Preferences(site().database).choices(actor())
+    return Listing(len(choices), choices[paging.skip : paging.skip + paging.take])
+
+
+@routes.on("PUT", "/me/profile")
+@routes.body(Preference)
+@routes.gives(User)
+def set_default_profile(preference: Preference) -> User:
+    """Choose the profile for the caller's runs of agents that have none of their own."""
+    return Preferences(site().database).choose(actor(), preference).user
 
 
 @routes.on("GET", "/tokens")

@@ -1,4 +1,4 @@
-"""Registering, signing in and out, and one's own author name and password."""
+"""Registering, signing in and out, and one's own author name, model and password."""
 
 import re
 from typing import Any, TypeVar
@@ -8,7 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from copydesk import schemas
 from copydesk.accounts.users import Byline, NewPassword, Registration
-from copydesk.errors import Conflict, CopydeskError, InvalidInput, Throttled
+from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, NotFound, Throttled
+from copydesk.providers.preferences import Preference, Preferences
 from copydesk_web import documents, security
 from copydesk_web.context import actor, site
 
@@ -21,7 +22,11 @@ _OWN_PAGE = re.compile(r"/(?!/)[\w/?=&.%-]*", re.ASCII)
 
 @pages.context_processor
 def _about_the_site() -> dict[str, Any]:
-    return {"may_register": site().accounts.users.may_register, "has_password": site().accounts.has_password}
+    return {
+        "may_register": site().accounts.users.may_register,
+        "has_password": site().accounts.has_password,
+        "model_choices": Preferences(site().database).choices,
+    }
 
 
 @pages.route("/sign-in", methods=["GET", "POST"])
@@ -99,6 +104,17 @@ def author_name() -> ResponseReturnValue:
     except InvalidInput as error:
         return _refuse("account.html", error)
     flash("Your author name is saved.", "good")
+    return redirect(url_for(".password"), 303)
+
+
+@pages.post("/account/profile")
+def default_profile() -> ResponseReturnValue:
+    try:
+        preference = schemas.load(Preference, {"profile": request.form.get("profile") or None}, "The model")
+        Preferences(site().database).choose(actor(), preference)
+    except (InvalidInput, NotFound, Forbidden) as error:
+        return _refuse("account.html", error)
+    flash("Your model is saved. It applies from your next run.", "good")
     return redirect(url_for(".password"), 303)
 
 
