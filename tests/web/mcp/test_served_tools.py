@@ -35,6 +35,37 @@ def test_agent_run_answers_and_links_to_the_review(site, connect, origin, mode):
     assert site.page("/news/fair").fields["title"] == "Fair"
 
 
+def test_a_session_goes_on_only_for_its_user(site, connect):
+    site.add_user("ed")
+    site.model.script("Noted.", "Blue.")
+    first = connect().call("agent_run", prompt="I like blue")
+    session_id = first.structured_content["session_id"]
+    assert first.content[1].text == f"session_id: {session_id}"
+    second = connect().call("agent_run", prompt="What do I like?", session_id=session_id)
+    assert second.structured_content["session_id"] == session_id
+    assert [each.text for each in site.model.requests[-1].messages[-3:]] == [
+        "I like blue",
+        "Noted.",
+        "What do I like?",
+    ]
+    assert "session" in connect("ed").text("agent_run", failed=True, prompt="Hi", session_id=session_id)
+
+
+def test_the_files_that_an_agent_gives_can_be_fetched(site, connect, client_for, origin):
+    @tool(system=True)
+    def report(context: ToolContext) -> None:
+        context.give_file("report.csv", b"a,b")
+
+    site.add_tools(report)
+    site.model.script(call("report"), "Here it is.")
+    result = connect().call("agent_run", prompt="Report")
+    (file,) = result.structured_content["attachments"]
+    assert (file["name"], file["bytes"]) == ("report.csv", 3)
+    assert "report.csv" in result.content[0].text
+    with client_for("admin").get(file["url"].removeprefix(origin)) as fetched:
+        assert fetched.data == b"a,b"
+
+
 def test_max_iterations_lowers_the_agents_limit_and_never_raises_it(site, connect):
     site.add_agent("brief", allowedToolScopeIds=["content-read"], maxSteps=3)
     site.model.respond(lambda request: call("list_content"))

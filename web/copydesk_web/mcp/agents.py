@@ -73,7 +73,6 @@ def agent_run(caller: Caller, given: RunArguments, cancellation: Cancellation) -
     # Some clients show their model only the content, and others only the structured part.
     asides = [
         *(f"Warning: {warning}" for warning in answer.warnings),
-        *(f"File {file['name']}: {file['url']}" for file in facts["attachments"]),
         *([f"session_id: {answer.session_id}"] if answer.session_id else []),
     ]
     if asides:
