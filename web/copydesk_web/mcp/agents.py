@@ -98,5 +98,5 @@ def _model_calls(caller: Caller, answer: Answer) -> int:
 
 def _attachment(caller: Caller, attachment: Attachment) -> dict[str, Any]:
     key, file = file_id(attachment.id), attachment.file
-    url = f"{caller.links.origin}/v1/files/{key}/content"
+    url = caller.links.file(attachment.id)
     return {"id": key, "name": file.name, "mime_type": file.media_type, "bytes": file.size, "url": url}
