@@ -185,7 +185,7 @@ def test_a_guardrails_judge_on_another_profile_inherits_it(site):
         "config": config,
     }
     site.change("agent", "assistant", guardrailIds=[site.define("guardrail", "polite", rules=[rule])])
-    site.model.respond(lambda request: '{"reason": "Fine.", "score": 10}')
+    site.model.respond(lambda request: '{"reason": "Fine.", "safety": 10}')
     site.run("assistant", ASKED)
     assert [entry.action for entry in site.audited("model")] == ["model.judge", "model.chat"]
     assert_nothing_reached(site)
