@@ -15,6 +15,7 @@ from copydesk.storage import Database, UnitOfWork
 from copydesk.values import Listing, json_object
 
 MAX_EVENTS = 200
+_TOOL_EVENTS = ("tool.call", "tool.result", "subagent.tool.call", "subagent.tool.result")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,9 +49,7 @@ class Timelines:
         with self._database.read() as uow:
             run = visible_run(uow, actor, run_id)
             noted = uow.audit.events(run.id, ("warning", "run.waiting"), MAX_EVENTS)
-            uses = (
-                [] if run.items.total else uow.audit.events(run.id, ("tool.call", "tool.result"), MAX_EVENTS)
-            )
+            uses = [] if run.items.total else uow.audit.events(run.id, _TOOL_EVENTS, MAX_EVENTS)
             return Account(
                 warnings=list(dict.fromkeys(e.data.get("message", "") for e in noted if e.type == "warning")),
                 answers=_answers(uow, run, noted),
@@ -66,7 +65,7 @@ def _answers(uow: UnitOfWork, run: Run, events: list[Event]) -> list[tuple[str, 
 
 def _paths(uses: list[Event]) -> list[str]:
     succeeded = {each.data.get("id") for each in uses if each.data.get("failed") is False}
-    calls = (each.data for each in uses if each.type == "tool.call" and each.data.get("id") in succeeded)
+    calls = (each.data for each in uses if each.type.endswith(".call") and each.data.get("id") in succeeded)
     paths = (json_object(call.get("arguments")).get("path") for call in calls)
     return list(dict.fromkeys(path for path in paths if isinstance(path, str) and path != "/"))
 

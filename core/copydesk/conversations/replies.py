@@ -89,7 +89,11 @@ class Reply:
                 case "tool.result", {"id": str(call_id), "text": str(text), "failed": bool(failed)}:
                     self._update(call_id, result=text, failed=failed)
                 case "run.waiting", {"call": {"id": str(call_id)}}:
-                    self._awaiting_approval = call_id
+                    # A subagent's call is not among them. It is part of the call that delegated.
+                    open_calls = (call.id for call in reversed(self.calls) if call.result is None)
+                    self._awaiting_approval = next(open_calls, call_id)
+                case "subagent.start" | "subagent.tool.call" | "subagent.tool.result", {"agent": str(agent)}:
+                    self.activity = f"{agent} is working on it"
                 case "run.running", _ if self._awaiting_approval:  # A denial gets its result at once.
                     self._update(self._awaiting_approval, was_approved=True)
                     self._awaiting_approval = ""

@@ -70,7 +70,7 @@ class _Notes:
         self._registry = registry
         self._lock = threading.Lock()  # A sweep's pages report from several threads.
         self._calls: list[ToolUse] = []
-        self._latest_call: dict[str, int] = {}
+        self._latest_call: dict[tuple[str, int | None], int] = {}
         self._edits: list[Edit] = []
         self._interventions: list[Intervention] = []
         self._outputs: dict[str, Any] = {}
@@ -79,15 +79,15 @@ class _Notes:
         data = event.data
         with self._lock:
             match event.type:
-                case "tool.call":
+                case "tool.call" | "subagent.tool.call":
                     tool = self._registry.tools.get(data["name"].casefold())
                     aliases = list(tool.aliases) if tool else []
-                    self._latest_call[data["step"]] = len(self._calls)
+                    self._latest_call[data["step"], data.get("delegation")] = len(self._calls)
                     self._calls.append(
                         ToolUse(name=data["name"], aliases=aliases, arguments=data["arguments"])
                     )
-                case "tool.result":
-                    at = self._latest_call[data["step"]]
+                case "tool.result" | "subagent.tool.result":
+                    at = self._latest_call[data["step"], data.get("delegation")]
                     self._calls[at] = dataclasses.replace(
                         self._calls[at], result=data["text"], failed=data["failed"]
                     )

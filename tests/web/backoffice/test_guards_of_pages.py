@@ -14,7 +14,7 @@ ADMINS_ONLY = re.compile(
     r"|content/(import|export))"
 )
 # What any user may send: it concerns only themselves.
-OWN = re.compile(r"/(account|sign-out|register|reset|sign-in|tokens/new|welcome/skip)")
+OWN = re.compile(r"/(account|sign-out|register|reset|sign-in|tokens/new|welcome/skip|memory)")
 FITS_ALL = {
     "action": "bin", "version": "1", "revision": "1", "path": "/hr/new", "title": "New", "name": "New",
     "alias": "new", "username": "new", "role": "admin", "agent": "assistant", "text": "Hi", "prompt": "Hi",

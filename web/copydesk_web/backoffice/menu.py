@@ -49,7 +49,7 @@ _GROUPS = {
         Entry("Media", "/media", "image"),
         Entry("Review", "/change-sets", "review"),
         Entry("Bulk jobs", "/jobs", "layers", _runners),
-        Entry("Copilot", "/copilot", "chat", _runners),
+        Entry("Copilot", "/copilot", "chat", _runners, ("/memory",)),
     ),
     "Agents": (
         Entry("Agents", "/definitions/agent", "agent", _staff),

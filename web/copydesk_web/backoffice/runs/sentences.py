@@ -33,6 +33,11 @@ _PHRASES = {
     "content.purge": "deleted for good the page",
     "deployment.apply": "applied deployment",
     "deployment.rollback": "rolled back deployment",
+    "memory.create": "added a fact to",
+    "memory.delete": "deleted a fact from",
+    "memory.update": "changed a fact in",
+    "memory.off": "switched off",
+    "memory.on": "switched on",
     "model.chat": "asked the model",
     "model.embed": "indexed text with the model",
     "model.judge": "had a guardrail ask the model",
@@ -49,7 +54,12 @@ _PHRASES = {
     "user.reset": "reset the password of",
     "webhook.retry": "retried the deliveries of the webhook",
 }
-_SINGLE = {"policy": "the policy", "settings": "the settings", "search": "the search index"}
+_SINGLE = {
+    "memory": "their memory",
+    "policy": "the policy",
+    "settings": "the settings",
+    "search": "the search index",
+}
 _NAMING_KEYS = ("path", "alias", "title", "tool", "name", "username")
 _PAGES = {
     "content": ("editor.edit", "item_id"),

@@ -18,6 +18,7 @@ from copydesk_web.backoffice.definitions.agents.tools import tool_label, tool_sc
 from copydesk_web.backoffice.definitions.choices import OMITTED, workflow_named
 from copydesk_web.backoffice.definitions.look import Hints, Look, Variety
 from copydesk_web.backoffice.forms import Hint, Option
+from copydesk_web.backoffice.forms.options import listed
 from copydesk_web.backoffice.pages import may
 from copydesk_web.context import site
 
@@ -66,7 +67,7 @@ def _hints(document: Document) -> Hints:
         "runBudget": Hint(label="Limit each run", help=""),
         "config": Hint(shape=lambda _: config),
         **_scope_hints(),
-        **(_standard_hints() if config is StandardConfig else _workflow_hints(document)),
+        **(_standard_hints(document) if config is StandardConfig else _workflow_hints(document)),
     }
 
 
@@ -86,7 +87,7 @@ def _scope_hints() -> Hints:
     return hints
 
 
-def _standard_hints() -> Hints:
+def _standard_hints(document: Document) -> Hints:
     scopes = [Option(scope.id, scope.title) for scope in tool_scopes()]
     tools = [Option(tool.id, tool_label(tool.id)) for scope in tool_scopes() for tool in scope.tools]
     overrides = "config.userGroupPermissions"
@@ -101,6 +102,11 @@ def _standard_hints() -> Hints:
             label="Reply as JSON of this schema", help="Empty means plain text.", folded=True
         ),
         "config.maxSteps": Hint(label="Most steps", help="Model calls for one prompt or page."),
+        "config.subagentIds": Hint(label="Subagents", help="", options=_possible_subagents(document)),
+        "config.usesMemory": Hint(
+            label="Remember each user",
+            help="Lasting facts from one conversation are recalled in the next. Users can switch it off.",
+        ),
         overrides: Hint(label="Group overrides", placeholder="Add a group"),
         f"{overrides}.*": Hint(label="Override"),
         f"{overrides}.*.key": Hint(label="Group"),
@@ -113,6 +119,16 @@ def _standard_hints() -> Hints:
         ),
         "trial.inputs": OMITTED,
     }
+
+
+def _possible_subagents(document: Document) -> list[Option]:
+    """A choice that cannot work is shown only if it has been made, so that it can be unmade."""
+    chosen = document["config"].get("subagentIds") or ()
+    return [
+        Option(each["id"], each["name"], each["description"] or "")
+        for each in listed("agent")
+        if each["id"] in chosen or (each["agentType"] == "standard" and each["id"] != document.get("id"))
+    ]
 
 
 def _workflow_hints(document: Document) -> Hints:
