@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         estimate_tokens,
     )
     from copydesk.providers.embedding import EmbeddingModel, EmbeddingReply, RankingModel
+    from copydesk.providers.langchain_chat import LangChainChat
     from copydesk.providers.model import Model
     from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
     from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
@@ -83,6 +84,7 @@ __all__ = [
     "InvalidInput",
     "Item",
     "Job",
+    "LangChainChat",
     "Link",
     "Markup",
     "MenuEntry",
@@ -154,6 +156,7 @@ _HOMES = {
     "plugins.pages": "MenuEntry Pages",
     "providers.chat": "ChatReply ChatRequest Image Message ModelCall ToolCall ToolSpec Usage estimate_tokens",
     "providers.embedding": "EmbeddingModel EmbeddingReply RankingModel",
+    "providers.langchain_chat": "LangChainChat",
     "providers.model": "Model",
     "providers.openai_wire": "OpenAIReplyReader openai_request",
     "providers.provider": "ChatModel ConnectionSetup ModelSetup Provider",

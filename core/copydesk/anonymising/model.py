@@ -46,6 +46,9 @@ class AnonymisedModel(ChatModel):
         self._prepared = veils, call
         self._take_on_traits()
 
+    def calls_tools_in(self, request: ChatRequest) -> bool:
+        return self._model.calls_tools_in(request)
+
     def count_tokens(self, text: str) -> int:
         """Of the text as it will be sent. One that is too long anyway is not worth searching."""
         size = self._model.count_tokens(text)

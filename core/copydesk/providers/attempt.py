@@ -129,7 +129,7 @@ def _way_of_calling(link: ModelLink, request: ChatRequest) -> WayOfCalling | Non
 
         return commands
     told = link.settings.tool_calling
-    return None if (link.model.calls_tools if told is None else told) else constrained
+    return None if (link.model.calls_tools_in(request) if told is None else told) else constrained
 
 
 def _whole(reply: ChatReply, link: ModelLink) -> Message:

@@ -18,7 +18,7 @@ from copydesk.providers.connections import CONNECTION
 from copydesk.providers.opening import open_connection
 from copydesk.providers.outages import Outages
 from copydesk.providers.profiles import PROFILE, SETTINGS, SETTINGS_ID, Profile
-from copydesk.providers.provider import ChatModel, ModelSetup
+from copydesk.providers.provider import ChatModel, ModelSetup, adopted
 from copydesk.providers.throttle import Throttle, throttle_of
 from copydesk.storage import Database, UnitOfWork
 from copydesk.vault import Vault
@@ -143,7 +143,7 @@ class Models:
             window=profile.body.chat.context_window,
             cache=self._cache,
         )
-        model = provider.connect(setup)
+        model = adopted(provider.connect(setup), setup.window)
         return self._anonymiser.around(model, hiding, connection.id, setup.window) if hiding else model
 
 

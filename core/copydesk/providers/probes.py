@@ -1,11 +1,14 @@
-"""Asking a connection whether it works, and which models it offers."""
+"""Asking a connection whether it works, which models it offers, and to download another."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
+from copydesk.audit import entries
 from copydesk.definitions.lookup import get_record, sight
 from copydesk.definitions.store import Record
 from copydesk.definitions.writing import next_record
@@ -15,7 +18,8 @@ from copydesk.policy import Policy, read_policy
 from copydesk.providers.connections import CONNECTION, Connection
 from copydesk.providers.opening import open_connection
 from copydesk.providers.profiles import ModelReference
-from copydesk.providers.provider import ConnectionSetup
+from copydesk.providers.provider import ConnectionSetup, ModelSetup
+from copydesk.providers.pulls import Pull, PullRequest
 from copydesk.storage import Database
 from copydesk.values import now
 from copydesk.vault import Vault
@@ -70,6 +74,23 @@ class Probes:
         with self._database.read() as uow:
             policy = read_policy(uow)
         return self._ask(record, policy)
+
+    def pull(self, actor: Actor, key: str, document: dict[str, Any]) -> Pull:
+        """Check a `PullRequest` for the connection's server. `follow` then has the model downloaded."""
+        record, policy = self._read(actor, key)
+        request = schemas.load(PullRequest, document, "The pull")
+        provider, settings = open_connection(record, policy, self._registry, self._vault)
+        if provider.pull_model is None:
+            raise CopydeskError(
+                f"The provider {provider.id!r} cannot be asked to download a model. Add it on its server."
+            )
+        if request.names_a_registry:  # The server would go to that host, which no policy has allowed.
+            actor.require(Right.ADMINISTER)
+        setup = ModelSetup(
+            settings=settings, connection=record.alias, model_id=request.model, cache=self._cache
+        )
+        entry = entries.change(actor, "connection.pull", record.id, alias=record.alias, model=request.model)
+        return Pull(functools.partial(provider.pull_model, setup), entry, self._database)
 
     def _read(self, actor: Actor, key: str) -> tuple[Record, Policy]:
         with self._database.read() as uow:

@@ -4,11 +4,14 @@ import abc
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from copydesk.anonymising.name_model import NameModel
 from copydesk.providers.chat import ChatReply, ChatRequest, ModelCall, estimate_tokens
 from copydesk.providers.embedding import EmbeddingModel, LangChainEmbeddings, RankingModel
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 Settings = TypeVar("Settings")
 
@@ -24,7 +27,7 @@ class ChatModel(abc.ABC):
     calls_tools: bool = True
     """If false, tools are offered through a reply schema instead. Read after `prepare`."""
     sees_images: bool = False
-    """If false, a message's images are left out, and the model and the user are told so."""
+    """If false, images are left out, and the model and the user are told so. Read after `prepare`."""
     concurrency: int = 8
     """How many items a sweep works on at once, unless told otherwise."""
 
@@ -33,6 +36,10 @@ class ChatModel(abc.ABC):
 
     def count_tokens(self, text: str) -> int:
         return estimate_tokens(text)
+
+    def calls_tools_in(self, request: ChatRequest) -> bool:
+        """Override it if some requests, such as those with `must_call`, need a reply schema after all."""
+        return self.calls_tools
 
     @abc.abstractmethod
     def chat(self, request: ChatRequest, call: ModelCall) -> ChatReply:
@@ -69,8 +76,8 @@ class Provider(Generic[Settings]):
     id: str
     name: str
     settings: type[Settings]
-    connect: Callable[[ModelSetup[Settings]], ChatModel] | None = None
-    """Makes the model of a Chat profile."""
+    connect: "Callable[[ModelSetup[Settings]], ChatModel | BaseChatModel] | None" = None
+    """Makes the model of a Chat profile: one of ours, or LangChain's."""
     list_models: Callable[[ConnectionSetup[Settings]], Iterable[str]] | None = None
     """The ids that a profile can name. It also tests the connection: answer soon, or raise `ModelError`."""
     embed: Callable[[ModelSetup[Settings]], EmbeddingModel | LangChainEmbeddings] | None = None
@@ -79,3 +86,14 @@ class Provider(Generic[Settings]):
     """Makes the model that the setting `reranker` names."""
     find_names: Callable[[ModelSetup[Settings]], NameModel] | None = None
     """Makes the model that the setting `name_model` names."""
+    pull_model: Callable[[ModelSetup[Settings], ModelCall], None] | None = None
+    """Has the server download a model. Report to `call.progress`, and raise as `ChatModel.chat` does."""
+
+
+def adopted(made: "ChatModel | BaseChatModel", window: int | None) -> ChatModel:
+    """What a provider's `connect` made, as one of ours."""
+    if isinstance(made, ChatModel):
+        return made
+    from copydesk.providers.langchain_chat import LangChainChat  # LangChain takes a second to import.
+
+    return LangChainChat(made, window=window)

@@ -1,6 +1,15 @@
+import contextlib
+from collections.abc import Iterator
+
+from flask import Response
+
+from copydesk import schemas
 from copydesk.providers.probes import ConnectionTest, OfferedModel
-from copydesk_web.api.routing import Routes
+from copydesk.providers.pulls import PullRequest
+from copydesk_web.api.routing import Routes, json_body
+from copydesk_web.api.streams import json_stream, serving_check, take_place
 from copydesk_web.context import actor, site
+from copydesk_web.documents import Json
 
 routes = Routes("trying_connections", __name__, description="Trying a connection out.", scopes=("admin",))
 
@@ -17,3 +26,22 @@ def test(key: str) -> ConnectionTest:
 def models(key: str) -> list[OfferedModel]:
     """List the models that a connection offers."""
     return site().probes.models(actor(), key)
+
+
+@routes.on("POST", "/connections/<key>/pull")
+@routes.documents(200, body=schemas.schema_for(PullRequest))
+@routes.streams()
+def pull(key: str) -> Response:
+    """Have a connection's server download a model, and follow its progress. Hanging up stops it."""
+    reports, is_serving = site().probes.pull(actor(), key, json_body()).follow(), serving_check()
+
+    def batches() -> Iterator[list[Json]]:
+        for report in reports:
+            yield [schemas.dump(report)]
+            if not is_serving():
+                return
+
+    ending = contextlib.ExitStack()
+    ending.callback(take_place())
+    ending.callback(reports.close)
+    return json_stream(batches(), ending.close)

@@ -12,6 +12,7 @@ from copydesk_web.cli import (
     groups,
     links,
     mcp,
+    models,
     pages,
     plugins,
     runs,
@@ -53,6 +54,7 @@ for command in (
     groups.groups,
     tokens.token,
     agents.agents,
+    models.models,
     plugins.plugins,
     mcp.mcp,
 ):

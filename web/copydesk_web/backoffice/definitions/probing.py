@@ -11,6 +11,12 @@ from copydesk_web.context import actor, site
 pages = Blueprint("connection_pages", __name__, url_prefix="/definitions/connection/<key>")
 
 
+@pages.app_template_global()
+def pulls_models(provider_id: str) -> bool:
+    provider = site().registry.providers.get(provider_id.casefold())
+    return provider is not None and provider.pull_model is not None
+
+
 @pages.post("/test")
 def test(key: str) -> str:
     return render_template("definitions/probe.html", subject=subject_at("connection", key), probe=models(key))
