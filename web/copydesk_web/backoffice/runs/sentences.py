@@ -30,6 +30,7 @@ _PHRASES = {
     "changeset.redo": "had the agent redo a change to",
     "changeset.take_back": "took changes back into",
     "changeset.unschedule": "called off the scheduled apply of",
+    "connection.pull": "pulled a model through the connection",
     "content.purge": "deleted for good the page",
     "deployment.apply": "applied deployment",
     "deployment.rollback": "rolled back deployment",
