@@ -37,6 +37,7 @@ class Preferences:
         self._database = database
 
     def choices(self, actor: Actor) -> list[Choice]:
+        actor.require_scope("chat")
         with self._database.read() as uow:
             return [
                 Choice(

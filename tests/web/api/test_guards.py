@@ -141,7 +141,10 @@ def test_no_list_shows_a_member_anything_of_the_site(site, app, client_for, thin
 @pytest.mark.parametrize(
     ("scope", "reaches"),
     [
-        ("chat", rf"GET /({KINDS}|settings|tools|guardrail-ev|analytics).*|\w+ /runs/?.*|{RUNNING}"),
+        (
+            "chat",
+            rf"GET /({KINDS}|settings|tools|guardrail-ev|analytics|me/profiles).*|\w+ /runs/?.*|{RUNNING}",
+        ),
         ("content", r"\w+ /(content(?!-)|search|bin|media|links).*"),
         ("review", r"\w+ /change-sets.*|GET /runs.*|POST /runs/<uuid:run_id>/(cancel|answer)"),
         ("deploy", rf"GET /({KINDS}|settings|tools|guardrail-ev|versions).*|\w+ /deploy/.*"),
