@@ -6,6 +6,7 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
+from copydesk.anonymising.settings import Anonymisation
 from copydesk.budgets.budget import Limit, Spending
 from copydesk.content.reach import Reach
 from copydesk.providers.chat import Usage, Wishes, stored_message
@@ -311,6 +312,7 @@ def _turn(stored: dict[str, Any]) -> Turn:
         messages=[stored_message(message) for message in stored["messages"]],
         client_tools=[ClientTool(**tool) for tool in stored["client_tools"]],
         wishes=Wishes(**stored.get("wishes", {})),
+        anonymisation=Anonymisation(**hiding) if (hiding := stored.get("anonymisation")) else None,
     )
 
 

@@ -7,11 +7,12 @@ from uuid import UUID
 from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.access import Place
 from copydesk.agents.agent import Agent, StandardConfig
+from copydesk.anonymising.settings import strictest
 from copydesk.definitions.definition import Definition
 from copydesk.definitions.lookup import get_record
 from copydesk.errors import InvalidInput, NotFound
 from copydesk.providers.link import chat_profile
-from copydesk.providers.profiles import SETTINGS, SETTINGS_ID
+from copydesk.providers.profiles import SETTINGS, SETTINGS_ID, ChatSettings
 from copydesk.runs.admission import Subject
 from copydesk.runs.run import Feature, Run, RunRequest, Turn
 from copydesk.site import Site
@@ -40,10 +41,12 @@ def choose(
         return candidates[0]
     with site.database.read() as uow:
         subject = _classifier(uow, candidates)
+        hiding = strictest(settings.anonymise for settings in _chat_settings(uow, candidates))
+    turn = Turn(uses_tools=False, anonymisation=hiding)
     # Handed the bare request, a small model starts to answer it.
     prompt = f"Request: {question[:MAX_QUESTION_CHARACTERS]}\n\n{_ASK}"
     request = RunRequest(agent=AUTO, prompt=prompt)
-    run = carry_out(lambda: site.turns.begin(actor, request, Turn(uses_tools=False), subject=subject))
+    run = carry_out(lambda: site.turns.begin(actor, request, turn, subject=subject))
     return _named_in(run.output or "", candidates)
 
 
@@ -62,9 +65,13 @@ def _classifier(uow: UnitOfWork, candidates: Candidates) -> Subject:
     return Subject(feature, "Choosing an agent", agent)
 
 
-def _guardrails(uow: UnitOfWork, candidates: Candidates) -> list[UUID]:
+def _chat_settings(uow: UnitOfWork, candidates: Candidates) -> list[ChatSettings]:
     profiles = [chat_profile(uow, each) for each in {candidate.body.profile_id for candidate in candidates}]
-    lists = [profile.body.chat.guardrail_ids for profile in profiles if profile]
+    return [profile.body.chat for profile in profiles if profile]
+
+
+def _guardrails(uow: UnitOfWork, candidates: Candidates) -> list[UUID]:
+    lists = [settings.guardrail_ids for settings in _chat_settings(uow, candidates)]
     lists += [candidate.body.guardrail_ids for candidate in candidates]
     return sorted({guardrail_id for ids in lists for guardrail_id in ids})
 

@@ -21,14 +21,19 @@ from copydesk.runs.run import Run
 class Judges:
     """Those of one case."""
 
-    def __init__(self, stage: Stage, models: Models, cancellation: Cancellation) -> None:
+    def __init__(self, stage: Stage, models: Models, cancellation: Cancellation, judged: Agent) -> None:
         self.runs: list[Run] = []
         self._stage = stage
         self._models = models
+        self._judged = judged
         self._call = ModelCall(cancellation=cancellation)
 
     def model(self, profile_id: UUID | None) -> Model:
-        link = self._models.link(profile_id)
+        try:
+            hiding = self._models.link(self._judged.profile_id).anonymisation
+        except ModelError:  # It has run, so it is a workflow that needs no model.
+            hiding = None
+        link = self._models.link(profile_id, hiding)
         through_turns = ModelLink(link.profile, _Turning(link, self._stage, self.runs))
         return Model(through_turns, self._call, _AlreadyMetered(), Guard((), self.model, lambda _: None))
 
@@ -49,7 +54,8 @@ class _Turning(ChatModel):
 
     def chat(self, request: ChatRequest, call: ModelCall) -> ChatReply:
         config = StandardConfig(output_schema=None if request.schema is None else dict(request.schema))
-        opening = Opening(Agent(profile_id=self._link.profile.id, config=config), list(request.messages))
+        agent = Agent(profile_id=self._link.profile.id, config=config)
+        opening = Opening(agent, list(request.messages), anonymisation=self._link.anonymisation)
         turn = self._stage.rehearse(opening, call.cancellation, uses_tools=False)
         self._runs.append(turn.run)
         if failure := turn.failure or turn.run.error:

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from copydesk.agents.agent import Agent
+from copydesk.anonymising.settings import Anonymisation
 from copydesk.content.items import Item
 from copydesk.content.reach import SITE
 from copydesk.errors import InvalidInput
@@ -27,6 +28,7 @@ class Opening:
     each: list[str] = field(default_factory=list)
     limit: int | None = None
     inputs: dict[str, Any] = field(default_factory=dict)
+    anonymisation: Anonymisation | None = None
 
 
 def opening_of(case: Case, find_page: FindPage) -> Opening:

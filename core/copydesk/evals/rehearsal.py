@@ -50,7 +50,12 @@ class Stage:
             limit=opening.limit,
             inputs=opening.inputs,
         )
-        turn = Turn(messages=opening.messages, uses_tools=uses_tools, is_rehearsal=True)
+        turn = Turn(
+            messages=opening.messages,
+            uses_tools=uses_tools,
+            is_rehearsal=True,
+            anonymisation=opening.anonymisation,
+        )
         subject = Subject.of(TEST.name, self.test, opening.agent)
         # A run also requests its cancellation when it is cancelled by id, which must not stop the others.
         notes, own = _Notes(self.registry), Cancellation()

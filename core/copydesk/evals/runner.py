@@ -80,7 +80,7 @@ class Runner:
         except CopydeskError as error:
             return dataclasses.replace(result, error=Failure(error.code, error.message))
         duration = time.monotonic() - start
-        judges = Judges(stage, self.models, cancellation)
+        judges = Judges(stage, self.models, cancellation, opening.agent)
         if not rehearsal.failure:
             grading = Grading(rehearsal.transcript, self.registry, judges.model)
             grades = [grading.apply(criterion) for criterion in case.test.body.graders]

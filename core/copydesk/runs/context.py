@@ -11,6 +11,7 @@ from copydesk import schemas
 from copydesk.accounts.actor import Actor, Decision, ReadableSpace, Right
 from copydesk.agents.access import decide_tool, decide_user, granted_servers
 from copydesk.agents.agent import AGENT, Agent
+from copydesk.anonymising.settings import strictest
 from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
@@ -85,7 +86,7 @@ class RunContext:
             """None unless both the agent and its user have memory on."""
             self.keeps_text = read_policy(uow).retention.keep_text and run.feature.type != NOTING
             self.recorded = uow.runs.steps(run.id)
-        hiding = self.equipment.anonymisation
+        hiding = strictest([self.equipment.anonymisation, self.turn.anonymisation])
         self.link = models.link(self.equipment.profile_id, hiding) if self.plan.uses_model else None
         self.definitions = DefinitionReader(database, registry.kinds, lambda: self.actor)
         self.judge_link = functools.cache(functools.partial(models.link, inherited=hiding))

@@ -9,6 +9,7 @@ from uuid import UUID
 from marshmallow.validate import Length, Range
 
 from copydesk.accounts.actor import SpaceName
+from copydesk.anonymising.settings import Anonymisation
 from copydesk.budgets.budget import Limit
 from copydesk.content.paths import MAX_PATH_LENGTH
 from copydesk.providers.chat import Message, Usage, Wishes
@@ -99,6 +100,8 @@ class Turn:
     max_steps: int | None = None
     """Lowers the agent's own limit."""
     wishes: Wishes = field(default_factory=Wishes)
+    anonymisation: Anonymisation | None = None
+    """Hidden as well, when the text belongs with another agent's profile."""
     is_rehearsal: bool = False
     """If so, edits are only reported as `rehearsed` events, and destructive tools are not run."""
 

@@ -4,11 +4,16 @@ import re
 import pytest
 
 from copydesk import ChatRequest, Image, Message, ModelCall, ToolCall, ToolSpec, estimate_tokens
+from copydesk.agents.access import Place
+from copydesk.agents.choosing import choose
 from copydesk.anonymising.settings import Anonymisation, loosened, strictest
 from copydesk.errors import InvalidInput
 from copydesk.providers.link import Models
+from copydesk.providers.profiles import SETTINGS_ID
 from copydesk.providers.window import spelled_out
+from copydesk.runs.journal import Audience
 from copydesk.testing import call
+from support.evals import grader, result_of
 
 BODY = "Ask Renée O'Neil (\"the boss\") at renee@example.org.\nO'Neil answers on Mondays."
 ASKED = "Maria Schmidt wrote from maria@example.org"
@@ -188,6 +193,28 @@ def test_a_guardrails_judge_on_another_profile_inherits_it(site):
     site.model.respond(lambda request: '{"reason": "Fine.", "safety": 10}')
     site.run("assistant", ASKED)
     assert [entry.action for entry in site.audited("model")] == ["model.judge", "model.chat"]
+    assert_nothing_reached(site)
+
+
+def test_a_tests_judge_on_another_profile_inherits_it(site):
+    site.model.script(ASKED, '{"reason": "Fine.", "score": 10}')
+    judge = grader("llm-judge", profileId=another_profile(site), evaluationCriteria="Is warm.")
+    assert result_of(site, judge).status == "Passed"
+    assert_nothing_reached(site)
+
+
+def test_the_model_that_picks_an_agent_hides_what_any_candidate_does(site):
+    site.change("settings", SETTINGS_ID, classifierChatProfileId=another_profile(site))
+    site.define("agent", "second", surfaceIds=["copilot"])
+    site.model.script("second")
+    chosen = choose(
+        site.core,
+        site.admin,
+        Place(surface_id="copilot"),
+        ASKED,
+        lambda begin: site.core.turns.carry_out(begin(), Audience()),
+    )
+    assert chosen.alias == "second"
     assert_nothing_reached(site)
 
 
