@@ -83,11 +83,13 @@ class Model:
         schema: Mapping[str, Any] | None = None,
         max_tokens: int | None = None,
         temperature: float | None = None,
+        enough: Mapping[str, Any] | None = None,
     ) -> Message:
         """Return a whole reply, or raise `ModelError`. What the profile sets comes before these arguments.
 
         If `parse_output` finds nothing in the reply that fits `schema`, the model is told why and asked once
-        more. If that does not help, the first reply is returned.
+        more. If that does not help, the first reply is returned. `enough` is a looser schema, for a caller
+        that can use a reply which only fits that.
         """
         asked = ChatRequest(
             messages=messages, tools=tools, schema=schema, max_tokens=max_tokens, temperature=temperature
@@ -98,11 +100,11 @@ class Model:
             with contextlib.suppress(ModelError):
                 return self._corrected(asked, fault.reply, fault)
             raise
-        if flaw := fault_in(reply, schema):
+        if flaw := fault_in(reply, enough or schema):
             with contextlib.suppress(ModelError):
                 # Without tools, so that none can run twice.
                 second = self._corrected(dataclasses.replace(asked, tools=()), reply.text, flaw)
-                if not second.tool_calls and not fault_in(second, schema):
+                if not second.tool_calls and not fault_in(second, enough or schema):
                     return second
         return reply
 

@@ -47,7 +47,9 @@ def _find(inspection: Inspection) -> list[Finding]:
         return []
     model = inspection.model(config.profile_id)
     for part in list(_parts(inspection.text, config.evaluation_criteria, model)):
-        reply = model.chat(_question(part, config.evaluation_criteria), schema=VERDICT, temperature=0)
+        reply = model.chat(
+            _question(part, config.evaluation_criteria), schema=VERDICT, enough=_USABLE, temperature=0
+        )
         if model.input_was_cut:
             raise _too_long()
         verdict = parse_output(reply.text, _USABLE)

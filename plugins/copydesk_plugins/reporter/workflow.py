@@ -75,7 +75,9 @@ def _report(step: Step, path: str, task: str, settings: Settings) -> dict[str, A
     for piece in pieces(text, room, model):
         # A small model goes on for as long as it may, and a short text cannot hold many findings.
         allowed = min(most, LEAST_FINDINGS + len(piece) // CHARACTERS_PER_FINDING) if is_small else most
-        reply = model.chat([_question(page, piece, task)], schema=_reply_schema(allowed), temperature=0)
+        reply = model.chat(
+            [_question(page, piece, task)], schema=_reply_schema(allowed), enough=_USABLE, temperature=0
+        )
         listed = parse_output(reply.text, _USABLE)["findings"]
         if len(listed) == allowed:
             step.note(f"One part of the page gave the most findings allowed, {allowed}. It may hold more.")

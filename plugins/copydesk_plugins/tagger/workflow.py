@@ -153,9 +153,10 @@ def _ask(model: Model, text: str, task: str, settings: Settings, schema: dict[st
             "The tags leave no room for the page in the model's window. Give a shorter vocabulary.",
             code="too_long",
         )
-    reply = model.chat([Message("user", f"{shown}\n\n{task}")], schema=schema, temperature=0)
     # Not every provider enforces the schema, and one stray tag does not spoil the others.
-    return list(parse_output(reply.text, _listing({"items": {"type": "string"}}))["tags"])
+    usable = _listing({"items": {"type": "string"}})
+    reply = model.chat([Message("user", f"{shown}\n\n{task}")], schema=schema, enough=usable, temperature=0)
+    return list(parse_output(reply.text, usable)["tags"])
 
 
 def _reply_schema(vocabulary: Vocabulary, room: int) -> dict[str, Any]:

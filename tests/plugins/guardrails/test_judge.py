@@ -23,7 +23,7 @@ class Judge:
     def cut(self, text, tokens):
         return text[:tokens]
 
-    def chat(self, messages, *, schema, temperature):
+    def chat(self, messages, *, schema, enough, temperature):
         self.asked.append([message.text for message in messages])
         return Message("assistant", self.answer(messages[-1].text) if callable(self.answer) else self.answer)
 
