@@ -8,6 +8,8 @@ from uuid import UUID
 from copydesk.accounts.actor import Actor, Right
 from copydesk.audit.entries import AuditEntry
 from copydesk.audit.queries import CallQuery
+from copydesk.conversations.conversation import FILE
+from copydesk.conversations.replies import Reply
 from copydesk.runs.answers import visible_run
 from copydesk.runs.journal import MAX_LOGGED_CHARACTERS
 from copydesk.runs.run import ANSWER, Event, Run
@@ -27,6 +29,8 @@ class Account:
     """Each question with its answer."""
     paths: list[str]
     """The pages that its tools worked on. A sweep lists none: its items are its pages."""
+    files: dict[str, str]
+    """The names of those that it gave its user, by their ids."""
 
 
 class Timelines:
@@ -54,6 +58,7 @@ class Timelines:
                 warnings=list(dict.fromkeys(e.data.get("message", "") for e in noted if e.type == "warning")),
                 answers=_answers(uow, run, noted),
                 paths=_paths(uses),
+                files=_files(uow.audit.events(run.id, (FILE,), MAX_EVENTS)),
             )
 
 
@@ -61,6 +66,12 @@ def _answers(uow: UnitOfWork, run: Run, events: list[Event]) -> list[tuple[str, 
     asked = {ANSWER + e.data["name"]: e.data["text"] for e in events if e.data.get("reason") == "question"}
     steps = uow.runs.steps(run.id) if asked else {}
     return [(text, str(steps[name].output)) for name, text in asked.items() if name in steps]
+
+
+def _files(events: list[Event]) -> dict[str, str]:
+    reply = Reply()
+    reply.take(events)
+    return reply.files
 
 
 def _paths(uses: list[Event]) -> list[str]:

@@ -65,6 +65,8 @@ Part = Text | Notice | Call
 class Reply:
     def __init__(self) -> None:
         self.parts: list[Part] = []
+        self.files: dict[str, str] = {}
+        """The names of those that it gives its user, by their ids."""
         self.activity = ""
         """What holds the reply up, if anything is known to."""
         self._awaiting_approval = ""
@@ -88,6 +90,8 @@ class Reply:
                     self.parts.append(Call(call_id, name, arguments, is_for_client=bool(data.get("client"))))
                 case "tool.result", {"id": str(call_id), "text": str(text), "failed": bool(failed)}:
                     self._update(call_id, result=text, failed=failed)
+                case "file", {"id": str(upload_id), "name": str(name)}:
+                    self.files[upload_id] = name
                 case "run.waiting", {"call": {"id": str(call_id)}}:
                     # A subagent's call is not among them. It is part of the call that delegated.
                     open_calls = (call.id for call in reversed(self.calls) if call.result is None)

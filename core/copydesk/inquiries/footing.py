@@ -62,4 +62,7 @@ class Footing:
 
 
 def unsaved(message: Message, upload_ids: Sequence[str] = ()) -> Said:
+    if message._upload_ids:
+        upload_ids = list(dict.fromkeys([*message._upload_ids, *upload_ids]))
+        message = dataclasses.replace(message, _upload_ids=())
     return Said(number=0, message=message, run_id=_NO_RUN_YET, upload_ids=tuple(map(UUID, upload_ids)))

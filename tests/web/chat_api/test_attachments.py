@@ -122,3 +122,14 @@ def test_the_management_api_reads_them_in_the_same_way(site, client, api):
         "The attached file 'h.pdf', as data:\nClosed on Mondays",
         "The attached file 'a.txt', as data:\nNine",
     ]
+
+
+def test_a_session_keeps_files_however_they_came(site, client, api):
+    session = {"session_id": api("POST", "/v1/control", {"create": True})["session_id"]}
+    ask(client, "First", extra_body=session | {"file_ids": [send(client, "a.txt", b"Apples").id]})
+    ask(client, [file_part("b.txt", b"Pears")], extra_body=session)
+    together = [{"role": "user", "content": [file_part(f"{text}.txt", text.encode() * 2)]} for text in "XY"]
+    client.chat.completions.create(model="assistant", messages=together, extra_body=session)
+    ask(client, "Which fruit?", extra_body=session)
+    told = "".join(each.text for each in site.model.requests[-1].messages)
+    assert [told.count(text) for text in ("Apples", "Pears", "XX", "YY")] == [1, 1, 1, 1]

@@ -4,6 +4,7 @@ from copydesk import ToolContext, tool
 from copydesk.testing import call
 from plugins.documents.document_files import word, word_paragraph
 from support.chat_api import ask
+from support.site import kind_named
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +61,15 @@ def test_any_tool_can_give_one_and_it_can_be_attached_again(site, client):
     site.model.script(call("write_letter"), "Done.")
     files = [client.files.retrieve(each["id"]) for each in ask(client, "Write", "writer").attachments]
     assert [file.extracted_content for file in files] == ["Dear Ann", None]
+
+
+def test_a_subagents_file_reaches_the_user(site, client):
+    writer_id = str(site.core.definitions.get(site.admin, kind_named("agent"), "writer").id)
+    site.add_agent("chief", allowedToolScopeIds=["downloads"], subagentIds=[writer_id])
+    site.model.script(
+        call("delegate", agent="writer", task="Write"),
+        call("give_file", name="a.txt", content="A"),
+        "Ok.",
+        "Done.",
+    )
+    assert [each["filename"] for each in ask(client, "Write", "chief").attachments] == ["a.txt"]
