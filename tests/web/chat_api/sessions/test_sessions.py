@@ -233,7 +233,7 @@ def test_history_is_hidden_once_its_user_no_longer_reaches_what_it_read(site, op
     extras = {"session_id": control(client, create=True)["session_id"]}
     site.model.script(read_page())
     ask(client, "Read /hours", extra_body=extras)
-    site.core.accounts.groups.change(site.admin, "ann", {"content_roots": ["/news"]})
+    site.core.accounts.groups.change(site.admin, "ann", {"contentRoots": ["/news"]})
     ask(client, "What was it?", extra_body=extras)
     assert seen(site) == ["What was it?"]
 
