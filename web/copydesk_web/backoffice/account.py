@@ -87,12 +87,12 @@ def sign_out() -> ResponseReturnValue:
 @pages.route("/account", methods=["GET", "POST"])
 def password() -> ResponseReturnValue:
     if request.method != "POST":
-        return render_template("own_model.html")
+        return render_template("account.html")
     try:
         new = _form(NewPassword, "The password")
         site().accounts.sign_in.change_password(actor(), new, security.client_address())
     except (InvalidInput, Throttled) as error:
-        return _refuse("own_model.html", error)
+        return _refuse("account.html", error)
     security.renew_session()
     return _password_is_set()
 
@@ -102,7 +102,7 @@ def author_name() -> ResponseReturnValue:
     try:
         site().accounts.users.set_byline(actor(), _form(Byline, "The author name"))
     except InvalidInput as error:
-        return _refuse("own_model.html", error)
+        return _refuse("account.html", error)
     flash("Your author name is saved.", "good")
     return redirect(url_for(".password"), 303)
 
@@ -113,7 +113,7 @@ def default_profile() -> ResponseReturnValue:
         preference = schemas.load(Preference, {"profile": request.form.get("profile") or None}, "The model")
         Preferences(site().database).choose(actor(), preference)
     except (InvalidInput, NotFound, Forbidden) as error:
-        return _refuse("own_model.html", error)
+        return _refuse("account.html", error)
     flash("Your model is saved. It applies from your next run.", "good")
     return redirect(url_for(".password"), 303)
 

@@ -42,6 +42,16 @@ def test_fallbacks_are_put_in_order(site, pages):
     assert pages.stored("profile", "default")["settings"]["fallbackProfileIds"] == [second, first]
 
 
+def test_a_fallback_is_added_in_a_browser(site, pages, visit):
+    spare = add_profile(site, pages, "spare")
+    page = visit("/definitions/profile/default")
+    page.get_by_role("button", name="Add to fallbacks").click()
+    page.locator('select[name="settings.fallbackProfileIds.0"]').select_option(spare)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Save", exact=True).click()
+    assert pages.stored("profile", "default")["settings"]["fallbackProfileIds"] == [spare]
+
+
 def test_a_connection_takes_limits(pages):
     pages.send("connection/scripted", {"limits": "on", "limits.requestsPerMinute": "30"})
     assert pages.stored("connection", "scripted")["limits"]["requestsPerMinute"] == 30

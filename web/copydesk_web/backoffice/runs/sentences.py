@@ -51,6 +51,7 @@ _PHRASES = {
     "source.push": "pushed to the source",
     "test.baseline": "set the baseline of the test",
     "user.link": "made a sign-in link for",
+    "user.profile": "chose a default model for",
     "user.password": "changed the password of",
     "user.register": "registered as",
     "user.reset": "reset the password of",
