@@ -16,8 +16,8 @@ from copydesk.providers.window import fit_messages
 
 # A small model would copy a whole example, and if they are called codes, it starts to program.
 GUIDE = (
-    "Names and details that look like NAME_ or EMAIL_ with six digits are the real ones. Use them as usual,"
-    " copy them exactly, and make none up."
+    "Copy words such as NAME_ or EMAIL_ and their six digits exactly as they are written."
+    " Each stands for a real name or detail."
 )
 _GUIDE_TOKENS = estimate_tokens(GUIDE) + 16
 

@@ -58,7 +58,7 @@ class ModelLink:
     @property
     def why_no_images(self) -> str:
         if self.anonymisation and not self.anonymisation.send_images:
-            return f"Anonymisation keeps images from the profile {self.profile.alias!r}, unless sendImages is set."
+            return f"Anonymisation keeps images from {self.profile.alias!r} unless sendImages is set."
         return f"The model of the profile {self.profile.alias!r} cannot see images."
 
     @property
