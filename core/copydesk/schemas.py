@@ -9,7 +9,6 @@ import dataclasses
 import difflib
 import enum
 import functools
-import marshal
 import types
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -24,8 +23,6 @@ from copydesk.values import ABSENT, check_json, is_storable
 
 T = TypeVar("T")
 P = ParamSpec("P")
-
-_MOST_REMEMBERED_BYTES = 10_000
 
 
 class Secret:
@@ -103,23 +100,6 @@ def load(cls: type[T], data: Any, what: str, *, strict: bool = False) -> T:
     except ValidationError as error:
         raise invalid(what, error.messages) from error
     return loaded
-
-
-def load_stored(cls: type[T], data: Any, what: str) -> T:
-    """`load`, for what every run reads again. Equal JSON may give the same object: never change it."""
-    try:
-        spelled = marshal.dumps(data, 2)  # Later versions spell equal values in more ways than one.
-    except ValueError:
-        return load(cls, data, what)
-    if len(spelled) > _MOST_REMEMBERED_BYTES:
-        return load(cls, data, what)
-    loaded: T = _load_remembering(typing.cast(type, cls), spelled, what)
-    return loaded
-
-
-@functools.lru_cache(200)
-def _load_remembering(cls: type, spelled: bytes, what: str) -> Any:
-    return load(cls, marshal.loads(spelled), what)
 
 
 def dump(value: Any, shape: type | None = None) -> dict[str, Any]:

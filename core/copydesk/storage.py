@@ -98,6 +98,9 @@ class Database(Protocol):
     def write(self) -> AbstractContextManager[UnitOfWork]:
         """Commits when the block ends, and rolls back if it raises. Never hold it across a model call."""
 
+    def jot(self) -> AbstractContextManager[UnitOfWork]:
+        """`write`, without waiting for the disk. A power cut can lose it, until a `write` has followed."""
+
     def try_lock(self, name: str) -> Callable[[], None] | None:
         """Become the one thread, in any process, that does this job. Returns what releases it, or None.
 

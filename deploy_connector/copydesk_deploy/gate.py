@@ -168,6 +168,8 @@ class _PlannedDatabase:
     def write(self) -> contextlib.AbstractContextManager[UnitOfWork]:
         return self._planned_view(self._database.write())
 
+    jot = write
+
     def try_lock(self, name: str) -> Callable[[], None] | None:
         return self._database.try_lock(name)
 

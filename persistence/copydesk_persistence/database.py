@@ -29,11 +29,12 @@ from copydesk_persistence.evals import SqlEvals
 from copydesk_persistence.folders import SqlFolders
 from copydesk_persistence.housekeeping import SqlMemos, SqlOutbox
 from copydesk_persistence.indexing import SqlIndexing
+from copydesk_persistence.line import Line, Shortcut
 from copydesk_persistence.links import SqlLinks
 from copydesk_persistence.memory import SqlMemories
 from copydesk_persistence.runs import SqlRuns
 from copydesk_persistence.sessions import SqlSessions
-from copydesk_persistence.shelf import Shelf, WatchedConnection
+from copydesk_persistence.shelf import Shelf, note_writes
 from copydesk_persistence.tables import SCHEMA_REVISION, db
 from copydesk_persistence.ties import SqlTies
 from copydesk_persistence.usage import SqlUsage
@@ -76,6 +77,10 @@ class SqlDatabase(abc.ABC):
     def transaction(self, *, writing: bool) -> contextlib.AbstractContextManager[sa.Connection]: ...
 
     @abc.abstractmethod
+    def light_transaction(self) -> contextlib.AbstractContextManager[sa.Connection]:
+        """One that writes, and whose commit does not wait for the disk."""
+
+    @abc.abstractmethod
     def search_index(self, connection: sa.Connection) -> SearchIndex: ...
 
     @abc.abstractmethod
@@ -97,6 +102,12 @@ class SqlDatabase(abc.ABC):
 
     def write(self) -> contextlib.AbstractContextManager[UnitOfWork]:
         return self._unit_of_work(writing=True)
+
+    def jot(self) -> contextlib.AbstractContextManager[UnitOfWork]:
+        return self._unit_of_work(writing=True, is_durable=False)
+
+    def shortcut(self, connection: sa.Connection) -> Shortcut | None:
+        return None
 
     def schema_state(self) -> Literal["missing", "different", "current"]:
         with self.explaining_errors(), self.transaction(writing=False) as connection:
@@ -126,11 +137,13 @@ class SqlDatabase(abc.ABC):
             ) from error
 
     @contextlib.contextmanager
-    def _unit_of_work(self, *, writing: bool) -> Iterator[UnitOfWork]:
-        with self.explaining_errors(), self.transaction(writing=writing) as connection:
-            memos, watched = SqlMemos(connection, self.insert, writing=writing), WatchedConnection(connection)
+    def _unit_of_work(self, *, writing: bool, is_durable: bool = True) -> Iterator[UnitOfWork]:
+        opening = self.transaction(writing=writing) if is_durable else self.light_transaction()
+        with self.explaining_errors(), opening as connection:
+            line = Line(connection, self.shortcut(connection))
+            on = cast(sa.Connection, line), self.insert
+            memos = SqlMemos(*on, writing=writing)
             recall = None if writing else self._shelf.reader(memos)
-            on = cast(sa.Connection, watched) if writing else connection, self.insert
             yield UnitOfWork(
                 accounts=SqlAccounts(*on, writing=writing, recall=recall),
                 definitions=SqlDefinitions(*on, writing=writing, recall=recall),
@@ -156,7 +169,7 @@ class SqlDatabase(abc.ABC):
                 outbox=SqlOutbox(*on, writing=writing),
                 memos=memos,
             )
-            watched.finish(memos)
+            note_writes(line, memos)
 
 
 def parse_url(text: str) -> sa.URL:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from copydesk.definitions.store import Indexed, Record, Search, Snapshot
 from copydesk.values import Listing
+from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Row, Select, Store, batches
 from copydesk_persistence.tables.accounts import users
 from copydesk_persistence.tables.definitions import definition_keys, definition_versions, definitions
@@ -20,9 +21,11 @@ _definition, _version = definitions.c, definition_versions.c
 _LOOK_UP, _MAX_FACETS = "*", 700
 
 _RECORDS = sa.select(*(column for column in _definition if column.name in Record.__annotations__))
-_BY_ID = _RECORDS.where(_definition.id == sa.bindparam("id"))
-_BY_ALIAS = _RECORDS.where(
-    _definition.kind == sa.bindparam("kind"), _definition.folded_alias == sa.bindparam("alias")
+_BY_ID = frequent(_RECORDS.where(_definition.id == sa.bindparam("id")))
+_BY_ALIAS = frequent(
+    _RECORDS.where(
+        _definition.kind == sa.bindparam("kind"), _definition.folded_alias == sa.bindparam("alias")
+    )
 )
 _BY_NAME = _RECORDS.order_by(_definition.folded_name, _definition.folded_alias)
 _LIST_ITEMS = _BY_NAME.with_only_columns(_definition.id, _definition.list_item)

@@ -4,11 +4,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Store
 from copydesk_persistence.tables.records import memos, outbox
 
 _WAITING = sa.select(outbox).where(outbox.c.topic == sa.bindparam("topic")).order_by(outbox.c.number)
-_MEMO = sa.select(memos.c.value).where(memos.c.key == sa.bindparam("key"))
+_MEMO = frequent(sa.select(memos.c.value).where(memos.c.key == sa.bindparam("key")))
 
 
 class SqlOutbox(Store):

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from copydesk.memory.memory import Bookmark, Memory, MemorySettings
 from copydesk.memory.store import Card
 from copydesk.memory.words import key_words
+from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Store
 from copydesk_persistence.tables.accounts import users
 from copydesk_persistence.tables.conversations import conversations, messages
@@ -15,7 +16,7 @@ from copydesk_persistence.tables.memory import memories, memory_bookmarks, memor
 
 _memory, _settings, _bookmark = memories.c, memory_settings.c, memory_bookmarks.c
 _NEWEST_FIRST = _memory.stated_at.desc(), _memory.id
-_CARDS = (
+_CARDS = frequent(
     sa.select(_settings.is_on, _memory.text, _memory.words, _memory.is_standing, _memory.roots)
     .select_from(users.outerjoin(memory_settings).outerjoin(memories, _memory.user_id == users.c.id))
     .where(users.c.id == sa.bindparam("user_id"))

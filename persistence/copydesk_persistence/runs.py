@@ -28,6 +28,7 @@ from copydesk.runs.run import (
 from copydesk.runs.store import RunFilter
 from copydesk.tools.client import ClientTool
 from copydesk.values import Listing, now
+from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Row, Store
 from copydesk_persistence.tables.records import audit_log
 from copydesk_persistence.tables.records import usage as usage_sums
@@ -55,25 +56,25 @@ _RUNS = sa.select(
     .scalar_subquery()
     .label("last_event"),
 )
-_RUN = _RUNS.where(_THIS_RUN)
+_RUN = frequent(_RUNS.where(_THIS_RUN))
 # A sweep's output can take a megabyte.
 _RUN_WITHOUT_OUTCOME = _RUN.with_only_columns(
     *(column for column in _RUNS.selected_columns if column.name != "outcome"), sa.null().label("outcome")
 )
-_STATE = sa.select(runs.c.status, runs.c.claims).where(_THIS_RUN)
-_SPEND = (
+_STATE = frequent(sa.select(runs.c.status, runs.c.claims).where(_THIS_RUN))
+_SPEND = frequent(
     runs.update()
     .where(_THIS_RUN)
     .values({name: runs.c[name] + sa.bindparam(f"more_{name}") for name in _TOTALS})
 )
-_FINISH_STEP = _SPEND.values(crashes=0)
+_FINISH_STEP = frequent(_SPEND.values(crashes=0))
 _STATES = (
     sa.select(runs.c.id, runs.c.status, runs.c.claims)
     .where(runs.c.id.in_(sa.bindparam("runs", expanding=True)))
     .order_by(runs.c.id)
 )
-_STEPS = sa.select(run_steps).where(run_steps.c.run_id == sa.bindparam("run"))
-_ADD_EVENT = (
+_STEPS = frequent(sa.select(run_steps).where(run_steps.c.run_id == sa.bindparam("run")))
+_ADD_EVENT = frequent(
     run_events.insert()
     .inline()
     .values(

@@ -6,13 +6,14 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from copydesk.inquiries.session import Mark, Session
+from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Store
 from copydesk_persistence.tables.sessions import chat_sessions as sessions
 from copydesk_persistence.tables.sessions import transcript_marks as marks
 
 _SESSION = sa.select(sessions).where(sessions.c.id == sa.bindparam("session"))
 _MARKS = sa.select(marks).where(marks.c.session_id == sa.bindparam("session")).order_by(marks.c.created_at)
-_ADD_MARK = marks.insert()
+_ADD_MARK = frequent(marks.insert())
 _IS_FREE = marks.c.session_id.is_(None)
 _LATER = marks.alias()
 _IS_OUTRUN = sa.exists().where(

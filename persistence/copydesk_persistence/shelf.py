@@ -9,9 +9,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 from uuid import uuid4
 
-import sqlalchemy as sa
-
 from copydesk_persistence.housekeeping import SqlMemos
+from copydesk_persistence.line import Line
 from copydesk_persistence.store import Recall
 from copydesk_persistence.tables.accounts import groups, memberships, tokens, users
 from copydesk_persistence.tables.definitions import definitions
@@ -50,22 +49,7 @@ class Shelf:
         return recall
 
 
-class WatchedConnection:
-    """Notices a write to those tables, whichever store makes it."""
-
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection = connection
-        self._has_changed_them = False
-
-    def execute(self, statement: Any, *arguments: Any, **options: Any) -> Any:
-        if statement.is_dml and getattr(statement, "table", None) in _TABLES:
-            self._has_changed_them = True
-        return self._connection.execute(statement, *arguments, **options)
-
-    def finish(self, memos: SqlMemos) -> None:
-        """Last of all, so that its lock is never held while another is waited for."""
-        if self._has_changed_them:
-            memos.set(_GENERATION, uuid4().hex)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._connection, name)
+def note_writes(line: Line, memos: SqlMemos) -> None:
+    """Last of all in a transaction, so that this lock is never held while another is waited for."""
+    if not _TABLES.isdisjoint(line.written):
+        memos.set(_GENERATION, uuid4().hex)

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from copydesk.content.reach import Reach
 from copydesk.values import Listing
+from copydesk_persistence.line import frequent, is_frequent
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
@@ -69,7 +70,8 @@ class Store:
 
 @functools.cache
 def _for_update(query: Select) -> Select:
-    return query.with_for_update()
+    locking = query.with_for_update()
+    return frequent(locking) if is_frequent(query) else locking
 
 
 @functools.cache
@@ -81,7 +83,7 @@ def _adding(table: sa.Table) -> sa.Insert:
 def _upsert(insert: Insert, table: sa.Table, columns: tuple[str, ...], keys: tuple[str, ...]) -> Any:
     statement = insert(table)
     replacements = {name: statement.excluded[name] for name in columns if name not in keys}
-    return statement.on_conflict_do_update(index_elements=keys, set_=replacements)
+    return frequent(statement.on_conflict_do_update(index_elements=keys, set_=replacements))
 
 
 def batches(values: Collection[T]) -> Iterator[list[T]]:

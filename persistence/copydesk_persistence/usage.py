@@ -12,6 +12,7 @@ from copydesk.audit.usage import Dimension, Share, Sums
 from copydesk.budgets.budget import Spending
 from copydesk_persistence.audit import matching
 from copydesk_persistence.delegation import DELEGATED, adding_delegated, delegated_rows
+from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Insert, Row, Select, Store
 from copydesk_persistence.tables.delegation import delegated_usage
 from copydesk_persistence.tables.records import usage
@@ -126,4 +127,4 @@ def _adding(insert: Insert) -> Any:
     statement = insert(usage)
     sums = {name: usage.c[name] + statement.excluded[name] for name in (*_AMOUNTS, "requests", "failures")}
     names = {name: statement.excluded[name] for name in _NAMES}
-    return statement.on_conflict_do_update(index_elements=_KEYS, set_=sums | names)
+    return frequent(statement.on_conflict_do_update(index_elements=_KEYS, set_=sums | names))

@@ -29,6 +29,12 @@ class PostgresDatabase(SqlDatabase):
         with (self.sql if writing else self._snapshots).begin() as connection:
             yield connection
 
+    @contextlib.contextmanager
+    def light_transaction(self) -> Iterator[sa.Connection]:
+        with self.sql.begin() as connection:
+            connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
+            yield connection
+
     def search_index(self, connection: sa.Connection) -> TextSearchIndex:
         return TextSearchIndex(connection)
 

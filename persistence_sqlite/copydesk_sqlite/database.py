@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from copydesk.config import Config
 from copydesk.errors import CopydeskError
 from copydesk.search.vectors import VectorStore
 from copydesk_persistence.database import Release, SqlDatabase, parse_url
+from copydesk_persistence.line import Shortcut
+from copydesk_sqlite.prepared import Statements, run_plain
 from copydesk_sqlite.search import DDL, Fts5Index
 
 BUSY_SECONDS = 120
@@ -32,13 +35,29 @@ class SqliteDatabase(SqlDatabase):
         sa.event.listen(self.sql, "connect", _set_up_connection)
         # SQLite makes a waiting writer sleep and look again. Threads that queue here take turns at once.
         self._writers = threading.Lock()
+        self._statements = Statements(self.sql.dialect)
 
     @contextlib.contextmanager
     def transaction(self, *, writing: bool) -> Iterator[sa.Connection]:
         with self._writers if writing else contextlib.nullcontext(), self.sql.begin() as connection:
             # A transaction that starts by reading cannot wait its turn to write: it would fail instead.
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+            run_plain(connection, "BEGIN IMMEDIATE" if writing else "BEGIN")
             yield connection
+
+    @contextlib.contextmanager
+    def light_transaction(self) -> Iterator[sa.Connection]:
+        with self._writers, self.sql.connect() as connection:
+            run_plain(connection, "PRAGMA synchronous = NORMAL")
+            try:
+                with connection.begin():
+                    run_plain(connection, "BEGIN IMMEDIATE")
+                    yield connection
+            finally:
+                if not connection.invalidated:
+                    run_plain(connection, "PRAGMA synchronous = FULL")
+
+    def shortcut(self, connection: sa.Connection) -> Shortcut:
+        return functools.partial(self._statements.run, connection)
 
     def search_index(self, connection: sa.Connection) -> Fts5Index:
         return Fts5Index(connection)

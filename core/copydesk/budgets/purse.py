@@ -68,11 +68,14 @@ class Purse:
                 self._promised.remove(expected)
                 self._changed.notify_all()
 
+    def open_accounts(self, uow: UnitOfWork) -> None:
+        """Read which budgets apply."""
+        self._accounts, self._read_at = list(self._accounts_in(uow)), time.monotonic()
+
     def _has_room(self) -> bool:
         if time.monotonic() - self._read_at > REREAD_SECONDS:
             with self._database.read() as uow:
-                self._accounts = list(self._open_accounts(uow))
-            self._read_at = time.monotonic()
+                self.open_accounts(uow)
         if not self._accounts:
             return True
         self._journal.flush()
@@ -85,7 +88,7 @@ class Purse:
                 )
         return not any(account.limit.is_reached(sum(self._promised, spent)) for account, spent in balances)
 
-    def _open_accounts(self, uow: UnitOfWork) -> Iterator[_Account]:
+    def _accounts_in(self, uow: UnitOfWork) -> Iterator[_Account]:
         run, policy, agent = self._run, read_policy(uow), self._agent_now(uow)
         user, alias = uow.accounts.user(run.user_id), repr(run.feature.alias)
         self._currency = policy.currency

@@ -13,6 +13,7 @@ from marshmallow.validate import Length, Regexp
 from copydesk import schemas
 from copydesk.definitions.references import each, references_in
 from copydesk.definitions.store import Record
+from copydesk.stored import load_stored
 
 if TYPE_CHECKING:
     from copydesk.plugins.registry import Registry
@@ -125,7 +126,7 @@ class Kind(Generic[Body]):
             created_at=record.created_at,
             modified_at=record.modified_at,
             owner_id=record.owner_id,
-            body=schemas.load_stored(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
+            body=load_stored(self.body, record.body, f"The stored {self.name} {record.alias!r}"),
         )
 
     def completed(self, record: Record) -> Record:

@@ -40,7 +40,7 @@ def in_turn(database: Database, work: Callable[[UnitOfWork], T]) -> T:
     give_up_at = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            with database.write() as uow:
+            with database.jot() as uow:
                 return work(uow)
         except Busy as busy:
             if not _wait_for(database, busy.run, give_up_at):

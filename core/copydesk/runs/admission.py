@@ -7,7 +7,6 @@ import textwrap
 from typing import Any
 from uuid import UUID, uuid4
 
-from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.access import Place
 from copydesk.agents.agent import AGENT, Agent
@@ -22,6 +21,7 @@ from copydesk.providers.choosing import preferred_profile, wanted_profile
 from copydesk.runs.plan import make_plan
 from copydesk.runs.run import Feature, Run, RunRequest
 from copydesk.storage import UnitOfWork
+from copydesk.stored import dump_stored
 from copydesk.values import now
 
 
@@ -68,7 +68,7 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
         feature=subject.feature,
         title=_title(subject.name, request),
         request=request,
-        definition=schemas.dump(subject.agent),
+        definition=dump_stored(subject.agent),
         conversation_id=run_id,
         roots=tuple(sorted(reach.roots)) if reach.space == SITE else (),
         created_at=now(),

@@ -7,7 +7,6 @@ import time
 from collections.abc import Sequence
 from uuid import UUID
 
-from copydesk import schemas
 from copydesk.accounts.actor import Actor, Decision, ReadableSpace, Right
 from copydesk.agents.access import decide_tool, decide_user, granted_servers
 from copydesk.agents.agent import AGENT, Agent
@@ -34,6 +33,7 @@ from copydesk.runs.step import Step
 from copydesk.search.hits import Hit
 from copydesk.search.service import Search
 from copydesk.storage import Database, UnitOfWork
+from copydesk.stored import load_stored
 from copydesk.subagents.access import usable_subagents
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
@@ -72,12 +72,14 @@ class RunContext:
         self._listing_sources = threading.Lock()
         self._space = run.request.space or "site"
         self._known = Reach(SITE, run.roots)
-        self._agent = schemas.load(Agent, run.definition, "The run's agent")
+        self._agent = load_stored(Agent, run.definition, "The run's agent")
         self._version = run.feature.version
         self.plan = make_plan(self._agent, run.request, registry)
-        self._checked_at = -float("inf")
-        self._require_standing()
+        self.purse = Purse(database, run, journal, lambda uow: self._agent_now(uow) or self._agent)
+        self._checked_at = time.monotonic()
         with database.read() as uow:
+            self.actor = _acting_user(uow, run)
+            self._require(self._decide_standing(self._agent_now(uow)))
             self.equipment = self._equip(uow)
             self.subagents = usable_subagents(
                 uow, self.plan.agent, self.actor, (*self.working_for, run.agent_id)
@@ -86,12 +88,15 @@ class RunContext:
             """None unless both the agent and its user have memory on."""
             self.keeps_text = read_policy(uow).retention.keep_text and run.feature.type != NOTING
             self.recorded = uow.runs.steps(run.id)
-        hiding = strictest([self.equipment.anonymisation, self.turn.anonymisation])
-        self.link = models.link(self.equipment.profile_id, hiding) if self.plan.uses_model else None
+            hiding = strictest([self.equipment.anonymisation, self.turn.anonymisation])
+            self.link = (
+                models.link_in(uow, self.equipment.profile_id, hiding) if self.plan.uses_model else None
+            )
+            self.purse.open_accounts(uow)
+        self._note_reach(self.actor.reach(self._space))
         self.definitions = DefinitionReader(database, registry.kinds, lambda: self.actor)
         self.judge_link = functools.cache(functools.partial(models.link, inherited=hiding))
         self.invented_placeholders: set[str] = set()
-        self.purse = Purse(database, run, journal, lambda uow: self._agent_now(uow) or self._agent)
         for warning in self.equipment.briefing.warnings:
             journal.warn(warning)
 
@@ -151,25 +156,28 @@ class RunContext:
     def _require_standing(self) -> None:
         """Not for every step, since one that calls no model takes less time than asking does."""
         if time.monotonic() - self._checked_at >= RECHECK_SECONDS:
-            if not (standing := self._standing()).allowed:
-                raise Forbidden(f"{self.run.feature.alias!r} can no longer be used. {standing.reason}")
+            self._require(self._standing())
             self._checked_at = time.monotonic()
+
+    def _require(self, standing: Decision) -> None:
+        if not standing.allowed:
+            raise Forbidden(f"{self.run.feature.alias!r} can no longer be used. {standing.reason}")
 
     def _standing(self) -> Decision:
         with self.database.read() as uow:
             actor, agent = _acting_user(uow, self.run), self._agent_now(uow)
-        self._act_as(actor)
+        self._note_reach(actor.reach(self._space))
+        self.actor = actor
+        return self._decide_standing(agent)
+
+    def _decide_standing(self, agent: Agent | None) -> Decision:
         if agent is None:
             return Decision(False, "The agent has been deleted.")
         return (
-            decide_user(agent, actor)
+            decide_user(agent, self.actor)
             if agent.is_active
             else Decision(False, "The agent has been switched off.")
         )
-
-    def _act_as(self, actor: Actor) -> None:
-        self._note_reach(actor.reach(self._space))
-        self.actor = actor
 
     def _find(self, reach: Reach, query: str, take: int, *, is_listed: bool) -> list[Hit]:
         if reach.space not in _SHARED_SPACES and self._space != "private":

@@ -10,7 +10,6 @@ from copydesk.agents.agent import AGENT, Agent
 from copydesk.anonymising.settings import strictest
 from copydesk.changesets.draft import screened_by
 from copydesk.definitions.definition import Definition
-from copydesk.errors import Forbidden
 from copydesk.providers.chat import Wishes
 from copydesk.runs.admission import Subject
 from copydesk.runs.backstage import Backstage
@@ -46,8 +45,7 @@ class SubagentContext(RunContext):
 
     def step_within(self, outer: Step, delegation: int) -> Step:
         """It shares the outer step's pages and notes, and is saved and staged with it."""
-        if not (standing := self._standing()).allowed:
-            raise Forbidden(f"{self.run.feature.alias!r} can no longer be used. {standing.reason}")
+        self._require(self._standing())
         around = backstage_of(outer)
         backstage = Backstage(self, around.name, around.item, delegation=delegation)
         backstage.notes = around.notes
@@ -61,10 +59,10 @@ class SubagentContext(RunContext):
         inherited = self._parent.decide_now(tool)
         return super().decide_now(tool) if inherited.allowed else inherited
 
-    def _standing(self) -> Decision:
+    def _decide_standing(self, agent: Agent | None) -> Decision:
         if self.run.agent_id not in self._parent._agent.subagent_ids:
             return Decision(False, f"It is no longer a subagent of {self._parent.run.feature.alias!r}.")
-        return super()._standing()
+        return super()._decide_standing(agent)
 
     def _equip(self, uow: UnitOfWork) -> Equipment:
         own, inherited = super()._equip(uow), self._parent.equipment

@@ -17,4 +17,5 @@ def test_a_longer_page_of_agents_takes_no_more_statements(site, api):
         return len(statements)
 
     for query in "", f"filter=many&surfaceId=copilot&profileId={profile}":
+        count(query, 1)  # The first request also reads the token and its user.
         assert count(query, 2) == count(query, 30) > 0
