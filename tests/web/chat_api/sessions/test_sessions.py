@@ -14,10 +14,12 @@ from copydesk.inquiries import queueing, sessions
 from copydesk.inquiries.inquiry import Inquiry
 from copydesk.inquiries.telling import Links
 from copydesk.providers.chat import ChatReply, Message
-from copydesk.runs.run import Turn
+from copydesk.runs.run import Event, RunStatus, Turn
+from copydesk.runs.transitions import transition
 from copydesk.testing import call
 from copydesk.values import now
 from support.chat_api import ask
+from support.services import until
 from support.sessions import (
     Chat,
     control,
@@ -132,6 +134,24 @@ def test_requests_at_once_take_turns(site, say):
         list(pool.map(say, "ABCD"))
     assert [len(request.messages) for request in site.model.requests] == [2, 4, 6, 8]
     assert seen(site)[1::2] == ["Reply 1", "Reply 2", "Reply 3"]
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+def test_a_turn_that_ends_while_the_next_waits_for_its_lock_is_recorded_whole(site, session, say):
+    def is_waited_for():
+        with site.core.database.transaction(writing=False) as connection:
+            return connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar()
+
+    run = site.core.inquiries.accept(site.admin, inquiry("One", session_id=session)).run
+    with ThreadPoolExecutor(1) as pool, site.core.database.write() as uow:
+        transition(uow, run, RunStatus.COMPLETED, output="Read.")
+        called = Event("tool.call", {"id": "a", "name": "get_content", "arguments": "{}"})
+        uow.runs.add_events(
+            run.id, [called, Event("tool.result", {"id": "a", "text": "Page", "failed": False})]
+        )
+        pool.submit(say, "Two")
+        until(is_waited_for)
+    assert seen(site) == ["One", "get_content", "Page", "Read.", "Two"]
 
 
 def test_a_request_waits_only_so_long(site, session, say, monkeypatch):
