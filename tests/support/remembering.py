@@ -3,7 +3,7 @@
 import json
 
 from copydesk.cancellation import Cancellation
-from copydesk.memory.errand import ENDED
+from copydesk.inquiries.keeping import ENDED_CONVERSATIONS
 from copydesk.memory.memory import Fact
 from support import chatting
 
@@ -15,17 +15,19 @@ def say(site, text, conversation=None, actor=None, **options):
 
 def facts(*given):
     """The model's reply. A fact is its text, or that with its topic and what it replaces."""
-    rows = ((each,) if isinstance(each, str) else each for each in given)
-    return json.dumps(
-        {"facts": [dict(zip(("fact", "topic", "replaces"), row, strict=False)) for row in rows]}
-    )
+    rows = [_fact(each) if isinstance(each, str) else _fact(*each) for each in given]
+    return json.dumps({"facts": rows})
+
+
+def _fact(fact, topic="other", replaces=""):
+    return {"fact": fact, "topic": topic, "replaces": replaces}
 
 
 def end(site, conversation, *replies):
     """Have the conversation noted, and return the requests that this took."""
     with site.core.database.write() as uow:
         user_id = uow.conversations.get(conversation).user_id
-        uow.outbox.add(ENDED, {"conversationId": str(conversation), "userId": str(user_id)})
+        uow.outbox.add(ENDED_CONVERSATIONS, {"conversationId": str(conversation), "userId": str(user_id)})
     return catch_up(site, *replies)
 
 

@@ -13,6 +13,7 @@ from copydesk.agents.agent import Agent
 from copydesk.cancellation import Cancellation
 from copydesk.definitions.belonging import built_in_id
 from copydesk.errors import CopydeskError
+from copydesk.inquiries.keeping import ENDED_CONVERSATIONS
 from copydesk.memory.memory import NOTING, Bookmark
 from copydesk.memory.statements import Passage, next_passage
 from copydesk.plugins.registry import Registry
@@ -24,7 +25,6 @@ from copydesk.runs.turns import Turns, begin_turn
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
 
-ENDED = "conversation.ended"
 IDLE = timedelta(hours=1)
 STALE = timedelta(days=30)
 DELAYS = (timedelta(minutes=5), timedelta(hours=1), timedelta(days=1), timedelta(minutes=5))
@@ -63,7 +63,7 @@ class Noter:
 
     def _mark_ended(self) -> None:
         with self._database.read() as uow:
-            rows = dict(list(uow.outbox.waiting(ENDED).items())[:_BATCH])
+            rows = dict(list(uow.outbox.waiting(ENDED_CONVERSATIONS).items())[:_BATCH])
             idle = uow.memories.idle(now() - STALE, now() - IDLE, _BATCH)
         if not (rows or idle):
             return
@@ -123,7 +123,7 @@ class Noter:
         return None
 
     def _admit(self, uow: UnitOfWork, actor: Actor, passage: Passage) -> Run | None:
-        """On the model that heard the words, and under the same guardrails. None if there is no such run."""
+        """On the model that heard the words, with the same protections. None if that cannot be."""
         heard = passage.agent
         agent = Agent(profile_id=heard.profile_id, guardrail_ids=heard.guardrail_ids, open_to_members=True)
         request = RunRequest(

@@ -20,6 +20,8 @@ from copydesk.storage import UnitOfWork
 
 MAX_FACTS = 5
 _MAX_REPLY_TOKENS = 600
+# A server may ignore the schema. What is amiss in one fact should not lose the others.
+_ENOUGH = {"type": "object", "properties": {"facts": {"type": "array"}}, "required": ["facts"]}
 _INSTRUCTIONS = """\
 You keep notes about a user. From the user's messages, list the facts about the user that will still be true \
 next month: who they are, what they work on and how they like things done. Write each as one short sentence, \
@@ -76,10 +78,10 @@ def _drawn(step: Step, said: Sequence[str], known: Sequence[str]) -> list[dict[s
         messages += [_question(texts, ()), Message("assistant", json.dumps(answer))]
     messages.append(_question(said, known))
     try:
-        reply = step.model.chat(messages, schema=_schema(known), max_tokens=_MAX_REPLY_TOKENS, temperature=0)
-        # A server may ignore the schema. What is amiss in one fact should not lose the others.
-        lenient = {"properties": {"facts": {"type": "array"}}, "required": ["facts"], "type": "object"}
-        drawn = parse_output(reply.text, lenient)["facts"]
+        reply = step.model.chat(
+            messages, schema=_schema(known), enough=_ENOUGH, max_tokens=_MAX_REPLY_TOKENS, temperature=0
+        )
+        drawn = parse_output(reply.text, _ENOUGH)["facts"]
     except ModelError as error:
         if error.code in ("invalid", "no_json"):  # Their messages quote the reply, and admins read those.
             raise ModelError("The model's reply was not a list of facts.", code=error.code) from None

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from copydesk.accounts.actor import Actor
 from copydesk.agents.agent import AGENT, Agent
@@ -17,6 +17,8 @@ MAX_MESSAGES = 200
 MAX_CHARACTERS = 1000
 """Of one message. What runs on for longer has mostly been pasted."""
 MAX_PASSAGE_CHARACTERS = 3000
+IMPORTED_AGE = timedelta(days=1)
+"""How much earlier a message of a client's transcript, which has no date, is taken to have been said."""
 _QUOTED = re.compile(r"```.*?(```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
@@ -43,10 +45,14 @@ def next_passage(uow: UnitOfWork, actor: Actor, bookmark: Bookmark) -> Passage |
     """Only the user's own messages: no reply, tool result or attachment is ever read."""
     settings = uow.memories.settings(actor.id)
     passage: Passage | None = None
-    for said in uow.conversations.questions(bookmark.conversation_id, MAX_MESSAGES):
+    questions = uow.conversations.questions(bookmark.conversation_id, MAX_MESSAGES, with_resumptions=False)
+    for place, said in enumerate(questions):
         text = own_words(said.message.text) if said.number > bookmark.number else ""
-        run = readable_run(uow, actor, said.run_id) if text else None
-        if not (run and settings.admits(run.created_at) and (agent := _remembering_agent(uow, run))):
+        # One from a client's transcript was heard in the turn that brought it.
+        heard = next((each for each in questions[place:] if not each.is_imported), None) if text else None
+        run = readable_run(uow, actor, heard.run_id) if heard else None
+        age = IMPORTED_AGE if said.is_imported else timedelta()
+        if not (run and settings.admits(run.created_at - age) and (agent := _remembering_agent(uow, run))):
             continue
         earlier = passage.statements if passage else []
         is_full = len(text) + sum(len(each.text) for each in earlier) > MAX_PASSAGE_CHARACTERS

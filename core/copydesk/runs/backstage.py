@@ -14,6 +14,7 @@ from copydesk.budgets.budget import Spending
 from copydesk.cancellation import Cancelled
 from copydesk.errors import CopydeskError, Forbidden
 from copydesk.guardrails.guard import Blocked, Guard, Verdict
+from copydesk.memory.memory import NOTING
 from copydesk.memory.recall import concealed
 from copydesk.providers.chat import ModelCall, Usage
 from copydesk.providers.link import ModelLink
@@ -78,6 +79,8 @@ class Backstage:
 
     def emit(self, event_type: str, /, **data: Any) -> None:
         if self._is_judge:  # Its retries are not the reply's.
+            return
+        if self.context.run.feature.type == NOTING:  # A retry quotes the reply, and admins read the log.
             return
         if self.delegation:  # Under other names, or clients would take them for the parent's.
             event_type = event_type if event_type == "guardrail" else f"subagent.{event_type}"

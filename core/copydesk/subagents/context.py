@@ -103,5 +103,5 @@ def _as_its_own(parent: RunContext, subagent: Definition[Agent]) -> Run:
         feature=Subject.of(AGENT.name, subagent, agent).feature,
         definition=schemas.dump(agent),
         request=request,
-        turn=turn,
+        turn=turn if parent.run.turn else None,
     )

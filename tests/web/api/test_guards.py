@@ -40,6 +40,7 @@ FOR_ANY_USER = (
     r"GET /(runs|content|change-sets|analytics/.*|(agents|profiles)(/<key>/exists)?)",
     r"GET /(agents/(surfaces|workflows|profile/.*)|tools|tools/scopes|guardrail-evaluators)",
     r"GET /openapi.json",
+    r"\w+ /memories.*",
     r"\w+ /(me|me/password|me/profiles|tokens|sign-out)",
 )
 FITS_ALL = {
@@ -143,7 +144,8 @@ def test_no_list_shows_a_member_anything_of_the_site(site, app, client_for, thin
     [
         (
             "chat",
-            rf"GET /({KINDS}|settings|tools|guardrail-ev|analytics|me/profiles).*|\w+ /runs/?.*|{RUNNING}",
+            rf"GET /({KINDS}|settings|tools|guardrail-ev|analytics|me/profiles).*|\w+ /runs/?.*|{RUNNING}"
+            r"|\w+ /memories.*",
         ),
         ("content", r"\w+ /(content(?!-)|search|bin|media|links).*"),
         ("review", r"\w+ /change-sets.*|GET /runs.*|POST /runs/<uuid:run_id>/(cancel|answer)"),
