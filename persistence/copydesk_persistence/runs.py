@@ -88,7 +88,9 @@ _ADD_EVENT = frequent(
 
 class SqlRuns(Store):
     def get(self, run_id: UUID, *, outcome: bool = True) -> Run | None:
-        row = self._row(self._locking_kept(_RUN if outcome else _RUN_WITHOUT_OUTCOME), run=run_id)
+        if self._writing:  # Apart, because a read that waits for PostgreSQL's lock keeps its old subqueries.
+            self._row(self._locking_kept(_STATE), run=run_id)
+        row = self._row(_RUN if outcome else _RUN_WITHOUT_OUTCOME, run=run_id)
         return _run(row) if row else None
 
     def state(self, run_id: UUID) -> tuple[RunStatus, int]:

@@ -31,8 +31,6 @@ def record_reply(uow: UnitOfWork, conversation_id: UUID) -> Run | None:
     run = uow.runs.get(questions[0].run_id) if questions else None
     if run is None or run.finished_at is None:
         return run
-    # A read that waited for PostgreSQL's lock has the run's new status, but its old count of events.
-    run = uow.runs.get(run.id) or run
     first = questions[0].number + 1
     numbered = enumerate(messages_of(uow, run), first)
     uow.conversations.put_messages(
