@@ -14,6 +14,7 @@ from copydesk.storage import Database
 from copydesk.values import now
 
 TICK_SECONDS = 0.1
+_RUNS_IN_A_TICK = 50
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,8 @@ class Scribe:
 
     def _keep_ticking(self) -> None:
         while True:
-            time.sleep(TICK_SECONDS)
+            # A tick's cost grows with the runs, and must not crowd out their work.
+            time.sleep(TICK_SECONDS * max(len(self._attended_until) / _RUNS_IN_A_TICK, 1))
             with self._lock:
                 if not (journals := list(self._attended_until)):
                     self._is_ticking = False

@@ -1,11 +1,14 @@
+import contextlib
 import http.client
 import itertools
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from copydesk import ModelCall
+from copydesk_plugins.remote_models.http import bursts
 from copydesk_plugins.remote_models.http.bursts import in_bursts
 from copydesk_plugins.remote_models.http.chunks import dechunked
 
@@ -50,3 +53,16 @@ def test_text_that_arrived_together_goes_on_together_before_more_is_waited_for()
             for letter in piece.decode():
                 call.on_text(letter)
     assert told == ["a", "bc", "de"]
+
+
+@pytest.mark.parametrize(("others", "pauses"), [(39, []), (149, [0.1, 0.1])])
+def test_only_in_a_crowd_and_after_the_first_text_do_tokens_gather(monkeypatch, others, pauses):
+    slept = []
+    monkeypatch.setattr(bursts, "time", SimpleNamespace(monotonic=lambda: 0, sleep=slept.append))
+    with contextlib.ExitStack() as crowd:
+        for _ in range(others):
+            crowd.enter_context(in_bursts([], ModelCall()))
+        with in_bursts([b"", b"a", b"b"], ModelCall()) as (pieces, call):
+            for piece in filter(None, pieces):
+                call.on_text(piece.decode())
+    assert slept == pauses

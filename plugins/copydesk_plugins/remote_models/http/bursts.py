@@ -1,10 +1,18 @@
-"""Passing on together the tokens that arrived together. None ever waits for another."""
+"""Passing on together the tokens that arrived together."""
 
 import contextlib
 import dataclasses
+import time
 from collections.abc import Iterable, Iterator
 
 from copydesk import ModelCall
+
+CROWD = 40
+"""Beyond so many streams, each lets its tokens gather, since waking a thread costs more than a token does."""
+BURSTS_A_SECOND = 1500
+"""Of a crowd, all together."""
+
+_streams: set[object] = set()
 
 
 @contextlib.contextmanager
@@ -28,10 +36,15 @@ def in_bursts(pieces: Iterable[bytes], call: ModelCall) -> Iterator[tuple[Iterat
 
     def reading() -> Iterator[bytes]:
         for piece in pieces:
+            arrived = time.monotonic()
             yield piece
             pass_on()
+            if has_begun and (count := len(_streams)) > CROWD:
+                time.sleep(max(arrived + count / BURSTS_A_SECOND - time.monotonic(), 0))
 
+    _streams.add(reading)
     try:
         yield reading(), dataclasses.replace(call, on_text=on_text)
     finally:
+        _streams.remove(reading)
         pass_on()
