@@ -189,7 +189,9 @@ def test_no_body_or_query_gets_a_server_error(app, client_for, body):
             "?skip=99999999999999999999&take=x&page=-1",
             "?filter=%00&path=%00&under=..&q=%00&surfaceId=%00",
         ):
-            assert client.open(url + query, method=method, data=body).status_code < 500, (method, url, query)
+            status = client.open(url + query, method=method, data=body).status_code
+            lacks_plugin = status == 501 and url.startswith(("/v1/audio/", "/v1/voice/", "/v1/sip/"))
+            assert status < 500 or lacks_plugin, (method, url, query)
 
 
 def test_a_wrong_body_names_each_fields_fault(api):
