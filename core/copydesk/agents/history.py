@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Sequence
 
-from copydesk.providers.chat import Message
+from copydesk.providers.chat import Message, uploads_of
 
 NO_RESULT = "Error: This call was never answered."
 
@@ -32,7 +32,7 @@ def mended(messages: Sequence[Message]) -> list[Message]:
 
 
 def _says_anything(message: Message) -> bool:
-    return bool(message.text or message.tool_calls or message.images or message._upload_ids)
+    return bool(message.text or message.tool_calls or message.images or uploads_of(message))
 
 
 def last_question(messages: Sequence[Message]) -> str:

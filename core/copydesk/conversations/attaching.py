@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from copydesk.conversations.conversation import FILE, Said
-from copydesk.providers.chat import Message
+from copydesk.providers.chat import Message, uploads_of, with_uploads
 from copydesk.runs.step import Step, backstage_of
 
 
 def with_files(step: Step, messages: Sequence[Message]) -> Sequence[Message]:
     """The messages with the uploads that they name spelled out, as far as the step's model has room."""
-    naming = {number: message for number, message in enumerate(messages) if message._upload_ids}
+    naming = {number: message for number, message in enumerate(messages) if uploads_of(message)}
     if not naming:
         return messages
     context, window = backstage_of(step).context, step.model.window
     said = [
         Said(
             number=number,
-            message=dataclasses.replace(message, images=(), _upload_ids=()),
+            message=with_uploads(dataclasses.replace(message, images=()), ()),
             run_id=context.run.id,
-            upload_ids=tuple(map(UUID, dict.fromkeys(message._upload_ids))),
+            upload_ids=tuple(map(UUID, dict.fromkeys(uploads_of(message)))),
         )
         for number, message in naming.items()
     ]

@@ -8,7 +8,7 @@ from uuid import UUID
 from copydesk.conversations.conversation import Said
 from copydesk.inquiries.session import Mark, Session
 from copydesk.inquiries.transcripts import Transcript, extended
-from copydesk.providers.chat import Message
+from copydesk.providers.chat import Message, uploads_of, with_uploads
 from copydesk.runs.run import Run
 
 _NO_RUN_YET = UUID(int=0)
@@ -62,7 +62,6 @@ class Footing:
 
 
 def unsaved(message: Message, upload_ids: Sequence[str] = ()) -> Said:
-    if message._upload_ids:
-        upload_ids = list(dict.fromkeys([*message._upload_ids, *upload_ids]))
-        message = dataclasses.replace(message, _upload_ids=())
+    if own := uploads_of(message):
+        message, upload_ids = with_uploads(message, ()), list(dict.fromkeys([*own, *upload_ids]))
     return Said(number=0, message=message, run_id=_NO_RUN_YET, upload_ids=tuple(map(UUID, upload_ids)))

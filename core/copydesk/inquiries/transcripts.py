@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 
-from copydesk.providers.chat import Message
+from copydesk.providers.chat import Message, uploads_of
 from copydesk.values import storable
 
 
@@ -40,7 +40,7 @@ def _lines(message: Message) -> Iterator[str]:
     """Clients trim and split text, drop old images, respell arguments, and part calls from their text."""
     if text := "".join(message.text.split()):
         yield f"{message.role}:{text}"
-    elif message._upload_ids:
-        yield f"files:{','.join(message._upload_ids)}"
+    elif upload_ids := uploads_of(message):
+        yield f"files:{','.join(upload_ids)}"
     for call in message.tool_calls:
         yield f"call:{call.id}:{call.name}"

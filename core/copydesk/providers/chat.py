@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from copydesk.cancellation import Cancellation
@@ -51,8 +51,23 @@ class Message:
     tool_call_id: str | None = field(default=None, kw_only=True)
     reasoning: str = field(default="", kw_only=True)
     images: tuple[Image, ...] = field(default=(), kw_only=True)
-    # Spelled out by the run, which knows its model's window. No provider sees any.
-    _upload_ids: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
+class MessageWithUploads(Message):
+    """They are spelled out by the run, which knows its model's window. No provider sees such a message."""
+
+    upload_ids: tuple[str, ...] = field(kw_only=True)
+
+
+def with_uploads(message: Message, upload_ids: Sequence[str]) -> Message:
+    """In place of those that it has."""
+    parts = {each.name: getattr(message, each.name) for each in fields(Message)}
+    return MessageWithUploads(**parts, upload_ids=tuple(upload_ids)) if upload_ids else Message(**parts)
+
+
+def uploads_of(message: Message) -> tuple[str, ...]:
+    return message.upload_ids if isinstance(message, MessageWithUploads) else ()
 
 
 @dataclass(frozen=True)
@@ -103,6 +118,8 @@ class Wishes:
     stop: Sequence[str] = ()
     seed: int | None = None
     must_call: bool = False
+    calls_one_at_a_time: bool = False
+    """Whether the client takes only one call to its tools in a reply."""
     schema: Mapping[str, Any] | None = None
     """For the answer, in place of the agent's."""
     keeps_words: bool = False
@@ -147,5 +164,6 @@ def stored_message(stored: Mapping[str, Any]) -> Message:
     """The reverse of `dataclasses.asdict`."""
     calls = tuple(ToolCall(**call) for call in stored["tool_calls"])
     images = tuple(Image(**image) for image in stored.get("images", ()))
-    upload_ids = tuple(stored.get("_upload_ids", ()))
-    return Message(**{**stored, "tool_calls": calls, "images": images, "_upload_ids": upload_ids})
+    parts = {**stored, "tool_calls": calls, "images": images}
+    upload_ids = parts.pop("upload_ids", ())
+    return with_uploads(Message(**parts), upload_ids) if upload_ids else Message(**parts)

@@ -13,7 +13,7 @@ from uuid import UUID
 from copydesk.cancellation import Cancellation
 from copydesk.conversations.asking import MAX_ATTACHMENTS
 from copydesk.errors import InvalidInput, NotFound
-from copydesk.providers.chat import MAX_IMAGE_BYTES, Image, Message
+from copydesk.providers.chat import MAX_IMAGE_BYTES, Image, Message, with_uploads
 from copydesk_web.context import actor, site
 
 MAX_DOCUMENTS = 100
@@ -93,11 +93,11 @@ def filled(drafts: Sequence[tuple[Message, Content]], attend: Attend) -> list[Me
     latest = max(number for number, message in enumerate(messages) if message.role == "user")
     with attend() as cancellation:
         for number, content in holding.items():
-            messages[number] = _with_uploads(messages[number], content, cancellation, is_new=number == latest)
+            messages[number] = _with_files(messages[number], content, cancellation, is_new=number == latest)
     return messages
 
 
-def _with_uploads(message: Message, content: Content, cancellation: Cancellation, *, is_new: bool) -> Message:
+def _with_files(message: Message, content: Content, cancellation: Cancellation, *, is_new: bool) -> Message:
     uploads, ids, notes = site().uploads, [], []
     for file in content.files:
         try:
@@ -111,4 +111,4 @@ def _with_uploads(message: Message, content: Content, cancellation: Cancellation
             # A client cannot take a file out of its history, so to refuse it would end the conversation.
             notes.append("[A file was attached here, but can no longer be read.]")
     text = "\n\n".join(filter(None, [message.text, *notes]))
-    return dataclasses.replace(message, text=text, _upload_ids=tuple(map(str, ids)))
+    return with_uploads(dataclasses.replace(message, text=text), list(map(str, ids)))

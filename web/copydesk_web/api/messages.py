@@ -11,7 +11,7 @@ from marshmallow.validate import Length
 
 from copydesk import schemas
 from copydesk.errors import InvalidInput
-from copydesk.providers.chat import Message, ToolCall
+from copydesk.providers.chat import Message, ToolCall, uploads_of
 from copydesk.providers.window import spelled_out
 from copydesk_web.api.attachments import Content, filled
 from copydesk_web.api.waiting import attended
@@ -73,7 +73,7 @@ def read_messages(sent: Sequence[SentMessage]) -> list[Message]:
 
 def check_conversation(messages: Sequence[Message]) -> None:
     if not any(
-        each.role == "user" and (each.text.strip() or each.images or each._upload_ids) for each in messages
+        each.role == "user" and (each.text.strip() or each.images or uploads_of(each)) for each in messages
     ):
         raise _fault("messages", "Give at least one message from the user.")
     if sum(len(spelled_out(message)) for message in messages) > MAX_CHARACTERS:
