@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from copydesk import schemas
 from copydesk.agents.candidates import candidates_in
-from copydesk.agents.reshaping import reshapings
+from copydesk.agents.reshaping import is_beside_the_point, reshapings
 from copydesk.agents.schema_cost import check_schema_cost, check_value_cost
 from copydesk.errors import InvalidInput, ModelError
 from copydesk.values import check_json
@@ -29,25 +29,32 @@ def parse_output(text: str, schema: Mapping[str, Any], *, repair: bool = True) -
     Slips of spelling and shape are repaired unless told otherwise. What is cut off never is.
     """
     validator, faults = _validator(schema), []
-    found = sorted(candidates_in(text), key=lambda each: (_is_echo(each.value, schema), each.is_repaired))
+    found = sorted(
+        candidates_in(text), key=lambda each: (_is_echo(each.value, schema), each.is_aside, each.is_repaired)
+    )
     for candidate in found:
         fault = _fault(candidate.value, schema, validator)
         if candidate.is_repaired and not repair:
             fault = "It is not valid JSON."
-        if not fault:
-            return candidate.value
-        if repair and _is_storable(candidate.value):
+        if (
+            repair
+            and (fault or is_beside_the_point(candidate.value, schema))
+            and _is_storable(candidate.value)
+        ):
             meant = [(each, _fault(each, schema, validator)) for each in reshapings(candidate.value, schema)]
             if fitting := [value for value, flaw in meant if not flaw]:
-                return fitting[0]
-            fault = meant[0][1]
+                return min(fitting, key=lambda value: is_beside_the_point(value, schema))
+            fault = fault and meant[0][1]
+        if not fault:
+            return candidate.value
         faults.append(fault)
     raise ModelError(f"The model's reply does not fit the schema: {faults[0]}", code="invalid")
 
 
 def _is_echo(value: Any, schema: Mapping[str, Any]) -> bool:
     """Small models repeat the schema before they answer."""
-    return isinstance(value, dict) and "type" in value and value.keys() <= schema.keys()
+    is_alike = isinstance(value, dict) and value.keys() <= schema.keys()
+    return is_alike and "type" in value and value["type"] == schema["type"]
 
 
 def _is_storable(value: Any) -> bool:

@@ -34,9 +34,14 @@ def reshapings(value: Any, schema: Schema) -> Iterator[Any]:
             return
 
 
+def is_beside_the_point(value: Any, schema: Schema) -> bool:
+    """Whether it has none of the keys that the schema names. It still fits if they are all optional."""
+    named = _resolved(schema, schema).get("properties", {})
+    return bool(named) and not (isinstance(value, dict) and value.keys() & named)
+
+
 def reshaped(value: Any, schema: Any, root: Schema, *, is_member: bool = False) -> Any:
-    shape = _resolved(schema, root)
-    options = [shape, *(_resolved(each, root) for key in ("anyOf", "oneOf") for each in shape.get(key, ()))]
+    options = _options(schema, root)
     types = {name for option in options for name in _types(option)}
     kind = _TYPES.get(type(value), "null")
     if isinstance(value, str) and types and kind not in types:
@@ -48,23 +53,37 @@ def reshaped(value: Any, schema: Any, root: Schema, *, is_member: bool = False) 
     if isinstance(value, list) and (shape := _only(options, "items")):
         return [reshaped(item, shape["items"], root) for item in value]
     if isinstance(value, dict) and (shape := _only(options, "properties")):
-        return _with_properties(value, shape["properties"], root)
+        return _with_properties(value, shape, root)
     return value
 
 
 def _unwrapped(value: Any, names: set[str]) -> Any:
     """An object with any of the wanted keys is the answer itself, however poor, and no wrapper."""
     if isinstance(value, dict) and names.isdisjoint(map(_folded, value)):
-        inner = [each for each in value.values() if isinstance(each, dict | list)]
-        return inner[0] if len(inner) == 1 else None
+        if value.get("type") == "object":  # The schema, filled in.
+            return value.get("properties")
+        held = (_read_as(each, {"object"}) if isinstance(each, str) else each for each in value.values())
+        inner = [each for each in held if isinstance(each, dict | list)]
+        return inner[0] if len(inner) == 1 and not value.get("error") else None
     is_wrapper = isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict | list)
     return value[0] if is_wrapper else None
 
 
-def _with_properties(value: dict[str, Any], properties: Schema, root: Schema) -> dict[str, Any]:
+def _with_properties(value: dict[str, Any], shape: Schema, root: Schema) -> dict[str, Any]:
+    properties, required = shape["properties"], shape.get("required", ())
     absent = {_folded(name): name for name in properties if name not in value}
     named = {key if key in properties else absent.pop(_folded(key), key): each for key, each in value.items()}
-    return {key: reshaped(each, properties.get(key), root, is_member=True) for key, each in named.items()}
+    return {
+        key: reshaped(each, properties.get(key), root, is_member=True)
+        for key, each in named.items()
+        # Null is how a model leaves out an optional key.
+        if each is not None or key in required or _may_be_null(properties.get(key), root)
+    }
+
+
+def _may_be_null(schema: Any, root: Schema) -> bool:
+    types = {name for option in _options(schema, root) for name in _types(option)}
+    return not types or "null" in types
 
 
 def _read_as(text: str, types: set[str]) -> Any:
@@ -102,6 +121,11 @@ def _resolved(schema: Any, root: Schema) -> Schema:
     if len(schema.get("allOf", ())) == 1:
         return {**_resolved(schema["allOf"][0], root), **rest}
     return schema
+
+
+def _options(schema: Any, root: Schema) -> list[Schema]:
+    shape = _resolved(schema, root)
+    return [shape, *(_resolved(each, root) for key in ("anyOf", "oneOf") for each in shape.get(key, ()))]
 
 
 def _types(shape: Schema) -> list[str]:

@@ -15,6 +15,7 @@ def shape(**properties):
 
 TEXT = {"type": "string"}
 NOTE = shape(note=TEXT)
+OPTIONAL_NOTE = NOTE | {"required": []}
 NOTES = {"type": "array", "items": NOTE}
 WORDS = {"type": "array", "items": TEXT}
 STOCK = shape(
@@ -51,6 +52,12 @@ HELD = {"shelfMark": "823", "copies": 2, "lent": False, "state": "In stock"}
         ('{"result": {"data": [{"Note": "deep"}]}}', "deep"),
         ('{"type": "object", "properties": {"note": "in the schema"}}', "in the schema"),
         ('Here: "{\\"note\\": \\"twice\\"}"', "twice"),
+        ('{\\"note\\": \\"escaped\\"}', "escaped"),
+        ('{"name": "reply", "arguments": "{\\"note\\": \\"held\\"}"}', "held"),
+        ('{"type": "object", "properties": {"note": "filled"}, "required": ["note"]}', "filled"),
+        ('{"note": """She said "no"\nand left"""}', 'She said "no"\nand left'),
+        ('{note": "half a quote"}', "half a quote"),
+        ('{"note"：\u200b"全角，逗号"}', "全角，逗号"),
     ],
 )
 def test_spelling_is_repaired_and_the_text_is_kept_exactly(reply, note):
@@ -63,6 +70,13 @@ def test_spelling_is_repaired_and_the_text_is_kept_exactly(reply, note):
         ('{"shelf_mark": 823, "COPIES": "2", "lent": "False", "state": "in_stock"}', STOCK, HELD),
         ("{shelfMark: '823'\n copies: 2\n lent: False, state: 'In stock',}", STOCK, HELD),
         ('["a" "b",\n\'c\',]', WORDS, ["a", "b", "c"]),
+        ('{"shelfMark": "823"; "copies": 2，"lent": false, state": "In stock"}', STOCK, HELD),
+        ('["a"，"b"、"c"]', WORDS, ["a", "b", "c"]),
+        ('{"result": {"Note": "a"}}', OPTIONAL_NOTE, {"note": "a"}),
+        ('{"other": {}}', OPTIONAL_NOTE, {"other": {}}),
+        ('{"note": null}', OPTIONAL_NOTE, {}),
+        ("There are none, so [] it is.", WORDS, []),
+        ("42<|im_end|>", {"type": "integer"}, 42),
         ('["a"]', shape(words=WORDS), {"words": ["a"]}),
         ('{"count": 1, "notes": [{"note": "a"}]}', NOTES, [{"note": "a"}]),
         ("As [1] says:\n[4, 5]", {"items": {"type": "integer"}}, [4, 5]),
@@ -85,6 +99,20 @@ def test_a_value_is_brought_to_the_shape_asked_for(reply, schema, value):
         ("```json\n```", NOTE, "empty"),
         ("- [ ] Buy milk [1]", WORDS, "no_json"),
         ('["a", "b", ...]', WORDS, "invalid"),
+        ('<|channel|>analysis<|message|>{"note": "draft"} or', NOTE, "truncated"),
+        ('{1: {"note": "a"}, 2: {"no', NOTE, "truncated"),
+        ('{\\"words\\": [], \\"note', WORDS, "truncated"),
+        ("{\n  not", NOTE, "truncated"),
+        ("<end_of_turn>", NOTE, "empty"),
+        ('[{"note": "a", "note": "b"}]', NOTES, "invalid"),
+        ('[{note: "a", note: "b"}]', NOTES, "invalid"),
+        ('[{"note": "a"}], {"note": "b"}]', NOTES, "invalid"),
+        ('[{"note": "a"}]\n[{"note": "b"}]', NOTES, "invalid"),
+        ('[{"note": "a"}, // ... and so on\n]', NOTES, "invalid"),
+        ('It is [] if there are none.\n[{"note": true}]', NOTES, "invalid"),
+        ('Like {"note": "..."}:\n{"note": }', NOTE, "invalid"),
+        ('{"error": "I cannot", "details": []}', WORDS, "invalid"),
+        ('{"note": "Whole" (but short)}', NOTE, "invalid"),
         ('{"note": }', NOTE, "invalid"),
         ('{"note": "a"}, "more": "b"}', NOTE, "invalid"),
         ('[{"note": "a"}, {"note": "b"}]', NOTE, "invalid"),
@@ -100,6 +128,26 @@ def test_nothing_is_completed_guessed_or_left_out(reply, schema, code):
     with pytest.raises(ModelError) as failure:
         parse_output(reply, schema)
     assert failure.value.code == code
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<|channel|>analysis<|message|>OTHER<|end|><|start|>assistant<|channel|>final<|message|>MEANT",
+        "<|begin_of_thought|>OTHER<|end_of_thought|>MEANT",
+        "◁think▷OTHER◁/think▷MEANT",
+        "<scratchpad>OTHER</scratchpad><answer>MEANT</answer>",
+        'Format:\n{"note": "<your note>"}\nAnswer:\nMEANT',
+        "For example:\n```json\nOTHER\n```\nMine:\n```json\nMEANT\n```",
+        "I weighed OTHER against others.\nMEANT",
+        "OTHER\nWait, that is wrong.\nMEANT",
+        "MEANT\nActually, OTHER would do too.",
+        "MEANT\nOTHER",
+    ],
+)
+def test_a_draft_or_an_example_is_not_taken_for_the_answer(reply):
+    reply = reply.replace("OTHER", '{"note": "other"}').replace("MEANT", '{"note": "meant"}')
+    assert parse_output(reply, NOTE) == {"note": "meant"}
 
 
 @pytest.mark.parametrize("reply", ["{'note': 'a'}", '{"Note": "a"}'])
