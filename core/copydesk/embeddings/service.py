@@ -16,6 +16,7 @@ from copydesk.embeddings.offers import DEFAULT, Offer, offers
 from copydesk.errors import CopydeskError, InvalidInput, ModelError, NotFound
 from copydesk.policy import read_policy
 from copydesk.providers.chat import ModelCall, Usage
+from copydesk.providers.model import PATIENCE_SECONDS
 from copydesk.providers.profiles import SETTINGS_ID
 from copydesk.search.embedder import Embedder, reason_for
 from copydesk.search.indexes import Recipe
@@ -99,14 +100,15 @@ class Embeddings:
     ) -> Embedded:
         import numpy as np
 
-        # The model is shared with search, and its bill is not.
-        model = self._embedder(offer.recipe).prepared(call)
-        embedder = Embedder(model, offer.id, lambda tokens, seconds: billed.append(tokens or 0))
+        shared = self._embedder(offer.recipe)
+        model = shared.prepared(call)
+        embedder = shared.billed_to(lambda tokens, seconds: billed.append(tokens or 0))
         batches = []
         for first in range(0, len(texts), model.batch_size):
             if first:
                 self._require_budget(actor, Spending(sum(billed), _cost(offer, sum(billed))))
-            batches.append(embedder.embed(texts[first : first + model.batch_size], call)[:, :dimensions])
+            batch = texts[first : first + model.batch_size]
+            batches.append(embedder.embed(batch, call, patience=PATIENCE_SECONDS)[:, :dimensions])
             if dimensions and dimensions > (size := batches[-1].shape[1]):
                 raise _fault("dimensions", f"This model has {size:,}. Ask for no more.")
         vectors = np.concatenate(batches)

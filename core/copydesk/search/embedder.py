@@ -1,5 +1,6 @@
 """An embedding model as search uses it: prepared once, retried, billed, and its answers checked."""
 
+import copy
 import logging
 import threading
 import time
@@ -63,6 +64,12 @@ class Embedder:
                 self._is_prepared = True
         return self.model
 
+    def billed_to(self, bill: Bill) -> "Embedder":
+        """The same model, within the same limits."""
+        other = copy.copy(self)
+        other._bill = bill
+        return other
+
     def query(self, text: str, call: ModelCall) -> "NDArray[np.float32]":
         """One attempt, since someone is waiting."""
         vector: NDArray[np.float32] = self._attempt(
@@ -71,12 +78,17 @@ class Embedder:
         return vector
 
     def embed(
-        self, texts: Sequence[str], call: ModelCall, *, as_queries: bool = False
+        self,
+        texts: Sequence[str],
+        call: ModelCall,
+        *,
+        as_queries: bool = False,
+        patience: float | None = None,
     ) -> "NDArray[np.float32]":
         give_up_at, retries = time.monotonic() + RETRY_BUDGET_SECONDS, 0
         while True:
             try:
-                return self._attempt(texts, call, as_queries=as_queries)
+                return self._attempt(texts, call, as_queries=as_queries, patience=patience)
             except ModelError as error:
                 delay = (error.retry_after or 0) + FIRST_DELAY_SECONDS * 2**retries
                 if not error.retryable or retries == MAX_RETRIES or time.monotonic() + delay > give_up_at:

@@ -92,6 +92,15 @@ def test_a_request_is_audited_priced_and_kept_to_the_budget(site, openai_for):
     assert (entry.input_tokens, entry.cost) == (4, pytest.approx(8e-6))
 
 
+def test_it_keeps_to_the_limits_of_the_connection(site, client):
+    site.change("connection", "bag", limits={"requestsPerMinute": 1})
+    client.embeddings.create(model=DEFAULT, input="red cars")
+    with pytest.raises(openai.RateLimitError, match="'bag' is at its limits") as raised:
+        client.embeddings.create(model=DEFAULT, input="a doctor")
+    assert "Retry-After" in raised.value.response.headers
+    assert site.embedder.news() == ["red cars"]
+
+
 @pytest.mark.parametrize("error", [ModelError("Down."), OSError("Down.")])
 def test_a_failure_of_the_model_is_502_and_audited(site, client, error):
     def fail(texts):
