@@ -16,15 +16,17 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 from uuid import uuid4
 
 from copydesk import ModelCall
+from copydesk.anonymising.placeholders import Kind
 from copydesk.anonymising.settings import Anonymisation
 from copydesk.anonymising.veil import Veil
 from copydesk.config import Config
 from copydesk.site import Site
 
-PLACEHOLDER = re.compile(r"(?:NAME|EMAIL|PHONE|IBAN|CARD|ID|SECRET|IP|TERM)_\d{6}")
+PLACEHOLDER = re.compile(rf"(?:{'|'.join(get_args(Kind))})_\d{{6}}")
 KINDS = (
     "PERSON",
     "EMAIL_ADDRESS",
@@ -53,6 +55,10 @@ AWKWARD = (
     "sk-",
     "%20",
     "NAME_",
+    "1 Elm ",
+    "Via ",
+    "A-",
+    "born ",
 )
 
 

@@ -55,7 +55,7 @@ class Policy:
     ] = field(default_factory=list)
     deploy_only: Annotated[bool, "Whether the definitions that deploy are changed only by deploys."] = False
     anonymise: Annotated[
-        Anonymisation | None, schemas.Restricts, "Hides names and identifiers from every chat model."
+        Anonymisation | None, schemas.Restricts, "Hides names and identifiers from chat and embedding models."
     ] = None
     retention: Retention = field(default_factory=Retention)
     delivery: DeliveryRules = field(default_factory=DeliveryRules)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from copydesk.anonymising.addresses import ADDRESSES
 from copydesk.anonymising.placeholders import Kind, Span
 
 
@@ -73,6 +74,20 @@ _ID_LABELS = (
     "|identity(?: card)?|tax|steuer|nhs|bsn|pesel|aadhaar|personnummer|account|acct|konto|routing|sort code"
     "|customer|kunden|patient|employee|member(?:ship)?|policy|insurance"
 )
+_BIRTH_LABELS = (
+    r"born(?: in [^\W\d]{2,30}+(?:,? [^\W\d]{3,30}+)?,?(?= on))?|date[ _-]?of[ _-]?birth|d\.?o\.?b\.?"
+    r"|birth[ _-]?(?:date|day)|geboren|geb\.|geburts(?:datum|tag)|née?|date de naissance|nacid[oa]"
+    "|fecha de nacimiento"
+)
+_MONTH = (
+    r"(?:jan|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[iy]|ju[nl]|jui|aug|ago|aoû|sep|o[ck]t|nov|d[eé][cz]|dic)"
+    r"[^\W\d]{0,7}+"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th|er)?"
+_ANY_DATE = (
+    r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d\d(?:\d\d)?"
+    rf"|(?:{_DAY}\.?(?: of| de)?[ -]{_MONTH}|{_MONTH}\.? {_DAY})(?:\.?(?:,| de)?[ -]\d{{4}})?"
+)
 _KEY_STARTS = (
     "sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|AIza|ya29\\.|hf_|npm_|pypi-|gsk_"
     "|xai-|whsec_|shpat_|SG\\.|cd_"
@@ -101,7 +116,14 @@ _SHAPES = [
         rf"""(?im)(?:{_PASSWORD})["']? ?[:=] ?["']?(?!required|optional|none|null|true|false|string)"""
         r"""(\w{4,100}+)(?=["']|$)""",
     ),
-    Shape("SECRET", rf"(?i)\b(?:pin|cv[vc]2?){_NUMBER}(\d{{3,8}}){_END}"),
+    Shape(
+        "SECRET",
+        rf"""(?i)(?:{_PASSWORD}) (?:for|of|to) (?:[\w.@-]{{1,40}}+ ){{1,4}}?is[ :"'`*]{{1,4}}{_VALUE}""",
+        _is_no_word,
+    ),
+    Shape(
+        "SECRET", rf"(?i)\b(?:pin(?: code)?|cv[vc]2?|(?:door|alarm|security) code){_NUMBER}(\d{{3,8}}){_END}"
+    ),
     Shape("CARD", rf"{_NUMBER_START}(?:2[2-7]|[3-6]\d)\d{{11,17}}{_END}", _is_card),
     Shape("CARD", rf"(?i)\b(?:card|cc){_NUMBER}(\d(?:[ -]?\d){{11,18}}){_END}"),
     Shape("ID", rf"{_NUMBER_START}\d{{3}}-\d\d-\d{{4}}{_NUMBER_END}"),  # American
@@ -133,6 +155,12 @@ _SHAPES = [
         rf"(?:x\d{{1,5}})?{_NUMBER_END}",
     ),
     Shape("PHONE", rf"(?i){_START}(?:{_PHONE_LABELS})\.?{_NUMBER}(\(?\d{_DIALLED}){_END}", _is_phone(7)),
+    Shape(
+        "DOB",
+        rf"""(?i){_START}(?:{_BIRTH_LABELS}){_IS}(?: on(?: the)?| am| le| el)?[\s:="'*]{{1,6}}"""
+        rf"({_ANY_DATE})(?!\d)",
+    ),
+    *(Shape("ADDRESS", pattern) for pattern in ADDRESSES),
 ]
 _COMPILED = [(shape, re.compile(shape.pattern)) for shape in _SHAPES]
 

@@ -4,15 +4,16 @@ import dataclasses
 import json
 from collections.abc import Callable
 
+from copydesk.anonymising.echoes import Echoes
 from copydesk.anonymising.inventions import INVENTED
 from copydesk.anonymising.requests import hidden_request, restored_reply
 from copydesk.anonymising.stream import RestoredStream
-from copydesk.anonymising.veil import Veil
+from copydesk.anonymising.veil import Veils
 from copydesk.errors import ModelError
 from copydesk.providers.chat import ChatReply, ChatRequest, ModelCall, estimate_tokens
 from copydesk.providers.constrained import with_system_text
 from copydesk.providers.provider import ChatModel
-from copydesk.providers.window import fit_messages
+from copydesk.providers.window import fit_messages, spelled_out
 
 # A small model would copy a whole example, and if they are called codes, it starts to program.
 GUIDE = (
@@ -21,20 +22,20 @@ GUIDE = (
 )
 _GUIDE_TOKENS = estimate_tokens(GUIDE) + 16
 
-Veils = Callable[[ModelCall], Veil]
-
 
 class AnonymisedModel(ChatModel):
     def __init__(
         self,
         model: ChatModel,
         prepare_veils: Callable[[ModelCall], Veils],
+        echoes: Echoes,
         window: int | None,
         *,
         images: bool,
     ) -> None:
         self._model = model
         self._prepare_veils = prepare_veils
+        self._echoes = echoes
         self._profiles_window = window
         self._sends_images = images
         self._prepared: tuple[Veils, ModelCall] | None = None
@@ -55,14 +56,13 @@ class AnonymisedModel(ChatModel):
         if self._prepared is None or (self.window and size > self.window):
             return size
         veils, call = self._prepared
-        veil = veils(call)
-        veil.study(text)
-        hidden = veil.hide_data(text)
+        hidden = veils(call).hide_alone(text)
         return size if hidden == text else self._model.count_tokens(hidden)
 
     def chat(self, request: ChatRequest, call: ModelCall) -> ChatReply:
         veils = self._prepared[0] if self._prepared else self._prepare_veils(call)
         veil = veils(call)
+        veil.learn(self._echoes.latest())
         sent, placeholders = hidden_request(self._without_images(request), veil), veil.placeholders
         if placeholders.values:
             sent = dataclasses.replace(sent, messages=with_system_text(sent.messages, GUIDE))
@@ -72,6 +72,7 @@ class AnonymisedModel(ChatModel):
         stream = RestoredStream(placeholders, call.on_text, in_json=is_json)
         reply = self._model.chat(sent, dataclasses.replace(call, on_text=stream.feed))
         stream.finish()
+        self._echoes.add(placeholders.values_in(spelled_out(reply.message)))
         message = restored_reply(reply.message, placeholders, is_json=is_json)
         if invented := sorted(placeholders.invented):
             call.audit({INVENTED: invented})

@@ -24,7 +24,8 @@ NO_NAMES = frozenset(
     f"{_TITLES.lower().replace('|', ' ')} jr the a an and or of to in on at is it i"
     " we you he she they this that all sirs madam colleague colleagues customer customers friend friends"
     " reader readers team staff everyone unknown anonymous admin administrator editor editors viewer author"
-    " member user assistant system guest test demo content api bot deploy support marketing copydesk".split()
+    " member user assistant system guest test demo content api bot deploy support marketing copydesk"
+    " ask tell call email mail write thank contact meet invite remind dear hi hello".split()
 )
 """Never hidden, whatever they follow and whoever has them as a username."""
 

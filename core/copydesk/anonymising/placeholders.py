@@ -8,19 +8,20 @@ import collections
 import hmac
 import itertools
 import re
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from copydesk.anonymising.spelling import escaped
 from copydesk.errors import ModelError
 
-Kind = Literal["NAME", "EMAIL", "PHONE", "IBAN", "CARD", "ID", "SECRET", "IP", "TERM"]
+Kind = Literal["NAME", "EMAIL", "PHONE", "IBAN", "CARD", "ID", "SECRET", "IP", "ADDRESS", "DOB", "TERM"]
 DIGITS = 6
 MAX_VALUES = 100_000
 
 _JOINT = r"\\{0,2}_|[ -]"
 _WRITTEN = re.compile(rf"({'|'.join(get_args(Kind))})({_JOINT}|)([0-9]++)", re.IGNORECASE | re.ASCII)
 _UNFINISHED = re.compile(rf"([a-z]+)(?:(\\{{1,2}})|({_JOINT}|)([0-9]*))", re.IGNORECASE | re.ASCII)
-_LONGEST = len(r"SECRET\\_") + DIGITS
+_NAME_GAPS = ("", " ", "-", "_")
+_LONGEST = max(map(len, get_args(Kind))) + len(r"\\_") + DIGITS
 
 
 class Span(NamedTuple):
@@ -68,6 +69,19 @@ class Placeholders:
             return written[0] if value is None else escaped(value) if in_json else value
 
         return _WRITTEN.sub(value_of, text)
+
+    def values_in(self, text: str) -> dict[str, Kind]:
+        """What `restore` puts back. Words of a name that stand together come as one value."""
+        found: list[tuple[str, Kind]] = []
+        name_end = None
+        for written in _WRITTEN.finditer(text):
+            if value := self.values.get(_canonical(written)):
+                kind = cast(Kind, written[1].upper())
+                if kind == "NAME" and name_end is not None and text[name_end : written.start()] in _NAME_GAPS:
+                    value = f"{found.pop()[0]} {value}"
+                found.append((value, kind))
+                name_end = written.end() if kind == "NAME" else None
+        return dict(found)
 
     def note_inventions(self, text: str) -> None:
         for written in _WRITTEN.finditer(text):

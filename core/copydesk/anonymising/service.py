@@ -11,12 +11,14 @@ from marshmallow.validate import Length
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
+from copydesk.anonymising.echoes import Echoes
 from copydesk.anonymising.settings import Anonymisation, strictest
 from copydesk.config import Config
 from copydesk.definitions.lookup import Sight, get_record
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.providers.chat import ModelCall
+from copydesk.providers.embedding import EmbeddingModel
 from copydesk.providers.profiles import PROFILE
 from copydesk.providers.provider import ChatModel, ModelSetup
 from copydesk.storage import Database
@@ -24,10 +26,12 @@ from copydesk.vault import Vault
 
 if TYPE_CHECKING:  # Their patterns are compiled only on a site that uses them.
     from copydesk.anonymising.lexicon import People
-    from copydesk.anonymising.model import Veils
     from copydesk.anonymising.name_reader import NameReader
+    from copydesk.anonymising.veil import Veils
 
 MAX_SAMPLE_CHARACTERS = 20_000
+MAX_CONVERSATIONS = 1000
+"""Whose echoes a process keeps."""
 _USERS_AT_ONCE = 500
 _SECONDS_TO_KEEP_MANY_USERS = 60
 
@@ -59,14 +63,28 @@ class Anonymiser:
         self._lock = threading.Lock()
         self._reader: NameReader | None = None
         self._kept_people: tuple[float, People] | None = None
+        self._echoes_of = functools.lru_cache(MAX_CONVERSATIONS)(lambda conversation_id: Echoes())
 
     def around(
-        self, model: ChatModel, wishes: Anonymisation, connection_id: UUID, window: int | None
+        self,
+        model: ChatModel,
+        wishes: Anonymisation,
+        connection_id: UUID,
+        window: int | None,
+        conversation_id: UUID | None,
     ) -> ChatModel:
         from copydesk.anonymising.model import AnonymisedModel
 
         prepare = functools.partial(self.veils, wishes, connection_id)
-        return AnonymisedModel(model, prepare, window, images=wishes.send_images)
+        echoes = self._echoes_of(conversation_id) if conversation_id else Echoes()
+        return AnonymisedModel(model, prepare, echoes, window, images=wishes.send_images)
+
+    def around_embeddings(
+        self, model: EmbeddingModel, wishes: Anonymisation, connection_id: UUID
+    ) -> EmbeddingModel:
+        from copydesk.anonymising.embedding import AnonymisedEmbeddings
+
+        return AnonymisedEmbeddings(model, functools.partial(self.veils, wishes, connection_id))
 
     def preview(self, actor: Actor, profile_key: str, sample: Sample) -> Preview:
         """By the profile as it is saved, and the policy. No chat model is called, and nothing is kept."""
@@ -76,9 +94,8 @@ class Anonymiser:
             profile, policy = PROFILE.definition(record).body, read_policy(uow)
         wishes, call = strictest([profile.chat.anonymise, policy.anonymise]), ModelCall()
         veil = self.veils(wishes or Anonymisation(), profile.connection_id, call)(call)
-        veil.study(sample.text)
         return Preview(
-            text=veil.hide(sample.text),
+            text=veil.hide_alone(sample.text),
             hidden=[HiddenValue(*pair) for pair in veil.placeholders.values.items()],
             is_on=wishes is not None,
         )

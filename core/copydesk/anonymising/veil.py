@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from copydesk.anonymising.identifiers import identifiers_in
 from copydesk.anonymising.lexicon import Lexicon, People
@@ -12,6 +12,7 @@ from copydesk.anonymising.phrases import Phrases, key_of, words_in
 from copydesk.anonymising.placeholders import Kind, Placeholders, Span
 from copydesk.anonymising.settings import Anonymisation
 from copydesk.anonymising.spelling import Reading, as_lines, is_json, with_values
+from copydesk.providers.chat import ModelCall
 
 _LEAST_TO_FOLLOW = 6  # A shorter identifier, such as a PIN, would be met by chance.
 _DIGITS = re.compile("[0-9]*")
@@ -63,6 +64,15 @@ class Veil:
             if not self._rules.spares(name):
                 self._found.add_name(name, is_certain=False)
 
+    def learn(self, known: Mapping[str, Kind]) -> None:
+        """Values that another request gave away."""
+        for value, kind in known.items():
+            read = Reading(value).text
+            if kind != "NAME":
+                self._found.add(read, kind)
+            elif not self._rules.spares(read):
+                self._found.add_name(read, is_certain=False)
+
     def hide(self, text: str) -> str:
         spans = list(self._spans(text))
         if (reading := Reading(text)).text != text:
@@ -76,6 +86,11 @@ class Veil:
     def hide_data(self, text: str) -> str:
         """In JSON, a value is what its string means, so that it can be escaped again wherever it goes."""
         return with_values(text, self.hide) if is_json(text) else self.hide(text)
+
+    def hide_alone(self, text: str) -> str:
+        """For a text that is the whole request."""
+        self.study(text)
+        return self.hide_data(text)
 
     def _spans(self, text: str) -> Iterator[Span]:
         words, rules = words_in(text), self._rules
@@ -96,6 +111,9 @@ class Veil:
         )
         yield from itertools.filterfalse(is_spared, found) if spared else found
         yield from rules.terms.spans(text, words)
+
+
+Veils = Callable[[ModelCall], Veil]
 
 
 def _with_digits(text: str, span: Span) -> Span:

@@ -96,13 +96,22 @@ class Models:
         self._anonymiser = anonymiser
         self._outages = Outages()
 
-    def link(self, profile_id: UUID | None, inherited: Anonymisation | None = None) -> ModelLink:
+    def link(
+        self,
+        profile_id: UUID | None,
+        inherited: Anonymisation | None = None,
+        conversation_id: UUID | None = None,
+    ) -> ModelLink:
         """Without an id, the default chat profile. It hides what it inherits, as well as what it asks to."""
         with self._database.read() as uow:
-            return self.link_in(uow, profile_id, inherited)
+            return self.link_in(uow, profile_id, inherited, conversation_id)
 
     def link_in(
-        self, uow: UnitOfWork, profile_id: UUID | None, inherited: Anonymisation | None = None
+        self,
+        uow: UnitOfWork,
+        profile_id: UUID | None,
+        inherited: Anonymisation | None = None,
+        conversation_id: UUID | None = None,
     ) -> ModelLink:
         """`link`, in the caller's transaction."""
         profile = chat_profile(uow, profile_id)
@@ -116,7 +125,7 @@ class Models:
             first = links[0].anonymisation if links else inherited
             hiding = strictest([first, each.body.chat.anonymise, policy.anonymise])
             try:
-                model = self._model(each, connection, policy, hiding)
+                model = self._model(each, connection, policy, hiding, conversation_id)
             except CopydeskError as error:
                 # One that is switched off must not stand in the way of the others.
                 if not links and (len(profiles) == 1 or error.code != "unavailable"):
@@ -127,7 +136,12 @@ class Models:
         return links[0]
 
     def _model(
-        self, profile: Definition[Profile], connection: Record, policy: Policy, hiding: Anonymisation | None
+        self,
+        profile: Definition[Profile],
+        connection: Record,
+        policy: Policy,
+        hiding: Anonymisation | None,
+        conversation_id: UUID | None,
     ) -> ChatModel:
         if profile.body.capability != "Chat":
             raise _unavailable(
@@ -144,7 +158,9 @@ class Models:
             cache=self._cache,
         )
         model = adopted(provider.connect(setup), setup.window)
-        return self._anonymiser.around(model, hiding, connection.id, setup.window) if hiding else model
+        if hiding is None:
+            return model
+        return self._anonymiser.around(model, hiding, connection.id, setup.window, conversation_id)
 
 
 class _OutOfOrder(ChatModel):

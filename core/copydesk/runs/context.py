@@ -90,12 +90,16 @@ class RunContext:
             self.recorded = uow.runs.steps(run.id)
             hiding = strictest([self.equipment.anonymisation, self.turn.anonymisation])
             self.link = (
-                models.link_in(uow, self.equipment.profile_id, hiding) if self.plan.uses_model else None
+                models.link_in(uow, self.equipment.profile_id, hiding, run.conversation_id)
+                if self.plan.uses_model
+                else None
             )
             self.purse.open_accounts(uow)
         self._note_reach(self.actor.reach(self._space))
         self.definitions = DefinitionReader(database, registry.kinds, lambda: self.actor)
-        self.judge_link = functools.cache(functools.partial(models.link, inherited=hiding))
+        self.judge_link = functools.cache(
+            functools.partial(models.link, inherited=hiding, conversation_id=run.conversation_id)
+        )
         self.invented_placeholders: set[str] = set()
         for warning in self.equipment.briefing.warnings:
             journal.warn(warning)

@@ -6,6 +6,8 @@ from typing import Any
 from uuid import UUID
 
 from copydesk import schemas
+from copydesk.anonymising.service import Anonymiser
+from copydesk.anonymising.settings import Anonymisation
 from copydesk.audit.entries import AuditEntry, AuditStatus
 from copydesk.config import Config
 from copydesk.definitions.lookup import find_record, get_record
@@ -31,14 +33,17 @@ _NOBODY = UUID(int=0)
 
 
 class Resources:
-    def __init__(self, database: Database, registry: Registry, vault: Vault, config: Config) -> None:
+    def __init__(
+        self, database: Database, registry: Registry, vault: Vault, config: Config, anonymiser: Anonymiser
+    ) -> None:
         self._database = database
         self._registry = registry
         self._vault = vault
         self._config = config
+        self._anonymiser = anonymiser
         self._lock = threading.Lock()
         self._opening_store = threading.Lock()
-        self._embedders: dict[tuple[Recipe, str], tuple[ModelSetup[Any], Embedder]] = {}
+        self._embedders: dict[tuple[Recipe, str], tuple[object, Embedder]] = {}
         self._stores: dict[str, VectorStore] = {}
         self._reranker: RankingModel | None = None
         self._calls: list[tuple[Recipe, int | None, float]] = []
@@ -50,15 +55,17 @@ class Resources:
             raise _unavailable(
                 f"The provider {provider.id!r} has no embedding models. Choose another connection."
             )
-        key = recipe, recipe.profile_id
+        key, hiding = (recipe, recipe.profile_id), self._hiding(provider)
         with self._lock:
             known = self._embedders.get(key)
-            if known and known[0] == setup:
+            if known and known[0] == (setup, hiding):
                 return known[1]
             made = provider.embed(setup)
             model = made if isinstance(made, EmbeddingModel) else Adopted(made)
+            if hiding:
+                model = self._anonymiser.around_embeddings(model, hiding, UUID(recipe.connection_id))
             embedder = Embedder(model, recipe.model_id, functools.partial(self._note_call, recipe), throttle)
-            self._embedders[key] = setup, embedder
+            self._embedders[key] = (setup, hiding), embedder
         if known:
             known[1].model.close()
         return embedder
@@ -104,6 +111,13 @@ class Resources:
         if recipe.profile_id:
             with self._lock:
                 self._calls.append((recipe, tokens, seconds))
+
+    def _hiding(self, provider: Provider[Any]) -> Anonymisation | None:
+        """Nothing is hidden from the embedded provider, which runs on this machine."""
+        if provider.id == _EMBEDDED:
+            return None
+        with self._database.read() as uow:
+            return read_policy(uow).anonymise
 
     def _setup(self, recipe: Recipe) -> tuple[Provider[Any], ModelSetup[Any], Throttle | None]:
         throttle = None

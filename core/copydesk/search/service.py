@@ -7,6 +7,7 @@ from typing import Annotated
 from uuid import uuid4
 
 from copydesk.accounts.actor import Actor, ReadableSpace, Right
+from copydesk.anonymising.service import Anonymiser
 from copydesk.audit import entries
 from copydesk.cancellation import Cancellation
 from copydesk.config import Config
@@ -45,7 +46,13 @@ class IndexStatus:
 
 class Search:
     def __init__(
-        self, database: Database, registry: Registry, vault: Vault, blobs: Blobs, config: Config
+        self,
+        database: Database,
+        registry: Registry,
+        vault: Vault,
+        blobs: Blobs,
+        config: Config,
+        anonymiser: Anonymiser,
     ) -> None:
         reranker = config.reranker.strip()
         self._method = Method(
@@ -55,7 +62,7 @@ class Search:
         self._database = database
         self._config = config
         self._registry = registry
-        self._resources = Resources(database, registry, vault, config)
+        self._resources = Resources(database, registry, vault, config, anonymiser)
         self.embedder = self._resources.embedder
         self._finder = Finder(database, self._resources)
         self._indexer = Indexer(database, registry, self._resources, blobs, config)

@@ -44,6 +44,18 @@ def shown(studied):
         ),
         ("Ask Dr. Ada van Dijk. Dijk knows.", "Ask Dr. NAME NAME NAME. NAME knows."),
         ("Kind regards,\nJo Bloggs", "Kind regards,\nNAME NAME"),
+        (
+            "The password for the shop is hunter2. Door code 4821.",
+            "The password for the shop is SECRET. Door code SECRET.",
+        ),
+        ("At 221B Baker Street, London NW1 6XE.", "At ADDRESS, London ADDRESS."),
+        ("1600 N. 5th Ave., Apt. 4, Austin, TX 78701", "ADDRESS, Austin, TX ADDRESS"),
+        ("In der Hauptstraße 5a, Berliner Str. 12 oder Kerkstraat 7", "In der ADDRESS, ADDRESS oder ADDRESS"),
+        ("12 bis, rue de la Paix et Calle de Alcalá, 42", "ADDRESS et ADDRESS"),
+        ("PO Box 12; address: 5 Hill Rise; zip: 90210", "ADDRESS; address: ADDRESS; zip: ADDRESS"),
+        ("(born 14 March 1984), born in Leeds on May 5th, 1990", "(born DOB), born in Leeds on DOB"),
+        ('DOB: 03/09/1988, "dateOfBirth": "1990-01-02"', 'DOB: DOB, "dateOfBirth": "DOB"'),
+        ("geboren am 2. Mai 1971, née le 1er août 1960", "geboren am DOB, née le DOB"),
     ],
 )
 def test_identifiers_and_cued_names_are_hidden(shown, text, expected):
@@ -60,6 +72,9 @@ def test_identifiers_and_cued_names_are_hidden(shown, text, expected):
         "0b5d3c1e-7a44-4f0e-8d2b-6c9f1e5a7b30",
         "The password is required. A token expires. Password: optional",
         "Dear Customer, the task-management-overview page",
+        "In 2019 Supreme Court judges read the 2008 Wall Street report, 3 ways and 10 Best Places.",
+        "Born in 1984, she opened on 14 March 2010. Marktplatz 2024 is at the address: https://a.org/1",
+        "An M2 8GB laptop with a 2.5 Inch Drive for $5 Per Place",
     ],
 )
 def test_ordinary_text_is_left_alone(shown, text):
@@ -71,6 +86,10 @@ def test_a_name_found_once_is_hidden_in_every_form(shown):
     assert shown(text, "by Jan Müller", names=["Jan Müller"]) == (
         "NAME's, NAME, NAME, /team/NAME-NAME, NAMENAME.jpg, NAME, NAME, @NAME"
     )
+
+
+def test_the_verb_before_a_name_stays(shown):
+    assert shown("Ask Maria Schmidt", names=["Ask Maria Schmidt"]) == "Ask NAME NAME"
 
 
 def test_a_name_that_is_also_a_word_stays_a_word(shown):
@@ -119,6 +138,8 @@ def test_the_sites_users_are_known(shown):
     assert shown("Tom Opening, or Tom", users=users) == "NAME NAME, or NAME"
 
 
-@pytest.mark.parametrize("unit", ["a", "A", "1 ", "a.", "a@", "\\", "Dr ", "password:", "eyJ-", "a:"])
+@pytest.mark.parametrize(
+    "unit", ["a", "A", "1 ", "a.", "a@", "\\", "Dr ", "password:", "eyJ-", "a:", "1 Elm "]
+)
 def test_long_runs_of_one_thing_are_read_to_the_end(shown, unit):
     assert shown(unit * 10_000 + " \n jo@example.org").endswith("EMAIL")

@@ -13,6 +13,8 @@ from copydesk.providers.profiles import SETTINGS_ID
 from copydesk.providers.window import spelled_out
 from copydesk.runs.journal import Audience
 from copydesk.testing import call
+from support import chatting
+from support.delegating import add_agent, delegate, heard_by
 from support.evals import grader, result_of
 
 BODY = "Ask Renée O'Neil (\"the boss\") at renee@example.org.\nO'Neil answers on Mondays."
@@ -194,6 +196,38 @@ def test_a_guardrails_judge_on_another_profile_inherits_it(site):
     site.run("assistant", ASKED)
     assert [entry.action for entry in site.audited("model")] == ["model.judge", "model.chat"]
     assert_nothing_reached(site)
+
+
+def test_what_a_reply_passes_to_a_subagent_stays_hidden_without_what_gave_it_away(site):
+    def pass_on(request):
+        will, brown, password, pin = re.findall(r"[A-Z]+_\d{6}", echo(request))[-4:]
+        return delegate("helper", f"Open /{will}-{brown} with {password} and {pin}")
+
+    add_agent(site, "chief", subagents=[add_agent(site, "helper", profileId=another_profile(site))])
+    site.model.respond(lambda request: pass_on(request) if len(site.model.requests) == 1 else "Done.")
+    site.run("chief", "Mr Will Brown has /will-brown, PASSWORD='swordfish' and PIN 4821")
+    assert re.sub(r"_\d{6}", "", heard_by(site, "helper")) == "Open /NAME-NAME with SECRET and SECRET"
+
+
+def test_what_a_reply_held_stays_hidden_from_its_judge(site):
+    config = {"profileId": another_profile(site), "evaluationCriteria": "Is it rude?"}
+    rule = {"name": "r", "evaluatorId": "llm-judge", "phase": "PostGenerate", "action": "Warn"}
+    guardrail = site.define("guardrail", "polite", rules=[rule | {"config": config}])
+    site.change("agent", "assistant", guardrailIds=[guardrail])
+    verdict = '{"reason": "Fine.", "safety": 10}'
+    site.model.respond(lambda request: verdict if request.schema else echo(request).split()[-1])
+    assert site.run("assistant", "My passport is X1234567")["output"] == "X1234567"
+    assert len(site.model.requests) == 2
+    assert "X1234567" not in repr(site.model.requests)
+
+
+def test_what_a_reply_held_is_hidden_in_its_own_conversation_only(site):
+    site.model.respond(echo)
+    conversation = chatting.ask(site, "My PIN is 4821")
+    chatting.ask(site, "Is 4821 good?", conversation)
+    assert "4821" not in repr(site.model.requests)
+    chatting.ask(site, "Is 4821 prime?")
+    assert echo(site.model.requests[-1]) == "Is 4821 prime?"
 
 
 def test_a_tests_judge_on_another_profile_inherits_it(site):

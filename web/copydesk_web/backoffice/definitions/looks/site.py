@@ -108,7 +108,9 @@ def _policy_hints(document: Document) -> Hints:
         "deployOnly": Hint(
             label="Only deploys change definitions", help="For production. Keys can still be entered here."
         ),
-        **anonymising_hints("anonymise", "From every chat model, whatever its profile says."),
+        **anonymising_hints(
+            "anonymise", "From every chat model, whatever its profile says, and from embedding servers."
+        ),
         "retention.auditDays": Hint(label="Audit log", help="In days."),
         "retention.usageDays": Hint(label="Usage", help="In days. Budgets need at least 32."),
         "retention.versionDays": Hint(label="Old versions of definitions", help="In days."),
