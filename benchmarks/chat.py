@@ -24,7 +24,7 @@ import psutil
 from measuring import free_port, new_site, report
 
 TOKENS = 200
-ROUNDS, CHATS_IN_A_ROUND = 5, 100
+ROUNDS, TURNS_IN_A_ROUND, CHATS_IN_A_TURN = 5, 5, 20
 STREAMS, STREAM_SECONDS = 200, 10
 HERE = Path(__file__).parent
 
@@ -64,11 +64,20 @@ async def chat(subject: Subject, pause: float) -> float:
     return first
 
 
-async def one_by_one(subject: Subject) -> tuple[float, float]:
-    """Milliseconds of processor time for a chat, and the median to its first token."""
-    before = subject.cpu_seconds()
-    firsts = [await chat(subject, 0) for _ in range(CHATS_IN_A_ROUND)]
-    return (subject.cpu_seconds() - before) / CHATS_IN_A_ROUND * 1000, statistics.median(firsts) * 1000
+async def one_by_one(*subjects: Subject) -> list[float]:
+    """For each, milliseconds of processor time for a chat, and the median to its first token.
+
+    They take short turns, so that a slow spell of the machine falls on all alike.
+    """
+    before = {subject: subject.cpu_seconds() for subject in subjects}
+    firsts = {subject: [] for subject in subjects}
+    for subject in subjects * TURNS_IN_A_ROUND:
+        firsts[subject] += [await chat(subject, 0) for _ in range(CHATS_IN_A_TURN)]
+    return [
+        seconds * 1000
+        for subject, times in firsts.items()
+        for seconds in ((subject.cpu_seconds() - before[subject]) / len(times), statistics.median(times))
+    ]
 
 
 async def all_at_once(subject: Subject) -> tuple[float, float]:
@@ -106,9 +115,8 @@ def subjects(peer_python: str) -> Iterator[tuple[Subject, Subject]]:
 
         def ours(prompt: str) -> tuple[str, str]:
             body = {"model": "assistant", "stream": True, "messages": [{"role": "user", "content": prompt}]}
-            return f"POST /v1/chat/completions HTTP/1.1\r\nAuthorization: Bearer {site.token}", json.dumps(
-                body
-            )
+            head = f"POST /v1/chat/completions HTTP/1.1\r\nAuthorization: Bearer {site.token}"
+            return head, json.dumps(body)
 
         def theirs(prompt: str) -> tuple[str, str]:
             head = "POST /agents/peer/runs HTTP/1.1\r\nContent-Type: application/x-www-form-urlencoded"
@@ -124,7 +132,7 @@ async def measure(ours: Subject, peer: Subject) -> bool:
     for subject in ours, peer:
         for _ in range(10):
             await chat(subject, 0)
-    rounds = [(*await one_by_one(ours), *await one_by_one(peer)) for _ in range(ROUNDS)]
+    rounds = [await one_by_one(ours, peer) for _ in range(ROUNDS)]
     cpu, first, peer_cpu, peer_first = map(list, zip(*rounds, strict=True))
     (seconds, memory), (peer_seconds, peer_memory) = await all_at_once(ours), await all_at_once(peer)
     their_cpu, their_first = statistics.median(peer_cpu), statistics.median(peer_first)

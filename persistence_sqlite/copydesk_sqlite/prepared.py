@@ -65,9 +65,8 @@ class Statements:
         self._prepared: dict[tuple[Any, ...], _Prepared] = {}
 
     def run(self, connection: sa.Connection, statement: Any, parameters: Parameters) -> Any:
-        if (
-            connection.dispatch.before_cursor_execute
-        ):  # Whoever counts or traces statements must see them all.
+        # Whoever counts or traces statements must see them all.
+        if connection.dispatch.before_cursor_execute:
             return connection.execute(statement, parameters)
         many = [parameters] if isinstance(parameters, Mapping) else parameters
         key = statement, *many[0]

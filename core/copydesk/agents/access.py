@@ -154,13 +154,14 @@ def granted_servers(agent: Agent, actor: Actor) -> set[str]:
 
 def _named(tool: Tool | ClientTool, ids: list[str], scopes: list[str]) -> str | None:
     aliases, other_scopes = (tool.aliases, tool.scope_aliases) if isinstance(tool, Tool) else ((), ())
-    ways = [
-        "it" * _holds(ids, tool.id),
-        *(f"it as {alias!r}" for alias in aliases if _holds(ids, alias)),
-        *(f"its scope {scope!r}" for scope in (tool.scope, *other_scopes) if _holds(scopes, scope)),
-    ]
-    return next(filter(None, ways), None)
+    for name in (tool.id, *aliases) if ids else ():
+        if _holds(ids, name):
+            return "it" if name == tool.id else f"it as {name!r}"
+    for scope in (tool.scope, *other_scopes) if scopes else ():
+        if _holds(scopes, scope):
+            return f"its scope {scope!r}"
+    return None
 
 
 def _holds(names: Iterable[str], wanted: str | None) -> bool:
-    return wanted is not None and wanted.casefold() in (name.casefold() for name in names)
+    return wanted is not None and wanted.casefold() in map(str.casefold, names)

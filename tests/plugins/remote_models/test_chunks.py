@@ -1,6 +1,7 @@
 import contextlib
 import http.client
 import itertools
+import itertools
 from types import SimpleNamespace
 
 import pytest
@@ -55,10 +56,12 @@ def test_text_that_arrived_together_goes_on_together_before_more_is_waited_for()
     assert told == ["a", "bc", "de"]
 
 
-@pytest.mark.parametrize(("others", "pauses"), [(39, []), (149, [0.1, 0.1])])
-def test_only_in_a_crowd_and_after_the_first_text_do_tokens_gather(monkeypatch, others, pauses):
-    slept = []
-    monkeypatch.setattr(bursts, "time", SimpleNamespace(monotonic=lambda: 0, sleep=slept.append))
+@pytest.mark.parametrize(("others", "pauses"), [(0, []), (59, []), (149, [0.1, 0.1])])
+def test_after_the_first_text_tokens_gather_if_they_come_too_fast_for_so_many_streams(
+    monkeypatch, others, pauses
+):
+    slept, clock = [], itertools.count(step=0.05)
+    monkeypatch.setattr(bursts, "time", SimpleNamespace(monotonic=clock.__next__, sleep=slept.append))
     with contextlib.ExitStack() as crowd:
         for _ in range(others):
             crowd.enter_context(in_bursts([], ModelCall()))

@@ -7,10 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from copydesk import ModelCall
 
-CROWD = 40
-"""Beyond so many streams, each lets its tokens gather, since waking a thread costs more than a token does."""
 BURSTS_A_SECOND = 1500
-"""Of a crowd, all together."""
+"""Of all streams together. Tokens that come faster gather, since waking a thread costs more than a token."""
 
 _streams: set[object] = set()
 
@@ -35,12 +33,14 @@ def in_bursts(pieces: Iterable[bytes], call: ModelCall) -> Iterator[tuple[Iterat
             pass_on()
 
     def reading() -> Iterator[bytes]:
+        asked = time.monotonic()
         for piece in pieces:
             arrived = time.monotonic()
             yield piece
             pass_on()
-            if has_begun and (count := len(_streams)) > CROWD:
-                time.sleep(max(arrived + count / BURSTS_A_SECOND - time.monotonic(), 0))
+            if has_begun and arrived - asked < (pause := len(_streams) / BURSTS_A_SECOND):
+                time.sleep(pause)
+            asked = time.monotonic()
 
     _streams.add(reading)
     try:
