@@ -35,9 +35,8 @@ def converse(
         reply = _ask(step, progress, config, toolbox)
         if reply.tool_calls:
             progress.messages.append(reply)
-            progress.open_calls = sorted(
-                reply.tool_calls, key=toolbox.is_for_client
-            )  # The server's go first.
+            # The server's go first.
+            progress.open_calls = sorted(reply.tool_calls, key=toolbox.is_for_client)
         elif config.output_schema is not None:
             return parse_output(reply.text, config.output_schema)
         elif reply.text.strip() or progress.messages[-1].role == "tool":

@@ -38,9 +38,8 @@ class Fallible:
                 found, self.problem = work(), ""
                 outcome.set_result(found)
             except Exception as error:
-                if not (
-                    isinstance(error, ModelError) and error.code == "too_long"
-                ):  # That is one query's fault.
+                is_querys_fault = isinstance(error, ModelError) and error.code == "too_long"
+                if not is_querys_fault:
                     self._rests_until = time.monotonic() + REST_SECONDS
                     self._note(reason_for(error))
                 outcome.set_result(None)

@@ -139,9 +139,8 @@ def _add_collection(routes: Routes, kind: Kind[Any], document: Any) -> None:
     def read(key: str) -> Json:
         """Read one by its id or alias."""
         definition = site().definitions.get(actor(), kind, key)
-        if (
-            kind.name == TEST.name
-        ):  # Its baseline belongs to the site's results, but Umbraco.AI shows it here.
+        # A test's baseline belongs to the site's results, but Umbraco.AI shows it here.
+        if kind.name == TEST.name:
             baseline = site().evals.history.baseline_run_id(actor(), definition.id)
             return definition.document() | {"baselineRunId": baseline}
         return definition.document()
