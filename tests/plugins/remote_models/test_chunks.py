@@ -1,7 +1,6 @@
 import contextlib
 import http.client
 import itertools
-import itertools
 from types import SimpleNamespace
 
 import pytest
