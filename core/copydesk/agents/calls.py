@@ -10,6 +10,7 @@ from copydesk.agents.progress import Progress
 from copydesk.conversations.attaching import give_file
 from copydesk.errors import CopydeskError, Forbidden
 from copydesk.providers.chat import Message, ToolCall
+from copydesk.providers.openai_wire import openai_extra
 from copydesk.runs.run import ANSWER, APPROVE, DENY, PendingCall, Question, Waiting
 from copydesk.runs.step import Step, backstage_of
 from copydesk.subagents.failing import drop_delegation
@@ -86,7 +87,9 @@ def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | 
             if screened != arguments:
                 arguments = screened
                 call = progress.open_calls[0] = dataclasses.replace(call, arguments=_spelled(arguments))
-            shown = {"arguments": call.arguments} | ({"client": True} if isinstance(tool, ClientTool) else {})
+            shown = {"arguments": call.arguments}
+            if isinstance(tool, ClientTool):
+                shown |= {"client": True} | openai_extra(call)
     finally:
         if is_new:
             step.emit("tool.call", id=call.id, name=call.name, **shown or {"arguments": _masked(step, call)})

@@ -11,9 +11,12 @@ from copydesk.agents.output import parse_output
 from copydesk.agents.progress import Progress, resume
 from copydesk.errors import CopydeskError, ModelError
 from copydesk.providers.chat import Message
-from copydesk.runs.run import Waiting
-from copydesk.runs.step import Step
+from copydesk.runs.run import StepRecord, Waiting
+from copydesk.runs.step import Step, backstage_of
 from copydesk.tools.toolbox import Toolbox
+
+HANDED_OVER = "handed-over"
+"""The name of the record of a turn's own messages, if it ends in calls for its client to make."""
 
 
 def converse(
@@ -29,9 +32,7 @@ def converse(
         while progress.open_calls:
             answer_first_call(step, progress, toolbox)
         if progress.is_handed_over:
-            return next(
-                message.text for message in reversed(progress.messages) if message.role == "assistant"
-            )
+            return _hand_over(step, progress)
         reply = _ask(step, progress, config, toolbox)
         if reply.tool_calls:
             progress.messages.append(reply)
@@ -43,6 +44,13 @@ def converse(
             return reply.text
         else:
             raise ModelError("The model's reply was empty. Try again, or use another model.", code="empty")
+
+
+def _hand_over(step: Step, progress: Progress) -> str:
+    replies = [number for number, each in enumerate(progress.messages) if each.role == "assistant"]
+    own = [dataclasses.asdict(each) for each in progress.messages[replies[-progress.model_calls] :]]
+    backstage_of(step).context.journal.keep(StepRecord(name=HANDED_OVER, output=own))
+    return progress.messages[replies[-1]].text
 
 
 def _ask(step: Step, progress: Progress, config: StandardConfig, toolbox: Toolbox) -> Message:
@@ -59,6 +67,10 @@ def _ask(step: Step, progress: Progress, config: StandardConfig, toolbox: Toolbo
             progress.save(step)
         raise
     progress.model_calls += 1
+    if backstage_of(step).context.turn.wishes.calls_one_at_a_time:  # The model can make the others later.
+        surplus = [call for call in reply.tool_calls if toolbox.is_for_client(call)][1:]
+        kept = tuple(call for call in reply.tool_calls if all(call is not each for each in surplus))
+        reply = dataclasses.replace(reply, tool_calls=kept)
     return _with_fresh_ids(reply, progress.messages)
 
 

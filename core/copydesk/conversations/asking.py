@@ -92,7 +92,8 @@ def accept(
         about=ask.about,
     )
     recall = Recall(uow, blobs, window)
-    messages = recall.messages([*earlier_messages(uow, actor, conversation.id), question])
+    history, warnings = earlier_messages(uow, actor, conversation.id)
+    messages = recall.messages([*history, question])
     turn = Turn(messages=mended([_situation(uow, ask, latest), *messages]))
     request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
     request = confined(request, usable_agent(uow, actor, ask.agent, ask.place, registry), ask.paths, registry)
@@ -104,7 +105,7 @@ def accept(
     uow.conversations.save(dataclasses.replace(conversation, updated_at=now()))
     uow.conversations.put_messages(conversation.id, [question])
     uow.uploads.attach(question.upload_ids, conversation.id)
-    uow.runs.add_events(run.id, [Event("warning", {"message": warning}) for warning in recall.warnings])
+    uow.runs.add_events(run.id, [Event("warning", {"message": each}) for each in warnings + recall.warnings])
     return conversation, run
 
 

@@ -1,5 +1,6 @@
 """A question and what came of it, as its user reads them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -10,7 +11,8 @@ from copydesk.conversations.recalling import readable_run
 from copydesk.conversations.recording import reply_of
 from copydesk.conversations.replies import Reply, Text
 from copydesk.runs.citations import Retrieved, with_citations
-from copydesk.runs.run import SOURCES, Run
+from copydesk.runs.journal import MAX_LOGGED_CHARACTERS
+from copydesk.runs.run import SOURCES, Event, Run
 from copydesk.storage import UnitOfWork
 from copydesk.values import is_storable
 
@@ -30,8 +32,10 @@ class Exchange:
 def latest_exchanges(uow: UnitOfWork, actor: Actor, conversation_id: UUID, take: int) -> list[Exchange]:
     questions = uow.conversations.questions(conversation_id, take)
     uploads = uow.uploads.by_ids({each for question in questions for each in question.upload_ids})
-    exchanges = []
+    exchanges: list[Exchange] = []
     for question in questions:
+        if exchanges and exchanges[-1].reply.is_handed_over:
+            exchanges[-1].reply.take(_results(uow.conversations.of_turn(conversation_id, question.run_id)))
         run = readable_run(uow, actor, question.run_id)
         agent = uow.definitions.by_id(run.agent_id) if run else None
         reply = reply_of(uow, run) if run else Reply()
@@ -49,6 +53,13 @@ def latest_exchanges(uow: UnitOfWork, actor: Actor, conversation_id: UUID, take:
             )
         )
     return exchanges
+
+
+def _results(turn: Sequence[Said]) -> Iterator[Event]:
+    """A client sends the results of its own tools with the next turn, so the caller's log lacks them."""
+    for result in (each.message for each in turn if each.message.role == "tool"):
+        text = result.text[:MAX_LOGGED_CHARACTERS]
+        yield Event("tool.result", {"id": result.tool_call_id, "text": text, "failed": False})
 
 
 def _pages_used(uow: UnitOfWork, actor: Actor, run: Run, reply: Reply) -> list[Item]:

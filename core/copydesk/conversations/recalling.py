@@ -27,14 +27,20 @@ def readable_run(uow: UnitOfWork, actor: Actor, run_id: UUID) -> Run | None:
     return run if run and all(map(actor.reach().covers, run.roots)) else None
 
 
-def earlier_messages(uow: UnitOfWork, actor: Actor, conversation_id: UUID) -> list[Said]:
-    """Those of the latest turns that were answered."""
-    questions = uow.conversations.questions(conversation_id, MAX_RECALLED_TURNS, with_resumptions=False)
+def earlier_messages(uow: UnitOfWork, actor: Actor, conversation_id: UUID) -> tuple[list[Said], list[str]]:
+    """Those of the latest turns that were answered, and warnings about the turns that are left out."""
+    warnings = []
+    questions = uow.conversations.questions(conversation_id, MAX_RECALLED_TURNS + 1, with_resumptions=False)
+    if len(questions) > MAX_RECALLED_TURNS:
+        del questions[0]
+        warnings.append(f"The model saw only the last {MAX_RECALLED_TURNS} questions before this one.")
     stored = uow.conversations.messages(conversation_id, questions[0].number) if questions else []
     turns = (list(turn) for _, turn in itertools.groupby(stored, lambda said: said.run_id))
-    answered = (turn for turn in turns if any(said.message.role != "user" for said in turn))
-    readable = (turn for turn in answered if turn[0].is_imported or readable_run(uow, actor, turn[0].run_id))
-    return [said for turn in readable for said in turn]
+    answered = [turn for turn in turns if any(said.message.role != "user" for said in turn)]
+    readable = [turn for turn in answered if turn[0].is_imported or readable_run(uow, actor, turn[0].run_id)]
+    if len(readable) < len(answered):
+        warnings.append("The model did not see the turns that could read pages which you no longer reach.")
+    return [said for turn in readable for said in turn], warnings
 
 
 class Recall:

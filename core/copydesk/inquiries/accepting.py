@@ -90,7 +90,7 @@ class Reception:
         if session:
             uow.sessions.save(dataclasses.replace(session, instructions=footing.instructions, used_at=now()))
             keeping.append(uow, session, keeping.as_opening(footing.news, run.id))
-        if warnings := [*dict.fromkeys(warnings), *notes]:
+        if warnings := [*footing.warnings, *dict.fromkeys(warnings), *notes]:
             uow.runs.add_events(run.id, [Event("warning", {"message": each}) for each in warnings])
         config = agent.body.config
         has_schema = isinstance(config, StandardConfig) and config.output_schema is not None

@@ -12,6 +12,7 @@ from copydesk.inquiries import keeping
 from copydesk.inquiries.branching import marks_after, split_at, take_back, take_back_attempt
 from copydesk.inquiries.footing import Footing, Trail
 from copydesk.inquiries.queueing import require_ended
+from copydesk.inquiries.resuming import resumed
 from copydesk.inquiries.session import Mark, Session
 from copydesk.inquiries.transcripts import Transcript, extended
 from copydesk.runs.run import RunStatus
@@ -43,16 +44,17 @@ def continued(
         session, previous = _rewound(uow, session, point, later), uow.runs.get(point.run_id)
     elif previous.status is not RunStatus.COMPLETED and previous.id not in {each.run_id for each in marks}:
         take_back_attempt(uow, session, [*news, *keeping.joined(news)])
-    history = earlier_messages(uow, actor, session.conversation_id)
+    history, warnings = earlier_messages(uow, actor, session.conversation_id)
     _require_news(history, news)
     return Footing(
         instructions=transcript.instructions or session.instructions,
-        history=history,
+        history=resumed(uow, actor, history, news),
         news=news,
         trail=trail.attaching(transcript, upload_ids),
         session=session,
         previous=previous,
         forsakes_deeds=any(each.has_acted for each in later),
+        warnings=warnings,
     )
 
 

@@ -12,6 +12,7 @@ from copydesk.inquiries import keeping
 from copydesk.inquiries.branching import marks_after, split_at, take_back, take_back_attempt
 from copydesk.inquiries.footing import Footing, Trail, unsaved
 from copydesk.inquiries.queueing import require_ended
+from copydesk.inquiries.resuming import resumed
 from copydesk.inquiries.session import IDLE_LIMIT, MEMORY, Mark, Session
 from copydesk.inquiries.transcripts import Transcript
 from copydesk.runs.run import Run, RunStatus
@@ -38,7 +39,8 @@ def correlated(uow: UnitOfWork, actor: Actor, transcript: Transcript, upload_ids
     latest = keeping.latest_turn(uow, session) if session else None
     previous = uow.runs.get(point.run_id)
     require_ended(previous)
-    later = marks_after(uow.sessions.marks(session.id), point) if session else []
+    marks = uow.sessions.marks(session.id) if session else []
+    later = marks_after(marks, point)
     if session and latest and latest.finished_at and not later:
         if latest.id != point.run_id and latest.status is not RunStatus.COMPLETED:
             take_back_attempt(uow, session, [*footing.news, *keeping.joined(footing.news)])
@@ -52,9 +54,11 @@ def correlated(uow: UnitOfWork, actor: Actor, transcript: Transcript, upload_ids
             )
             _seed(uow, session, point, kept, said[:end])
             keeping.append(uow, session, keeping.as_imported(said[end:start]))
+    history = _with_runs(footing.history, transcript.digests, [*marks, point])
+    history = _with_late_replies(uow, actor, history, transcript.digests, trail.late_runs)
     return dataclasses.replace(
         footing,
-        history=_with_late_replies(uow, actor, footing.history, transcript.digests, trail.late_runs),
+        history=resumed(uow, actor, history, footing.news),
         session=session,
         previous=previous,
         forsakes_deeds=any(each.has_acted for each in later),
@@ -91,6 +95,17 @@ def _seed(uow: UnitOfWork, session: Session, point: Mark, kept: Sequence[Said], 
     if end:
         keeping.append(uow, session, keeping.as_opening(sent[start:end], point.run_id))
         keeping.latest_turn(uow, session)
+
+
+def _with_runs(history: Sequence[Said], digests: Sequence[str], marks: Sequence[Mark]) -> list[Said]:
+    """Each known reply with the run that made it. A client may have parted it into several messages."""
+    runs, whole = {mark.digest: mark.run_id for mark in marks}, list(history)
+    run_id = None
+    for number, said in reversed(list(enumerate(history))):
+        run_id = runs.get(digests[number], run_id) if said.message.role == "assistant" else None
+        if run_id:
+            whole[number] = dataclasses.replace(said, run_id=run_id)
+    return whole
 
 
 def _with_late_replies(

@@ -59,6 +59,8 @@ class Footing:
     """The turn that this one follows."""
     forsakes_deeds: bool = False
     """Whether turns that called tools followed that one, and have been taken back."""
+    warnings: Sequence[str] = ()
+    """About what the history leaves out."""
 
 
 def unsaved(message: Message, upload_ids: Sequence[str] = ()) -> Said:

@@ -114,7 +114,7 @@ class Sessions:
         with contextlib.suppress(UnknownProfile):
             chosen = self._switching.of_session(uow, actor, session, agent)
             model = chosen or self._switching.usual(uow, actor, agent)
-        history = earlier_messages(uow, actor, session.conversation_id)
+        history, _ = earlier_messages(uow, actor, session.conversation_id)
         tokens = history_tokens(session.instructions, history) if history else 0
         return SessionState(session=session, model=model, messages=len(history), tokens=tokens)
 

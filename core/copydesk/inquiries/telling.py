@@ -57,7 +57,8 @@ class Telling:
                 self.has_acted = self._is_between_replies = True
                 self._reply_begins = len(self._pieces)
                 if data.get("client"):
-                    self.calls.append(ToolCall(data["id"], data["name"], data["arguments"]))
+                    extra = {"extra_content": data["extra_content"]} if "extra_content" in data else {}
+                    self.calls.append(ToolCall(data["id"], data["name"], data["arguments"], extra))
             case "retry":
                 del self._pieces[self._reply_begins :]
                 self._is_between_replies = True

@@ -93,6 +93,9 @@ def test_a_clients_tool_call_carries_no_reasoning_and_its_result_is_taken(cloud,
     ]
     answer = client.chat.completions.create(model="assistant", messages=history, tools=tools)
     assert answer.choices[0].message.content == "Sunny."
+    sent = json.dumps(cloud.sent)
+    assert "skip_thought_signature" not in sent
+    assert isinstance(cloud, Gemini) or "A secret." in sent
 
 
 @pytest.mark.parametrize(("of_the_profile", "sent"), [(None, 100 + 8192), (300, 300)])

@@ -32,6 +32,7 @@ def read_inquiry(body: Parameters) -> Inquiry:
         stop=[text for text in body.texts("stop", 16) if text],
         seed=body.number("seed", int, -(2**63), 2**63 - 1),
         must_call=must_call,
+        calls_one_at_a_time=body.optional("parallel_tool_calls", bool) is False,
         schema=_schema(body.nested("response_format")),
         keeps_words=bool(body.optional("stream", bool)),
     )

@@ -19,6 +19,7 @@ from copydesk.runs.transitions import transition
 from copydesk.testing import call
 from copydesk.values import now
 from support.chat_api import ask
+from support.chatting import latest
 from support.services import until
 from support.sessions import (
     Chat,
@@ -254,8 +255,19 @@ def test_history_is_hidden_once_its_user_no_longer_reaches_what_it_read(site, op
     site.model.script(read_page())
     ask(client, "Read /hours", extra_body=extras)
     site.core.accounts.groups.change(site.admin, "ann", {"contentRoots": ["/news"]})
-    ask(client, "What was it?", extra_body=extras)
-    assert seen(site) == ["What was it?"]
+    [warning] = ask(client, "What was it?", extra_body=extras).warnings
+    assert (seen(site), "no longer reach" in warning) == (["What was it?"], True)
+
+
+def test_questions_that_are_no_longer_recalled_are_warned_of(site, say, monkeypatch):
+    monkeypatch.setattr("copydesk.conversations.recalling.MAX_RECALLED_TURNS", 2)
+    assert not any(hasattr(say(text), "warnings") for text in ("One", "Two", "Three"))
+    warning = "The model saw only the last 2 questions before this one."
+    assert say("Four").warnings == [warning]
+    assert seen(site) == ["Two", "Reply 2", "Three", "Reply 3", "Four"]
+    [kept] = site.core.conversations.listing(site.admin).items
+    site.core.chats.ask(site.admin, kept.id, Ask(agent="assistant", text="Five"))
+    assert latest(site, kept.id).reply.parts[0].text == warning
 
 
 def test_the_backoffice_goes_on_with_the_same_conversation_and_change_set(site, say):
