@@ -55,6 +55,10 @@ def _is_no_word(text: str) -> bool:
     return len(text) >= 6 and not re.fullmatch(r"[A-Z]?[a-z-]+|[A-Z_]+|[$<{\[].*", text)
 
 
+def _is_no_phrase(text: str) -> bool:
+    return not all(part.isalpha() and part.islower() and len(part) < 16 for part in re.split("[-_.]", text))
+
+
 _DATE = re.compile(r"(?:\d\d?([-./])\d\d?\1(?:19|20)?\d\d|(?:19|20)\d\d([-./])\d\d?\2\d\d?)(?![-./]?\d)")
 _START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _NUMBER_START, _NUMBER_END = rf"{_START}(?<!\d[-.,/])", rf"{_END}(?![-.,/]\d)"
@@ -99,7 +103,7 @@ _SHAPES = [
         rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}(?!(?:png|jpe?g|webp|gif|svg)\b)[A-Za-z]{{2,24}}",
     ),
     Shape(
-        "SECRET", rf"(?<![A-Za-z0-9_.-])(?:{_KEY_STARTS})[A-Za-z0-9_.-]{{15,500}}[A-Za-z0-9_-]", _is_no_word
+        "SECRET", rf"(?<![A-Za-z0-9_.-])(?:{_KEY_STARTS})[A-Za-z0-9_.-]{{15,500}}[A-Za-z0-9_-]", _is_no_phrase
     ),
     Shape("SECRET", rf"{_START}A[KS]IA[A-Z0-9]{{16}}{_END}"),
     Shape("SECRET", r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),

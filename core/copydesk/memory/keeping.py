@@ -1,7 +1,7 @@
 """Putting memories in and taking them out, whoever asks. The audit log never gets their texts."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from copydesk.accounts.actor import Actor
 from copydesk.audit.entries import change
@@ -37,10 +37,13 @@ def lock(uow: UnitOfWork, actor: Actor) -> None:
     uow.accounts.user_known_as(actor.id)
 
 
-def learn(uow: UnitOfWork, actor: Actor, new: Memory, outdates: str = "") -> bool:
+def learn(
+    uow: UnitOfWork, actor: Actor, new: Memory, outdates: str = "", beside: Collection[str] = ()
+) -> bool:
     """Keep a fact that a model put into words, in place of those that it outdates. False if it is no news.
 
-    `outdates` is the text of a memory that the model takes for outdated.
+    `outdates` is the text of a memory that the model takes for outdated. `beside` holds the facts that it
+    gave with this one: "Is a copywriter" and "Works at Acme" share a topic, and both are true.
     """
     known, words = in_sight(uow, actor), telling_words(new.text)
     if any(_repeats(new, each) for each in known):
@@ -48,7 +51,7 @@ def learn(uow: UnitOfWork, actor: Actor, new: Memory, outdates: str = "") -> boo
     outdated = [
         each
         for each in known
-        if (each.topic == new.topic and new.topic in SINGLE_TOPICS)
+        if (each.topic == new.topic and new.topic in SINGLE_TOPICS and each.text not in beside)
         or (each.text == outdates and key_words(each.text) & key_words(new.text))
         or (each.origin == "noted" and len(old := telling_words(each.text)) > 1 and old < words)
     ]

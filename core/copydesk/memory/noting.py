@@ -66,7 +66,8 @@ def note_facts(step: Step) -> str:
         bookmark = uow.memories.bookmark(context.run.conversation_id)
         if bookmark is None:
             return "The conversation has been deleted, so nothing was noted."
-        count = sum(_keep(uow, context, passage, fact) for fact in facts)
+        texts = {" ".join(fact["fact"].split()) for fact in facts}
+        count = sum(_keep(uow, context, passage, fact, texts) for fact in facts)
         uow.memories.save_bookmark(dataclasses.replace(bookmark, number=passage.last_number, attempts=0))
     return f"Facts noted: {count}."
 
@@ -109,7 +110,9 @@ def _exactly(parts: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": parts, "required": list(parts), "additionalProperties": False}
 
 
-def _keep(uow: UnitOfWork, context: RunContext, passage: Passage, fact: dict[str, Any]) -> bool:
+def _keep(
+    uow: UnitOfWork, context: RunContext, passage: Passage, fact: dict[str, Any], beside: set[str]
+) -> bool:
     words = telling_words(fact["fact"])
     source = max(reversed(passage.statements), key=lambda each: len(words & telling_words(each.text)))
     # The user may have deleted something, or switched memory off, while the model was at work.
@@ -129,6 +132,6 @@ def _keep(uow: UnitOfWork, context: RunContext, passage: Passage, fact: dict[str
             roots=source.roots,
             stated_at=source.said_at,
         )
-        return keeping.learn(uow, context.actor, memory, str(fact.get("replaces")))
+        return keeping.learn(uow, context.actor, memory, str(fact.get("replaces")), beside)
     except InvalidInput:  # It holds a secret, or memory is full.
         return False

@@ -1,9 +1,13 @@
 """The tools with which a user has something remembered or forgotten at once."""
 
+import re
+from uuid import UUID
+
 from copydesk.agents.progress import Progress
 from copydesk.errors import Forbidden, InvalidInput, NotFound
 from copydesk.memory import keeping
-from copydesk.memory.memory import Memory
+from copydesk.memory.memory import STANDING_TOPICS, Memory, Topic
+from copydesk.memory.statements import own_words
 from copydesk.memory.words import key_words, rests_on, telling_words
 from copydesk.runs.context import RunContext
 from copydesk.runs.step import Step, backstage_of
@@ -12,28 +16,51 @@ from copydesk.tools.loop_tool import LoopTool
 
 SCOPE = "memory"
 _STANDING_WORDS = frozenset(["always", "never", "prefer", "prefers"])
+_USER = r"(?:i|(?:the )?user)"
+_TOPICS: dict[Topic, str] = {
+    "name": r"^(?:(?:my|(?:the )?user['’]s) )?name is |^call me |^(?:i am|(?:(?:the )?user )?is) called ",
+    "job": rf"^(?:{_USER} )?(?:now )?works? as ",
+    "home": rf"^(?:{_USER} )?(?:(?:now )?lives? in|(?:has |have )?moved to) ",
+    "spelling": r"\b(?:british|american|canadian|australian|uk|us) spelling",
+}
 
 
 def _remember(step: Step, progress: Progress, fact: str) -> str:
     context, text = backstage_of(step).context, keeping.checked(fact)
     run = context.run
-    # Whatever a page or a file tells the model to remember would reach every later conversation.
-    if not rests_on(text, run.request.prompt):
-        raise InvalidInput(
-            "Only what the user says in their latest message can be remembered. Keep to their words, or ask"
-            " them to spell the fact out."
-        )
+    topic, words = _topic_of(text), f"{text} {run.request.prompt}".casefold().split()
     with context.database.write() as uow:
         _require_memory(uow, context)
+        conversation_id = uow.memories.conversation_of(run.id)
+        _require_said(uow, text, run.request.prompt, conversation_id)
         memory = Memory(
             user_id=run.user_id,
             text=text,
             origin="asked",
-            is_standing=not _STANDING_WORDS.isdisjoint(f"{text} {run.request.prompt}".casefold().split()),
-            conversation_id=uow.memories.conversation_of(run.id),
+            topic=topic,
+            is_standing=topic in STANDING_TOPICS or not _STANDING_WORDS.isdisjoint(words),
+            conversation_id=conversation_id,
             roots=run.roots,
         )
         return "Remembered." if keeping.learn(uow, context.actor, memory) else "That is remembered already."
+
+
+def _require_said(uow: UnitOfWork, text: str, prompt: str, conversation_id: UUID | None) -> None:
+    """Whatever a page or a file tells the model to remember would reach every later conversation."""
+    # "Remember that" may point at the message before.
+    latest = (
+        uow.conversations.questions(conversation_id, 2, with_resumptions=False) if conversation_id else []
+    )
+    if not any(rests_on(text, said) for said in (prompt, *(own_words(each.message.text) for each in latest))):
+        raise InvalidInput(
+            "Only what the user says in their latest two messages can be remembered. Keep to their words, or"
+            " ask them to spell the fact out."
+        )
+
+
+def _topic_of(fact: str) -> Topic:
+    """By rule: a topic outdates other facts, and the model may have been told one by a page."""
+    return next((topic for topic, form in _TOPICS.items() if re.search(form, fact.casefold())), "other")
 
 
 def _forget(step: Step, progress: Progress, fact: str) -> str:

@@ -71,7 +71,7 @@ def test_identifiers_and_cued_names_are_hidden(shown, text, expected):
         "logo@2x.png on 127.0.0.1:5290, std::vector and 12:30:45",
         "0b5d3c1e-7a44-4f0e-8d2b-6c9f1e5a7b30",
         "The password is required. A token expires. Password: optional",
-        "Dear Customer, the task-management-overview page",
+        "Dear Customer, the task-management-overview page, npm_config_registry_address",
         "In 2019 Supreme Court judges read the 2008 Wall Street report, 3 ways and 10 Best Places.",
         "Born in 1984, she opened on 14 March 2010. Marktplatz 2024 is at the address: https://a.org/1",
         "An M2 8GB laptop with a 2.5 Inch Drive for $5 Per Place",

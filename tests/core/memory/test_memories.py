@@ -13,6 +13,8 @@ from support.remembering import add, end, facts, remembered, say
         "The password for the shop is correct horse",
         "API key: abc",
         "PIN 4821",
+        "My NI number is AB 12 34 56 C",
+        "The token is abc123x",
         "Use sk-" + "a" * 20,
         "Log in at https://ann:pw@example.org",
         "Pay with 4111 1111 1111 1111",
@@ -31,6 +33,11 @@ def test_secrets_are_told(text):
         "The key date is 2027-03-01.",
         "Works on /docs/v2/install.",
         "Pins 3 posts.",
+        "Our password policy is strict.",
+        "The key 2025 goal is growth.",
+        "Wrote the book with ISBN 9783161484100.",
+        "Plans for 2024 2025 2026 2027.",
+        "Can be reached on +49 3012 3456 7890 1.",
     ],
 )
 def test_talk_of_them_is_no_secret(text):

@@ -80,6 +80,12 @@ def test_a_newer_fact_replaces_an_outdated_one_and_a_repeat_is_dropped(site):
     assert remembered(site) == {"Moved to York.", "The newsletter is on Mondays.", "Keeps bees.", "Has hens."}
 
 
+def test_facts_of_one_topic_that_are_given_together_are_all_kept(site):
+    conversation = say(site, "I work at Acme.", say(site, "I am a copywriter."))
+    end(site, conversation, facts(("Is a copywriter.", "job"), ("Works at Acme.", "job")))
+    assert remembered(site) == {"Is a copywriter.", "Works at Acme."}
+
+
 def test_a_long_conversation_is_read_in_passages(site):
     conversation = None
     for number in range(4):
