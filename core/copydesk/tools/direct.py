@@ -158,7 +158,11 @@ def _stage(uow: UnitOfWork, actor: Actor, client: str, edits: Sequence[Revision]
     if pending is None:
         run = transition(uow, _new_run(actor, conversation_id), RunStatus.COMPLETED)
         pending = ChangeSet(
-            run_id=run.id, conversation_id=conversation_id, user_id=actor.id, title=_TITLE, created_at=now()
+            run_id=run.id,
+            conversation_id=conversation_id,
+            user_id=actor.id,
+            title=_TITLE,
+            created_at=run.created_at,  # A run's set is the last that was opened before it finished.
         )
     stage(uow, pending, edits, None)
     uow.runs.mark_staged(pending.run_id)

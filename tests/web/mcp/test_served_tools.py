@@ -146,6 +146,14 @@ def test_writes_gather_in_one_change_set_that_only_their_client_reads(site, conn
     assert client.call("delete_content", path="/news/new").structured_content["change_set_id"] != set_id
 
 
+def test_the_run_of_a_clients_edits_leads_to_their_own_change_set(site, connect, api):
+    client = connect()
+    for title in ("One", "Two"):
+        staged = client.call("set_field", path="/news/fair", field="title", value=title).structured_content
+        assert api("GET", "runs")["items"][0]["changeSetId"] == staged["change_set_id"]
+        site.sets.apply(site.admin, UUID(staged["change_set_id"]))
+
+
 def test_an_edit_that_is_taken_back_leaves_no_link(connect):
     client = connect()
     client.text("set_field", path="/news/fair", field="title", value="Other")
