@@ -162,6 +162,27 @@ def test_a_client_that_cancels_or_leaves_stops_the_run(home):
     until(stopped)
 
 
+def test_the_command_reports_progress_so_that_a_desktop_client_goes_on_waiting(home):
+    home.set_up(plugin=STALLING)
+
+    async def first_report():
+        reports = asyncio.Queue()
+
+        async def on_progress(*report):
+            reports.put_nowait(report)
+
+        async with Client(StdioServerParameters(command=str(COPYDESK), args=["mcp"], env=home.env)) as client:
+            calling = asyncio.create_task(
+                client.call_tool("agent_run", {"prompt": order("stall")}, progress_callback=on_progress)
+            )
+            try:
+                return await asyncio.wait_for(reports.get(), 60)
+            finally:
+                calling.cancel()
+
+    assert asyncio.run(first_report()) == (1, None, "Still working.")
+
+
 def test_the_command_serves_a_desktop_client_as_the_user_it_names(home):
     home.set_up({"a.md": "Hello."})
     assert "nobody" in home.cli("mcp", "--user", "nobody", status=1).stderr

@@ -44,7 +44,7 @@ class _OneWay:
         raise NoBackChannelError(method)
 
     async def progress(self, progress: float, total: float | None = None, message: str | None = None) -> None:
-        raise NoBackChannelError("notifications/progress")
+        """`http` reports progress itself, on the stream that it has by then."""
 
 
 async def reply_to(message: types.JSONRPCRequest, route: InboundModernRoute, visit: Visit) -> Json:

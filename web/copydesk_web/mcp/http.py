@@ -29,11 +29,9 @@ from copydesk_web.chat_api.routing import links
 from copydesk_web.context import actor, site
 from copydesk_web.mcp.caller import Caller
 from copydesk_web.mcp.exchange import Json, error_reply, reply_to
-from copydesk_web.mcp.server import Visit
+from copydesk_web.mcp.server import QUIET_SECONDS, STILL_WORKING, Visit
 from copydesk_web.mcp.underway import Underway
 
-QUIET_SECONDS = 5.0
-"""A reply that takes longer becomes a stream, which proxies and clients can see to be alive."""
 MAX_BATCH = 50
 _UNSTATED_VERSION = "2025-03-26"  # The last before clients had to state theirs, and the last with batches.
 _STRANGER = {
@@ -136,7 +134,7 @@ def _events(body: Json, reply: Future[Json]) -> Iterator[str]:
     meta = (body.get("params") or {}).get("_meta")
     token = meta.get("progressToken") if isinstance(meta, dict) else None
     for beat in itertools.count(1):
-        progress = {"progressToken": token, "progress": beat, "message": "Still working."}
+        progress = {"progressToken": token, "progress": beat, "message": STILL_WORKING}
         notification = {"jsonrpc": "2.0", "method": "notifications/progress", "params": progress}
         yield ":\n\n" if token is None else _event(notification)
         if _is_done_soon(reply):
