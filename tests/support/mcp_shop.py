@@ -20,6 +20,8 @@ class Address(BaseModel):
 class Shop:
     def __init__(self, *, token=None, is_old=False, **options):
         self.orders, self.requests = [], []
+        self.interfere = lambda headers: None
+        """May give a response, as a proxy in front of it would."""
         self.waiting, self.cancelled = threading.Event(), threading.Event()
         self.server = MCPServer("shop", log_level="CRITICAL")
         self.port, self._token, self._is_old, self._options = 0, token, is_old, options
@@ -70,6 +72,7 @@ class Shop:
                     chosen = Response(status_code=401)
                 elif self._is_old and headers.get("mcp-protocol-version", "") >= "2026":
                     chosen = Response(status_code=400)
+                chosen = self.interfere(headers) or chosen
             await chosen(scope, receive, send)
 
         listener = socket.create_server(("127.0.0.1", self.port))

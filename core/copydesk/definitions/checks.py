@@ -28,6 +28,8 @@ def load_document(
         identity = schemas.load(Identity, document, what)
         if identity.alias.casefold() in kind.reserved_aliases or as_id(identity.alias):
             faults["alias"] = [f"{identity.alias!r} is part of a route. Choose another."]
+        elif len(identity.alias) > kind.max_alias_length:
+            faults["alias"] = [f"Use up to {kind.max_alias_length} characters."]
     except InvalidInput as error:
         faults |= error.errors
     try:

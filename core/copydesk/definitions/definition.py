@@ -93,6 +93,7 @@ class Kind(Generic[Body]):
     on_create: tuple[tuple[str, Any], ...] = ()
     """Values that a new definition has, whatever the request says."""
     reserved_aliases: tuple[str, ...] = ()
+    max_alias_length: int = 100
     only_id: UUID | None = None
     """Set if every site has exactly one, with this id. Until it is first saved, it has its defaults."""
     admins_only: bool = False

@@ -12,6 +12,7 @@ from copydesk import schemas
 from copydesk.definitions.definition import Kind, Shift
 from copydesk.definitions.secrets import MASK
 from copydesk.errors import InvalidInput
+from copydesk.mounts.names import MAX_ALIAS_LENGTH
 from copydesk.plugins.registry import Registry
 from copydesk.values import json_object
 from copydesk.vault import is_reference
@@ -66,9 +67,10 @@ def checked_url(url: str) -> str:
 
 
 def token_header(token: str) -> dict[str, str]:
-    if not _HEADER_VALUE.fullmatch(token.strip()):
+    token = re.sub(r"(?i)\ABearer +", "", token.strip())  # Clients' settings have it, so it gets copied.
+    if not _HEADER_VALUE.fullmatch(token):
         raise InvalidInput("The token must be one line of ASCII. Copy it again.")
-    return {"Authorization": f"Bearer {token.strip()}"}
+    return {"Authorization": f"Bearer {token}"}
 
 
 def read_headers(text: str) -> dict[str, str]:
@@ -120,6 +122,7 @@ MCP_SERVER = Kind(
     refine=_refine,
     secrets=lambda server, registry: SECRETS,
     secrets_bound_to="url",
+    max_alias_length=MAX_ALIAS_LENGTH,
     admins_only=True,
     widenings=_widenings,
 )

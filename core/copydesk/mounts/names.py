@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 MAX_ALIAS_LENGTH = 40
+"""An alias is part of each tool's id."""
 _MAX_ID_LENGTH = 64
 _SCOPE, _TOOL, _JOINT = "mcp:", "mcp__", "__"
 

@@ -6,8 +6,6 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from mcp.shared.exceptions import SessionNotFoundError
-
 from copydesk.errors import CopydeskError
 from copydesk.mounts.addresses import Endpoint, Program
 from copydesk.mounts.catalog import Offer
@@ -15,12 +13,12 @@ from copydesk.mounts.connection import Connection
 
 IDLE_SECONDS = 300
 MAX_CONNECTIONS = 32
+PING_SECONDS = 3
 CLOSING_SECONDS = 5
 
 
 @dataclass(eq=False)
 class _Held:
-    address: Endpoint | Program
     connection: Connection
     calls: int = 0
     expiry: asyncio.TimerHandle | None = None
@@ -51,12 +49,7 @@ class Pool:
     ) -> str:
         try:
             async with asyncio.timeout(seconds):
-                try:
-                    return await self._call(key, address, name, arguments)
-                except CopydeskError as error:
-                    if not isinstance(error.__cause__, SessionNotFoundError):
-                        raise
-                # The server has restarted, and so has not run the tool.
+                await self._close_if_dead(key, min(PING_SECONDS, seconds / 3))
                 return await self._call(key, address, name, arguments)
         except TimeoutError:
             raise CopydeskError(
@@ -70,13 +63,19 @@ class Pool:
         if self._open:
             await asyncio.wait([each.task for each in self._open], timeout=CLOSING_SECONDS)
 
+    async def _close_if_dead(self, key: Hashable, seconds: float) -> None:
+        """Before the call, which cannot be repeated. One that is at work may be too busy to answer."""
+        held = self._held.get(key)
+        if held and not held.calls and not await held.connection.answers_within(seconds) and not held.calls:
+            held.connection.close()
+
     async def _call(
         self, key: Hashable, address: Endpoint | Program, name: str, arguments: dict[str, Any]
     ) -> str:
         held = self._held.pop(key, None)
-        if held is None or held.address != address or not held.connection.is_usable:
+        if held is None or held.connection.address != address or not held.connection.is_usable:
             self._make_room()
-            held = _Held(address, self._connect(address))
+            held = _Held(self._connect(address))
         self._held[key] = held  # The least recently used come first.
         held.calls += 1
         if held.expiry:

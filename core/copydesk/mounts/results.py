@@ -14,9 +14,9 @@ MAX_CHARACTERS = 200_000
 def result_text(result: types.CallToolResult) -> str:
     """Raises the result if it is an error."""
     parts = list(map(_described, result.content))
-    has_text = any(isinstance(block, types.TextContent) for block in result.content)
-    if result.structured_content is not None and not has_text:
-        parts.insert(0, json.dumps(result.structured_content, ensure_ascii=False))
+    # Otherwise it repeats the content, the data of a picture included.
+    if result.structured_content is not None and not any(parts):
+        parts = [json.dumps(result.structured_content, ensure_ascii=False)]
     text = storable("\n".join(parts))
     if result.is_error:
         raise CopydeskError(

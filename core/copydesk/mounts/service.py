@@ -20,7 +20,7 @@ from copydesk.mounts.addresses import address_of
 from copydesk.mounts.catalog import Catalog, Offer, sifted, store_catalog, stored_catalog
 from copydesk.mounts.definition import MCP_SERVER
 from copydesk.mounts.line import Line
-from copydesk.mounts.names import MAX_ALIAS_LENGTH, scope_of, tool_id
+from copydesk.mounts.names import scope_of, tool_id
 from copydesk.mounts.tool import MountedTool
 from copydesk.storage import Database
 from copydesk.vault import Vault
@@ -137,8 +137,6 @@ class Mounts:
 
     def _ask(self, record: Record, cancellation: Cancellation) -> Catalog:
         try:
-            if len(record.alias) > MAX_ALIAS_LENGTH:
-                raise CopydeskError(f"Its alias is part of each tool's id. Shorten it to {MAX_ALIAS_LENGTH}.")
             seconds = min(record.body["timeoutSeconds"], LISTING_SECONDS)
             address = address_of(record, self._vault, self._home)
             catalog = sifted(record, self._line.offers(address, seconds, cancellation))

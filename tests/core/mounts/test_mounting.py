@@ -1,21 +1,26 @@
 import json
+import os
+import signal
 import socket
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from starlette.responses import RedirectResponse, Response
 
 from copydesk import InvalidInput, hookimpl, tool
 from copydesk.agents.access import Place
+from copydesk.cancellation import Cancellation
 from copydesk.errors import Forbidden
-from copydesk.mounts import catalog, connection
+from copydesk.mounts import catalog, http
 from copydesk.mounts.definition import MCP_SERVER
 from copydesk.mounts.names import aliases_in, tool_id
 from copydesk.plugins.loader import load_plugins
 from copydesk.testing import call
-from support import mcp_shop
+from support import mcp_quirks, mcp_shop
 from support.mcp_shop import Shop
 from support.services import until
 
@@ -28,6 +33,20 @@ def mount(site, url=None, settings=None, **fields):
         "mcp-server", "shop", settings={"url": url} | (settings or {}), **{"safeTools": SAFE} | fields
     )
     site.add_agent("buyer", allowedToolScopeIds=["mcp:shop"])
+
+
+def mount_program(site, *args, **fields):
+    table = f"[shop]\ncommand = '{sys.executable}'\nargs = {json.dumps(args or [mcp_quirks.__file__])}"
+    (site.core.config.home / "mcp.toml").write_text(table)
+    mount(site, settings={"program": "shop"}, safeTools=["pid", "picture", "rows", "die", "hang"], **fields)
+
+
+def has_ended(pid):
+    try:
+        os.kill(int(pid), 0)
+    except ProcessLookupError:
+        return True
+    return False
 
 
 def use(site, name, **arguments):
@@ -177,9 +196,85 @@ def test_calls_fail_while_the_server_is_away_and_work_once_it_is_back(site, is_o
         assert use(site, "price", item="saw") == "A saw costs 3."
 
 
+def test_a_forgotten_session_is_replaced_though_the_server_says_400_and_not_404(site):
+    with Shop(is_old=True) as shop:
+        mount(site, shop.url)
+        use(site, "price", item="saw")
+        sessions = {each.get("mcp-session-id") for each in shop.requests} - {None}
+        shop.interfere = lambda headers: headers.get("mcp-session-id") in sessions and Response(None, 400)
+        assert use(site, "price", item="saw") == "A saw costs 3."
+
+
+@pytest.mark.parametrize(
+    ("status", "told"), [(429, "busy or down (429)"), (504, "(504), so the outcome is unknown")]
+)
+def test_a_refused_call_leaves_the_others_on_its_connection_alone(site, shop, status, told):
+    @shop.server.tool()
+    def slow() -> str:
+        shop.waiting.set()
+        return "Finished." if is_refused.wait(60) else "Left waiting."
+
+    is_refused = threading.Event()
+    mount(site, shop.url, safeTools=["slow", "price"])
+    tools = {each.offer.name: each for each in site.core.mounts.tools(site.admin, ["shop"], Cancellation())}
+    shop.interfere = lambda headers: headers.get("mcp-name") == "price" and Response(None, status)
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(tools["slow"].function, {}, Cancellation())
+        assert shop.waiting.wait(60)
+        refusal = use(site, "price", item="saw")
+        is_refused.set()
+        assert (told in refusal, other.result()) == (True, "Finished.")
+
+
+def test_a_wrong_url_is_said_to_be_so_without_the_key_in_it(site, shop):
+    mount(site, f"{shop.url}/k3y")
+    assert "Not Found. Check that its url is for streamable HTTP" in chat(site)[1][0]
+    with Shop() as other:
+        shop.interfere = lambda headers: RedirectResponse(f"{other.url}/k3y")
+        told = site.core.mounts.test(site.admin, "shop").error_message
+    assert (f"127.0.0.1:{other.port}" in told, "k3y" in told, other.requests) == (True, False, [])
+
+
+def test_a_token_may_be_pasted_with_its_scheme(site):
+    with Shop(token="s3cret") as shop:
+        mount(site, shop.url, {"token": "Bearer s3cret"})
+        assert site.core.mounts.test(site.admin, "shop").success
+
+
+def test_a_program_is_kept_between_calls_and_started_again_if_it_ends_or_hangs(site):
+    mount_program(site, timeoutSeconds=5)
+    first = use(site, "pid")
+    assert use(site, "pid") == first
+    os.kill(int(first), signal.SIGKILL)
+    assert use(site, "pid").isdecimal()
+    assert "broke off, so the outcome is unknown" in use(site, "die")
+    hanging = use(site, "pid")
+    assert "did not answer within 5 s" in use(site, "hang")
+    assert int(use(site, "pid")) != int(hanging)
+    until(lambda: has_ended(hanging))
+
+
+def test_a_program_that_ends_at_once_is_said_to(site):
+    mount_program(site, "-c", "raise SystemExit(1)")
+    assert "ended before it answered" in site.core.mounts.test(site.admin, "shop").error_message
+
+
+def test_a_model_is_offered_only_tools_that_can_be_called_in_schemas_that_openai_takes(site):
+    mount_program(site)
+    tools = chat(site)[0]
+    assert "mcp__shop__research" not in tools
+    assert tools["mcp__shop__pid"].parameters == {"type": "object", "properties": {}}
+
+
+def test_a_structured_result_is_told_only_if_there_is_nothing_else(site):
+    mount_program(site)
+    assert use(site, "picture") == "[Not shown: image/png, 3 bytes]"
+    assert use(site, "rows") == '{"rows": [1]}'
+
+
 @pytest.mark.parametrize("json_response", [False, True])
 def test_errors_pictures_and_long_results_are_told_to_the_model(site, monkeypatch, json_response):
-    monkeypatch.setattr(connection, "MAX_ANSWER_BYTES", 1_000_000)
+    monkeypatch.setattr(http, "MAX_ANSWER_BYTES", 1_000_000)
     with Shop(json_response=json_response, is_old=not json_response) as shop:
         mount(site, shop.url)
         assert "That is not for sale." in use(site, "price", item="moon")
@@ -240,6 +335,12 @@ def test_a_program_runs_only_if_the_homes_file_names_it(site, monkeypatch):
 def test_a_faulty_definition_is_refused(site, settings, told):
     with pytest.raises(InvalidInput, match=told):
         site.define("mcp-server", "shop", settings=settings)
+
+
+def test_an_alias_must_leave_room_in_a_tools_id(site):
+    site.define("mcp-server", "a" * 40, settings={"program": "shop"})
+    with pytest.raises(InvalidInput, match="alias: Use up to 40 characters"):
+        site.define("mcp-server", "a" * 41, settings={"program": "shop"})
 
 
 def test_only_admins_read_or_test_a_server(site, shop):

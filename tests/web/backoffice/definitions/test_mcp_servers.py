@@ -35,6 +35,14 @@ def test_an_admin_mounts_a_server_tests_it_and_grants_a_tool(site, visit, api):
     assert "mcp:shop" in str(api("GET", "tools/scopes"))
 
 
+def test_a_fault_in_the_programs_file_is_shown_in_the_form(site, visit):
+    site.define("mcp-server", "notes", settings={"program": "notes"})
+    (site.core.config.home / "mcp.toml").write_text("[notes")
+    page = visit("/definitions/mcp-server/notes")
+    expect(page.locator("main")).to_contain_text("mcp.toml cannot be read")
+    expect(page.get_by_label("Or a program on this machine")).to_have_value("notes")
+
+
 def test_a_clients_edits_are_reviewed_like_an_agents(site, visit, client_for):
     site.add_page("/fair", title="Fair", body="Teh fair.")
     params = {"name": "replace_text", "arguments": {"path": "/fair", "old": "Teh", "new": "The"}}
@@ -43,5 +51,7 @@ def test_a_clients_edits_are_reviewed_like_an_agents(site, visit, client_for):
     page = visit(f"/runs/{site.audited('tool')[0].run_id}")
     expect(page.locator("main")).to_contain_text("replace_text")
     expect(link(page, "Open the job")).to_have_count(0)
-    page = visit(f"/change-sets/{staged['change_set_id']}")
+    expect(page.locator(".run-byline")).to_contain_text("admin made edits through MCP on")
+    link(page, "See its changes").click()
+    assert staged["change_set_id"] in page.url
     expect(page.get_by_role("heading", name="Edits from an MCP client")).to_be_visible()

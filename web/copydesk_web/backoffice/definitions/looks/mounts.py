@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 from copydesk.definitions.definition import Document
+from copydesk.errors import InvalidInput
 from copydesk.mounts.addresses import programs
 from copydesk.mounts.catalog import Offer
 from copydesk.mounts.names import scope_of
@@ -12,7 +13,7 @@ from copydesk_web.context import actor, site
 
 
 def _hints(document: Document) -> Hints:
-    names = programs(site().config.home)
+    names, about_programs = _programs()
     chosen = (document.get("settings") or {}).get("program")
     scope = scope_of(document.get("alias") or "")
     offers = [
@@ -23,7 +24,7 @@ def _hints(document: Document) -> Hints:
         "settings.headers": Hint(label="Other headers", folded=True),
         "settings.program": Hint(
             label="Or a program on this machine",
-            help="The machine's owner lists these in mcp.toml.",
+            help=about_programs,
             options=[Option(name, name) for name in names],
             placeholder="None",
             when=lambda _: bool(names or chosen),
@@ -38,6 +39,14 @@ def _hints(document: Document) -> Hints:
         ),
         "isActive": Hint(help="While it is off, agents lack its tools."),
     }
+
+
+def _programs() -> tuple[list[str], str]:
+    """A fault in the file must not keep an admin from the form, where a server is switched off."""
+    try:
+        return programs(site().config.home), "The machine's owner lists these in mcp.toml."
+    except InvalidInput as error:
+        return [], error.message
 
 
 def _option(offer: Offer) -> Option:
