@@ -1,7 +1,7 @@
-"""What a conversation's replies have had put back into them.
+"""What has been put back into the replies to one user.
 
-A reply travels on to subagents, judges and later turns without the label or the page that gave its values
-away, so they could not be found again.
+A reply travels on to subagents, judges, memory and later turns without the label or the page that gave its
+values away, so they could not be found again.
 """
 
 import threading

@@ -30,8 +30,7 @@ if TYPE_CHECKING:  # Their patterns are compiled only on a site that uses them.
     from copydesk.anonymising.veil import Veils
 
 MAX_SAMPLE_CHARACTERS = 20_000
-MAX_CONVERSATIONS = 1000
-"""Whose echoes a process keeps."""
+_USERS_WITH_ECHOES = 1000
 _USERS_AT_ONCE = 500
 _SECONDS_TO_KEEP_MANY_USERS = 60
 
@@ -63,7 +62,7 @@ class Anonymiser:
         self._lock = threading.Lock()
         self._reader: NameReader | None = None
         self._kept_people: tuple[float, People] | None = None
-        self._echoes_of = functools.lru_cache(MAX_CONVERSATIONS)(lambda conversation_id: Echoes())
+        self._echoes_of = functools.lru_cache(_USERS_WITH_ECHOES)(lambda user_id: Echoes())
 
     def around(
         self,
@@ -71,12 +70,12 @@ class Anonymiser:
         wishes: Anonymisation,
         connection_id: UUID,
         window: int | None,
-        conversation_id: UUID | None,
+        user_id: UUID | None,
     ) -> ChatModel:
         from copydesk.anonymising.model import AnonymisedModel
 
         prepare = functools.partial(self.veils, wishes, connection_id)
-        echoes = self._echoes_of(conversation_id) if conversation_id else Echoes()
+        echoes = self._echoes_of(user_id) if user_id else Echoes()
         return AnonymisedModel(model, prepare, echoes, window, images=wishes.send_images)
 
     def around_embeddings(

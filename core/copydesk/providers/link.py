@@ -100,18 +100,18 @@ class Models:
         self,
         profile_id: UUID | None,
         inherited: Anonymisation | None = None,
-        conversation_id: UUID | None = None,
+        user_id: UUID | None = None,
     ) -> ModelLink:
         """Without an id, the default chat profile. It hides what it inherits, as well as what it asks to."""
         with self._database.read() as uow:
-            return self.link_in(uow, profile_id, inherited, conversation_id)
+            return self.link_in(uow, profile_id, inherited, user_id)
 
     def link_in(
         self,
         uow: UnitOfWork,
         profile_id: UUID | None,
         inherited: Anonymisation | None = None,
-        conversation_id: UUID | None = None,
+        user_id: UUID | None = None,
     ) -> ModelLink:
         """`link`, in the caller's transaction."""
         profile = chat_profile(uow, profile_id)
@@ -125,7 +125,7 @@ class Models:
             first = links[0].anonymisation if links else inherited
             hiding = strictest([first, each.body.chat.anonymise, policy.anonymise])
             try:
-                model = self._model(each, connection, policy, hiding, conversation_id)
+                model = self._model(each, connection, policy, hiding, user_id)
             except CopydeskError as error:
                 # One that is switched off must not stand in the way of the others.
                 if not links and (len(profiles) == 1 or error.code != "unavailable"):
@@ -141,7 +141,7 @@ class Models:
         connection: Record,
         policy: Policy,
         hiding: Anonymisation | None,
-        conversation_id: UUID | None,
+        user_id: UUID | None,
     ) -> ChatModel:
         if profile.body.capability != "Chat":
             raise _unavailable(
@@ -160,7 +160,7 @@ class Models:
         model = adopted(provider.connect(setup), setup.window)
         if hiding is None:
             return model
-        return self._anonymiser.around(model, hiding, connection.id, setup.window, conversation_id)
+        return self._anonymiser.around(model, hiding, connection.id, setup.window, user_id)
 
 
 class _OutOfOrder(ChatModel):

@@ -90,7 +90,7 @@ class RunContext:
             self.recorded = uow.runs.steps(run.id)
             hiding = strictest([self.equipment.anonymisation, self.turn.anonymisation])
             self.link = (
-                models.link_in(uow, self.equipment.profile_id, hiding, run.conversation_id)
+                models.link_in(uow, self.equipment.profile_id, hiding, run.user_id)
                 if self.plan.uses_model
                 else None
             )
@@ -98,7 +98,7 @@ class RunContext:
         self._note_reach(self.actor.reach(self._space))
         self.definitions = DefinitionReader(database, registry.kinds, lambda: self.actor)
         self.judge_link = functools.cache(
-            functools.partial(models.link, inherited=hiding, conversation_id=run.conversation_id)
+            functools.partial(models.link, inherited=hiding, user_id=run.user_id)
         )
         self.invented_placeholders: set[str] = set()
         for warning in self.equipment.briefing.warnings:

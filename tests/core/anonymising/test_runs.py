@@ -6,6 +6,7 @@ import pytest
 from copydesk import ChatRequest, Image, Message, ModelCall, ToolCall, ToolSpec, estimate_tokens
 from copydesk.agents.access import Place
 from copydesk.agents.choosing import choose
+from copydesk.anonymising import echoes
 from copydesk.anonymising.settings import Anonymisation, loosened, strictest
 from copydesk.errors import InvalidInput
 from copydesk.providers.link import Models
@@ -221,13 +222,21 @@ def test_what_a_reply_held_stays_hidden_from_its_judge(site):
     assert "X1234567" not in repr(site.model.requests)
 
 
-def test_what_a_reply_held_is_hidden_in_its_own_conversation_only(site):
+def test_what_a_reply_held_stays_hidden_in_later_requests_of_that_user_only(site):
     site.model.respond(echo)
-    conversation = chatting.ask(site, "My PIN is 4821")
-    chatting.ask(site, "Is 4821 good?", conversation)
+    chatting.ask(site, "My PIN is 4821")
+    chatting.ask(site, "Is 4821 good?")
     assert "4821" not in repr(site.model.requests)
-    chatting.ask(site, "Is 4821 prime?")
+    chatting.ask(site, "Is 4821 prime?", actor=site.add_user("ed"))
     assert echo(site.model.requests[-1]) == "Is 4821 prime?"
+
+
+def test_only_the_latest_echoes_are_kept(monkeypatch):
+    monkeypatch.setattr(echoes, "MAX_ECHOES", 2)
+    kept = echoes.Echoes()
+    for name in "Ann", "Bo", "Ann", "Cy":
+        kept.add({name: "NAME"})
+    assert list(kept.latest()) == ["Ann", "Cy"]
 
 
 def test_a_tests_judge_on_another_profile_inherits_it(site):
