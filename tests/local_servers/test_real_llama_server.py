@@ -17,6 +17,16 @@ CITY = {
     "additionalProperties": False,
 }
 
+STRICT_TEMPLATE = """
+{%- for message in messages %}
+{%- if message.role != ("user", "assistant")[loop.index0 % 2] %}
+{{- raise_exception("Conversation roles must alternate user/assistant/user/assistant/...") }}
+{%- endif %}
+{{- "<|im_start|>" + message.role + "\\n" + message.content + "<|im_end|>\\n" }}
+{%- endfor %}
+{%- if add_generation_prompt %}{{- "<|im_start|>assistant\\n" }}{%- endif %}
+"""
+
 
 @pytest.fixture(scope="module")
 def endpoint(tmp_path_factory, weights):
@@ -61,3 +71,21 @@ def test_what_outgrows_a_limit_says_so(client):
     assert ask(client, "Count to 100.", "plain", max_tokens=2).choices[0].finish_reason == "length"
     with pytest.raises(openai.BadRequestError, match="contextWindow"):
         ask(client, "word " * 1100, "plain")
+
+
+def test_a_history_is_trimmed_though_the_profile_names_no_window(client):
+    old = [{"role": role, "content": "word " * 200} for role in ("user", "assistant") * 4]
+    messages = [*old, {"role": "user", "content": "What is the capital of France?"}]
+    answer = client.chat.completions.create(model="plain", messages=messages, max_tokens=2)
+    assert 400 < answer.usage.prompt_tokens < 1024
+
+
+def test_a_template_that_insists_on_taking_turns_is_obliged(site, client, tmp_path, weights):
+    options = "--ctx-size", 1024, "--chat-template", STRICT_TEMPLATE, "--jinja"
+    said = [("system", "Be brief."), ("user", "Hello."), ("user", "What is the capital of France?")]
+    with local_servers.llama_server(tmp_path, weights, *options) as url:
+        site.change("connection", "local", settings={"endpoint": url})
+        messages = [{"role": role, "content": text} for role, text in said]
+        answer = client.chat.completions.create(model="plain", messages=messages, stop=["."])
+    assert "Paris" in answer.choices[0].message.content
+    assert "roles must alternate" in (tmp_path / "log").read_text()

@@ -2,11 +2,12 @@
 
 import contextlib
 import dataclasses
+import functools
 import json
 import random
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from copydesk.errors import ModelError
@@ -20,9 +21,10 @@ from copydesk.providers.link import ModelLink
 from copydesk.providers.meter import Meter
 from copydesk.providers.screening import Screening
 from copydesk.providers.throttle import Ticket
-from copydesk.providers.window import cut_text, fit_messages, loss
+from copydesk.providers.window import cut_text, fit_messages, halved, loss
 
 MAX_RETRIES = 3
+MAX_HALVINGS = 6
 FIRST_DELAY_SECONDS = 0.5
 RETRY_BUDGET_SECONDS = 120
 TYPICAL_REPLY_TOKENS = 100
@@ -119,8 +121,8 @@ class Model:
             with self._meter.allowance(link, expected):
                 request = self._admitted(link, request)
                 link.prepared(self._call)
-                request = self._within_window(link, self._as_seen(link, request), sequel)
-                return self._retrying(link, request, expected, is_last=is_last)
+                send = functools.partial(self._retrying, link, expected=expected, is_last=is_last)
+                return self._within_window(link, self._as_seen(link, request), sequel, send)
 
         return self._route.follow(attempt, self._is_too_late)
 
@@ -165,31 +167,38 @@ class Model:
         ]
         return dataclasses.replace(request, messages=messages)
 
-    def _within_window(self, link: ModelLink, request: ChatRequest, sequel: Sequence[Message]) -> ChatRequest:
-        """The sequel is added afterwards, or it would be kept in place of the question that it is about."""
-        messages, count = request.messages, link.model.count_tokens
-        if window := link.window:
-            taken = min(request.max_tokens or window // 4, window // 2) + sum(
-                count(each.text) for each in sequel
-            )
-            if request.tools:
-                taken += count(json.dumps([vars(tool) for tool in request.tools]))
-            if (kept := fit_messages(messages, window - taken, count)) is None:
-                raise ModelError(
-                    f"The prompt and tools do not fit the model's window of {window:,} tokens. Shorten the"
-                    f" prompt, or raise contextWindow in the profile {link.profile.alias!r}.",
-                    code="too_long",
-                )
-            if kept != messages:
-                self.input_was_cut = True
-                self._meter.note(
-                    f"The model saw only part of what it read: its window is {window:,} tokens."
-                    f" Left out: {loss(messages, kept, count)}."
-                )
-            messages = kept
-        if sequel and not request.tools:  # Some providers refuse a call to a tool that is not on offer.
-            messages = [without_tools(each) for each in messages]
-        return dataclasses.replace(request, messages=[*messages, *sequel])
+    def _within_window(
+        self,
+        link: ModelLink,
+        request: ChatRequest,
+        sequel: Sequence[Message],
+        send: Callable[[ChatRequest], Message],
+    ) -> Message:
+        """Send what fits, and less if the server says so: a window may be unknown, and sizes are guesses."""
+        kept, halvings = _fitting(link, request, sequel), 0
+        if kept != request.messages:
+            self._note_loss(link, request.messages, kept, f"its window is {link.window:,} tokens")
+        sent = kept
+        while True:
+            try:
+                reply = send(_followed(request, sent, sequel))
+                break
+            except ModelError as error:
+                may_halve = error.code == "too_long" and halvings < MAX_HALVINGS and not self._is_too_late()
+                if not (may_halve and (fewer := halved(sent, link.model.count_tokens))):
+                    raise
+                self._meter.emit("retry", code=error.code, message=error.message, seconds=0)
+                sent, halvings = fewer, halvings + 1
+        if halvings:
+            self._note_loss(link, kept, sent, "its server refused more")
+        return reply
+
+    def _note_loss(
+        self, link: ModelLink, whole: Sequence[Message], kept: Sequence[Message], why: str
+    ) -> None:
+        self.input_was_cut = True
+        lost = loss(whole, kept, link.model.count_tokens)
+        self._meter.note(f"The model saw only part of what it read: {why}. Left out: {lost}.")
 
     def _retrying(self, link: ModelLink, request: ChatRequest, expected: Usage, *, is_last: bool) -> Message:
         most, seconds = (MAX_RETRIES, RETRY_BUDGET_SECONDS) if is_last else (1, SECONDS_BEFORE_FALLBACK)
@@ -213,3 +222,27 @@ class Model:
                 self._meter.emit("retry", code=error.code, message=error.message, seconds=round(delay, 1))
             self._call.cancellation.sleep(delay)
             retries += 1
+
+
+def _fitting(link: ModelLink, request: ChatRequest, sequel: Sequence[Message]) -> Sequence[Message]:
+    """The messages for which the reply, the tools and the sequel leave room."""
+    if not (window := link.window):
+        return request.messages
+    count = link.model.count_tokens
+    taken = min(request.max_tokens or window // 4, window // 2) + sum(count(each.text) for each in sequel)
+    if request.tools:
+        taken += count(json.dumps([vars(tool) for tool in request.tools]))
+    if (kept := fit_messages(request.messages, window - taken, count)) is None:
+        raise ModelError(
+            f"The prompt and tools do not fit the model's window of {window:,} tokens. Shorten the"
+            f" prompt, or raise contextWindow in the profile {link.profile.alias!r}.",
+            code="too_long",
+        )
+    return kept
+
+
+def _followed(request: ChatRequest, messages: Sequence[Message], sequel: Sequence[Message]) -> ChatRequest:
+    """The sequel is added after trimming, or it would be kept in place of the question that it is about."""
+    if sequel and not request.tools:  # Some providers refuse a call to a tool that is not on offer.
+        messages = [without_tools(each) for each in messages]
+    return dataclasses.replace(request, messages=[*messages, *sequel])

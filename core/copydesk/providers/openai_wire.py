@@ -37,6 +37,7 @@ _TOO_LONG_SIGNS = (
     "context_length_exceeded",
     "exceed_context_size",
     "maximum context length",
+    "context length of only",
     "context window",
     "prompt is too long",
 )

@@ -33,18 +33,13 @@ def fit_messages(messages: Sequence[Message], budget: int, count: Counter) -> li
 
     The system prompt and the latest question always stay, and a tool call stays or goes with its results.
     """
-
-    def size(turn: Sequence[Message]) -> int:
-        pictures = sum(len(message.images) for message in turn) * IMAGE_TOKENS
-        return pictures + sum(count(spelled_out(message)) + _TOKENS_AROUND_A_MESSAGE for message in turn)
-
     turns: list[list[Message]] = []
     for message in messages:
         if message.role == "tool" and turns:
             turns[-1].append(message)
         else:
             turns.append([message])
-    sizes = {number: size(turn) for number, turn in enumerate(turns)}
+    sizes = {number: _size(turn, count) for number, turn in enumerate(turns)}
     question = max((number for number, turn in enumerate(turns) if turn[0].role == "user"), default=0)
     excess, has_dropped = sum(sizes.values()) - budget, False
     for number, turn in enumerate(turns[:-1]):
@@ -66,6 +61,14 @@ def fit_messages(messages: Sequence[Message], budget: int, count: Counter) -> li
     return [message for number in sizes for message in turns[number]]
 
 
+def halved(messages: Sequence[Message], count: Counter) -> list[Message] | None:
+    """With about half of what can be left out. None if nothing more can be."""
+    question = next((each for each in reversed(messages) if each.role == "user"), None)
+    staying = [each for each in messages if each.role == "system" or each is question]
+    kept = fit_messages(messages, (_size(messages, count) + _size(staying, count)) // 2, count)
+    return None if kept == messages else kept
+
+
 def loss(sent: Sequence[Message], kept: Sequence[Message], count: Counter) -> str:
     """What `fit_messages` left out, in words."""
     untouched = set(map(id, sent)) & set(map(id, kept))
@@ -79,6 +82,11 @@ def loss(sent: Sequence[Message], kept: Sequence[Message], count: Counter) -> st
         f"the end of {wording.count(shortened, 'tool result')}" if shortened else "",
     ]
     return f"{' and '.join(filter(None, parts))}, about {wording.count(max(before - after, 0), 'token')}"
+
+
+def _size(messages: Sequence[Message], count: Counter) -> int:
+    pictures = sum(len(message.images) for message in messages) * IMAGE_TOKENS
+    return pictures + sum(count(spelled_out(message)) + _TOKENS_AROUND_A_MESSAGE for message in messages)
 
 
 def _shortened(result: Message, tokens: int, count: Counter) -> Message:

@@ -3,8 +3,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk import Message, ToolCall, estimate_tokens
-from copydesk.providers.window import CUT_MARK, cut_text, fit_messages, loss
+from copydesk import Message, ModelError, ToolCall, estimate_tokens
+from copydesk.providers.window import CUT_MARK, cut_text, fit_messages, halved, loss
 from copydesk.testing import call
 
 
@@ -61,3 +61,29 @@ def test_the_warning_says_how_much_went(site):
         e.data["message"] for e in site.events(site.run("assistant", "Read")) if e.type == "warning"
     )
     assert re.search(r"3,000 tokens\. Left out: the end of 1 tool result, about [\d,]+ tokens\.", warning)
+
+
+def test_a_server_whose_window_is_unknown_is_sent_less_until_it_answers(site):
+    def respond(request):
+        if sum(len(each.text) for each in request.messages) > 5000:
+            raise ModelError("Too long.", code="too_long")
+        return "Read." if request.messages[-1].role == "tool" else call("get_content", path="/long")
+
+    site.add_page("/long", body="Open all hours. " * 1000)
+    site.model.respond(respond)
+    run = site.run("assistant", "Read")
+    (warning,) = (e.data["message"] for e in site.events(run) if e.type == "warning")
+    assert run["output"] == "Read."
+    assert "its server refused more. Left out: the end of 1 tool result" in warning
+    assert site.model.requests[-1].messages[-1].text.endswith(CUT_MARK)
+
+    asked = len(site.model.requests)
+    assert site.run("assistant", "word " * 2000)["error"]["code"] == "too_long"
+    assert len(site.model.requests) == asked + 1
+
+
+def test_halving_drops_history_even_if_the_system_prompt_is_most_of_the_request():
+    system = Message("system", "word " * 5000)
+    old = [Message(role, "word " * 50) for role in ("user", "assistant") * 2]
+    assert halved([system, *old, OPENING[1]], estimate_tokens) == [system, *old[2:], OPENING[1]]
+    assert halved([system, OPENING[1]], estimate_tokens) is None

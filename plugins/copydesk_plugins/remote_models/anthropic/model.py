@@ -11,13 +11,13 @@ from copydesk_plugins.remote_models.anthropic.server import AnthropicServer
 from copydesk_plugins.remote_models.anthropic.settings import Settings
 from copydesk_plugins.remote_models.http.catalogue import count, model_facts
 from copydesk_plugins.remote_models.http.quirks import (
-    Json,
     Quirk,
     no_sampling,
     told_the_schema,
     told_to_call,
     without_extras,
 )
+from copydesk_plugins.remote_models.http.server import Json
 from copydesk_plugins.remote_models.http.streaming import StreamingModel
 
 _SAFE_MAX_TOKENS = 8192
@@ -39,7 +39,7 @@ class Claude(StreamingModel):
 
     def prepare(self, call: ModelCall) -> None:
         path = f"v1/models/{quote(self._setup.model_id, safe='')}"
-        self._facts = model_facts(self._server, path, call.cancellation)
+        self._facts = model_facts(self._server, self._setup.settings, path, call.cancellation)
         self.window = self._setup.window or count(self._facts.get("max_input_tokens")) or None
 
     def _fitted(self, request: ChatRequest) -> ChatRequest:

@@ -10,7 +10,7 @@ import orjson
 from copydesk import ChatReply, Message, ModelCall, ModelError, ToolCall, Usage
 from copydesk_plugins.remote_models.http.catalogue import count
 from copydesk_plugins.remote_models.http.faults import MALFORMED, gave_up, reported, unfinished
-from copydesk_plugins.remote_models.http.quirks import Json
+from copydesk_plugins.remote_models.http.server import Json
 from copydesk_plugins.remote_models.http.streaming import FinishReason
 
 EXTRA = "anthropic"

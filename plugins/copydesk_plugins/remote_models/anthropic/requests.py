@@ -6,8 +6,7 @@ from copydesk import ChatRequest, Image, Message
 from copydesk_plugins.remote_models.anthropic.replies import EXTRA
 from copydesk_plugins.remote_models.anthropic.schemas import reply_schema, tool_schema
 from copydesk_plugins.remote_models.http.history import arguments_of, dialogue, inline, system_text
-from copydesk_plugins.remote_models.http.quirks import Json
-from copydesk_plugins.remote_models.http.server import present
+from copydesk_plugins.remote_models.http.server import Json, present
 
 
 def messages_request(request: ChatRequest) -> Json:

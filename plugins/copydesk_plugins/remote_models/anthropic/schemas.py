@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from copydesk_plugins.remote_models.http.dialects import keeping, rewritten
-from copydesk_plugins.remote_models.http.quirks import Json
+from copydesk_plugins.remote_models.http.server import Json
 
 _KINDS = {"type", "enum", "const", "anyOf", "allOf", "$ref"}
 _KEYWORDS = _KINDS | {"properties", "required", "additionalProperties", "items", "$defs"}

@@ -9,13 +9,13 @@ from copydesk_plugins.remote_models.gemini.server import GeminiServer, resource
 from copydesk_plugins.remote_models.gemini.settings import Settings
 from copydesk_plugins.remote_models.http.catalogue import count, model_facts
 from copydesk_plugins.remote_models.http.quirks import (
-    Json,
     Quirk,
     no_sampling,
     told_the_schema,
     told_to_call,
     without_extras,
 )
+from copydesk_plugins.remote_models.http.server import Json
 from copydesk_plugins.remote_models.http.streaming import StreamingModel
 
 _MOST_STOPS = 5
@@ -42,7 +42,8 @@ class Gemini(StreamingModel):
         self._facts: Json = {}
 
     def prepare(self, call: ModelCall) -> None:
-        self._facts = model_facts(self._server, resource(self._setup.model_id), call.cancellation)
+        path = resource(self._setup.model_id)
+        self._facts = model_facts(self._server, self._setup.settings, path, call.cancellation)
         self.window = self._setup.window or count(self._facts.get("inputTokenLimit")) or None
 
     def _fitted(self, request: ChatRequest) -> ChatRequest:

@@ -7,8 +7,7 @@ from copydesk import ChatRequest, Image, Message, ToolCall
 from copydesk_plugins.remote_models.gemini.replies import EXTRA
 from copydesk_plugins.remote_models.gemini.schemas import gemini_schema
 from copydesk_plugins.remote_models.http.history import arguments_of, dialogue, inline, system_text
-from copydesk_plugins.remote_models.http.quirks import Json
-from copydesk_plugins.remote_models.http.server import present
+from copydesk_plugins.remote_models.http.server import Json, present
 
 _NO_SIGNATURE = "skip_thought_signature_validator"
 """What Google says to send with a call that Gemini did not make."""

@@ -1,20 +1,18 @@
 """What a provider tells of its models."""
 
 import contextlib
-import functools
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 from copydesk import Cancellation, ModelError
 from copydesk_plugins.remote_models.http.faults import no_list
-from copydesk_plugins.remote_models.http.quirks import Json
-from copydesk_plugins.remote_models.http.server import Server, parsed
+from copydesk_plugins.remote_models.http.recollection import Recollection
+from copydesk_plugins.remote_models.http.server import Json, Server, parsed
+from copydesk_plugins.remote_models.http.settings import ServerSettings
 
 MOST_PAGES = 20
-_KNOWN_SECONDS = 3600
-_UNKNOWN_SECONDS = 60
+
+known_facts = Recollection[Json](seconds=lambda facts: 3600 if facts else 60)
 
 Page = tuple[list[str], str | None]
 """The ids on a page, and the path of the next one."""
@@ -36,11 +34,10 @@ def paged_models(server: Server, first: str, read: Callable[[Any], Page | None])
         raise ModelError(f"The list of models has more than {MOST_PAGES} pages. {server.check}")
 
 
-def model_facts(server: Server, path: str, cancellation: Cancellation) -> Json:
+def model_facts(server: Server, settings: ServerSettings, path: str, cancellation: Cancellation) -> Json:
     """One model's entry. Empty if there is none to be had: a gateway may chat, yet describe nothing."""
-    note = _note_on(server.endpoint.geturl(), path)
-    if time.monotonic() >= note.stale_at:
-        seconds = _UNKNOWN_SECONDS
+
+    def ask() -> Json:
         with (
             contextlib.suppress(ModelError),
             server.briefly() as deadline,
@@ -48,25 +45,13 @@ def model_facts(server: Server, path: str, cancellation: Cancellation) -> Json:
         ):
             response, body = server.fetch(path, None, deadline)
             if response.status == 200 and isinstance(facts := parsed(body), dict):
-                note.facts, seconds = facts, _KNOWN_SECONDS
-            elif response.status in (400, 401, 403):  # Another connection's key may be right.
-                seconds = 0
+                return facts
         cancellation.check()
-        note.stale_at = time.monotonic() + seconds
-    return note.facts
+        return {}
+
+    return known_facts.recall((settings, path), ask)
 
 
 def count(value: object) -> int:
     """A number of tokens that a server names, or 0 if it is none."""
     return value if isinstance(value, int) and 0 < value < 10**9 else 0
-
-
-@dataclass
-class _Note:
-    facts: Json = field(default_factory=dict)
-    stale_at: float = float("-inf")
-
-
-@functools.lru_cache(maxsize=256)
-def _note_on(endpoint: str, path: str) -> _Note:
-    return _Note()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from copydesk_plugins.remote_models.http.quirks import Json
+from copydesk_plugins.remote_models.http.server import Json
 
 _BY_NAME = ("properties", "$defs")
 _LISTED = ("anyOf", "allOf", "prefixItems")

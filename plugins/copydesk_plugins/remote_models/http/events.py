@@ -10,7 +10,7 @@ from copydesk import ModelError
 
 MAX_EVENT_BYTES = 8 << 20
 MAX_STREAM_BYTES = 256 << 20
-_CURE = "Check that the endpoint is an OpenAI-compatible server."
+_CURE = "Check the endpoint, and any gateway before it."
 
 
 def read_events(pieces: Iterable[bytes]) -> Iterator[dict[str, Any] | None]:

@@ -18,6 +18,9 @@ CHECK_ENDPOINT = "Check the endpoint, which usually ends in /v1."
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
 """What reading JSON of an unexpected shape raises."""
 
+STRICT_ROLES = "roles must alternate|[Ss]ystem role not supported|roles are supported, got system"
+"""What the chat templates of Gemma and Mistral raise. llama.cpp passes it on as a fault of its own."""
+
 _MOST_BODY_BYTES = 65536
 _NO_CREDIT = re.compile(rb"insufficient_quota|spend_limit_reached|credit balance is too low|API usage limits")
 _DAILY_QUOTA = re.compile(rb'"quotaId": *"\w*PerDay')  # Gemini's, which it also says to retry in seconds.
@@ -99,11 +102,11 @@ def refusal(
         return ModelError(f"{said} Check that apiKey may use {model_id}.", code="unauthorized")
     if status == 402 or _NO_CREDIT.search(body):
         return ModelError(f"{said} Check the account's credit.")
-    if status in (408, 409, 429) or (
-        status >= 500 and status != 501 and not (told and told.code == "too_long")
-    ):
+    is_too_long = told and told.code == "too_long"
+    would_recur = status == 501 or is_too_long or re.search(STRICT_ROLES, words)
+    if status in (408, 409, 429) or (status >= 500 and not would_recur):
         return _not_now(response, body, said)
-    if status == 413 or (told and told.code == "too_long"):
+    if status == 413 or is_too_long:
         return ModelError(said, code="too_long")
     if status in (404, 405) or b"model_not_found" in body:
         return ModelError(f"{said} Does it have the model {model_id}? {check}", code="unavailable")

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from copydesk import Image, Message, ToolCall
-from copydesk_plugins.remote_models.http.quirks import Json
-from copydesk_plugins.remote_models.http.server import parsed
+from copydesk_plugins.remote_models.http.server import Json, parsed
 
 _USABLE_ID = re.compile(r"[a-zA-Z0-9_-]{1,40}")  # Anthropic's characters, and OpenAI's length.
 _NOT_IN_A_NAME = re.compile(r"[^a-zA-Z0-9_-]")
@@ -30,6 +29,18 @@ def dialogue(messages: Sequence[Message]) -> list[Message]:
     if said[-1].role == "assistant":
         said.append(Message("user", "Continue."))
     return said
+
+
+def alternating(messages: Sequence[Message]) -> list[Message]:
+    """The dialogue with the system text in its first question, and with nobody speaking twice in a row."""
+    turns = [Message("user", system)] if (system := system_text(messages)) else []
+    for message in dialogue(messages):
+        if turns and turns[-1].role == message.role != "tool":
+            earlier = turns.pop()
+            text = "\n\n".join(filter(None, (earlier.text, message.text)))
+            message = dataclasses.replace(message, text=text, images=earlier.images + message.images)
+        turns.append(message)
+    return turns
 
 
 def paired(messages: Sequence[Message]) -> Iterator[Message]:

@@ -5,11 +5,10 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from copydesk import ChatRequest, Message
-
-Json = dict[str, Any]
+from copydesk_plugins.remote_models.http.history import system_text
+from copydesk_plugins.remote_models.http.server import Json
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,4 +59,7 @@ def without_extras(request: ChatRequest) -> ChatRequest:
 
 
 def _told(request: ChatRequest, words: str) -> ChatRequest:
-    return dataclasses.replace(request, messages=[*request.messages, Message("system", words)])
+    """Many chat templates take one system message, and only at the start."""
+    system = Message("system", system_text([*request.messages, Message("system", words)]))
+    others = (each for each in request.messages if each.role != "system")
+    return dataclasses.replace(request, messages=[system, *others])

@@ -9,7 +9,8 @@ _MOST_KEPT = 256
 
 
 class Recollection(Generic[Facts]):
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: Callable[[Facts], float]) -> None:
+        """`seconds` says how long an answer is kept."""
         self._seconds = seconds
         self._kept: dict[Hashable, tuple[float, Facts]] = {}
 
@@ -21,7 +22,7 @@ class Recollection(Generic[Facts]):
         facts = ask()
         if len(self._kept) >= _MOST_KEPT:
             self.forget()
-        self._kept[key] = time.monotonic() + self._seconds, facts
+        self._kept[key] = time.monotonic() + self._seconds(facts), facts
         return facts
 
     def forget(self) -> None:

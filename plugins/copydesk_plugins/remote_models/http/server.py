@@ -13,6 +13,8 @@ from copydesk_plugins.remote_models.http.faults import CHECK_ENDPOINT, broken_of
 from copydesk_plugins.remote_models.http.settings import ServerSettings
 from copydesk_plugins.remote_models.http.transport import HANG_UPS, NETWORK_ERRORS, Response, route_to
 
+Json = dict[str, Any]
+
 MOST_SECONDS = 20.0
 MOST_BYTES = 8_000_000
 MOST_EMBEDDING_BYTES = 100_000_000

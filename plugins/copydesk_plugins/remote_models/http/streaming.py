@@ -13,8 +13,9 @@ from copydesk import ChatModel, ChatReply, ChatRequest, ModelCall, ModelError, M
 from copydesk_plugins.remote_models.http.bursts import in_bursts
 from copydesk_plugins.remote_models.http.events import read_events
 from copydesk_plugins.remote_models.http.faults import BadRequest, refusal
-from copydesk_plugins.remote_models.http.quirks import Json, Quirk
-from copydesk_plugins.remote_models.http.server import Server, until_hang_up
+from copydesk_plugins.remote_models.http.quirks import Quirk
+from copydesk_plugins.remote_models.http.server import Json, Server, until_hang_up
+from copydesk_plugins.remote_models.http.settings import ServerSettings
 from copydesk_plugins.remote_models.http.stops import stopping_at
 
 _THINKING_TOKENS = 8192
@@ -39,7 +40,7 @@ class StreamingModel(ChatModel):
 
     def __init__(self, setup: ModelSetup[Any], server: Server, path: str) -> None:
         self._setup, self._server, self._path = setup, server, path
-        self._learnt = _learnt_of(setup.settings.endpoint, setup.model_id)
+        self._learnt = _learnt_of(setup.settings, setup.model_id)
         self.window = setup.window
 
     def chat(self, request: ChatRequest, call: ModelCall) -> ChatReply:
@@ -121,6 +122,6 @@ class StreamingModel(ChatModel):
 
 
 @functools.lru_cache(maxsize=256)
-def _learnt_of(endpoint: str, model_id: str) -> set[Quirk]:
+def _learnt_of(settings: ServerSettings, model_id: str) -> set[Quirk]:
     """Shared by all runs, so that only the first of them is refused."""
     return set()

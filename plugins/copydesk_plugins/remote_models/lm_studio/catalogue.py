@@ -22,7 +22,8 @@ class Facts:
     loaded_window: int | None = None
 
 
-known_facts = Recollection[Facts](seconds=5)  # Briefly, since people load models again with another window.
+# Briefly, since people load models again with another window.
+known_facts = Recollection[Facts](seconds=lambda _: 5)
 
 
 def list_models(setup: ConnectionSetup[Settings]) -> list[str]:

@@ -21,7 +21,7 @@ class Facts:
     """The `num_ctx` of its Modelfile."""
 
 
-known_facts = Recollection[Facts](seconds=60)
+known_facts = Recollection[Facts](seconds=lambda _: 60)
 
 
 def list_models(setup: ConnectionSetup[Settings]) -> list[str]:

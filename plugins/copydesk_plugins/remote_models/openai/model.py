@@ -12,8 +12,8 @@ from copydesk import (
     estimate_tokens,
     openai_request,
 )
-from copydesk_plugins.remote_models.http.quirks import Json, without_extras
-from copydesk_plugins.remote_models.http.server import Server
+from copydesk_plugins.remote_models.http.quirks import without_extras
+from copydesk_plugins.remote_models.http.server import Json, Server
 from copydesk_plugins.remote_models.http.streaming import StreamingModel
 from copydesk_plugins.remote_models.openai.quirks import QUIRKS, without_reasoning
 from copydesk_plugins.remote_models.openai.settings import Settings

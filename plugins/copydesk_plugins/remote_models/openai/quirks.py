@@ -4,8 +4,16 @@ import dataclasses
 from collections.abc import Callable
 
 from copydesk import ChatRequest
-from copydesk_plugins.remote_models.http.history import paired
-from copydesk_plugins.remote_models.http.quirks import Json, Quirk, no_sampling, without_extras
+from copydesk_plugins.remote_models.http.faults import STRICT_ROLES
+from copydesk_plugins.remote_models.http.history import alternating, paired
+from copydesk_plugins.remote_models.http.quirks import (
+    Quirk,
+    no_sampling,
+    told_the_schema,
+    told_to_call,
+    without_extras,
+)
+from copydesk_plugins.remote_models.http.server import Json
 
 _UNKNOWN = "unsupported|not supported|unrecognized|unknown|not permitted|extra_forbidden|additional propert"
 
@@ -62,8 +70,13 @@ QUIRKS = (
         body=_not_reasoning_over_tools,
         notice="cannot both reason and call tools in a chat completion, so with tools it does not reason.",
     ),
+    Quirk(r"response_format\W+type\b.*unavailable", told_the_schema),  # DeepSeek's
+    Quirk("response.format|json.(schema|mode)|grammar", told_the_schema, lasts=False),
+    Quirk("tool_choice", told_to_call, lasts=False),
     # What another provider or a client left in the history.
     Quirk(_unknown("extra_content"), without_extras),
     Quirk(_unknown("reasoning_content"), without_reasoning),
     Quirk(r"tool_calls\W+\d+\W+(id|function\.name)|tool_call_id|role 'tool'", _paired, lasts=False),
+    # Last, since others add to the system text.
+    Quirk(STRICT_ROLES, lambda request: dataclasses.replace(request, messages=alternating(request.messages))),
 )

@@ -75,8 +75,9 @@ def loopback_only(monkeypatch):
 
     monkeypatch.setattr(server, "route_to", route_to)
     yield
-    for memory in (transport._route, streaming._learnt_of, catalogue._note_on, entra._token_of):
+    for memory in (transport._route, streaming._learnt_of, entra._token_of):
         memory.cache_clear()  # A later server may be given the same port.
+    catalogue.known_facts.forget()
 
 
 @pytest.fixture

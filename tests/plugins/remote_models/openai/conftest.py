@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from copydesk import ChatRequest, Message, ModelCall, ModelSetup
-from copydesk_plugins.remote_models.http import transport
+from copydesk_plugins.remote_models.http import streaming, transport
 from copydesk_plugins.remote_models.openai import register_providers
 
 
@@ -92,6 +92,7 @@ def start_server():
 
         yield start
     transport._route.cache_clear()  # A later server may be given the same port.
+    streaming._learnt_of.cache_clear()
 
 
 @pytest.fixture

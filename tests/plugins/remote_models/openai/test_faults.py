@@ -34,6 +34,7 @@ def error(message, **fields):
         (404, error("No such model"), "unavailable", False, "Does it have the model m1?"),
         (404, b"<html>Not found</html>", "unavailable", False, "ends in /v1"),
         (400, error("Too much", code="context_length_exceeded"), "too_long", False, "contextWindow"),
+        (400, b'{"error": "Loaded with context length of only 9"}', "too_long", False, "contextWindow"),
         (400, error("Use 'max_completion_tokens'"), "model_error", False, "maxTokensParameter"),
         (400, error("reasoning_content is unsupported"), "model_error", False, "sendReasoning"),
         (400, b'{"error": "m1 does not support tools"}', "model_error", False, "toolCalling"),

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from copydesk import ChatRequest, InvalidInput, Message, ModelCall, Secret, ToolCall, schemas
+from copydesk import ChatRequest, InvalidInput, Message, ModelCall, Secret, ToolCall, ToolSpec, schemas
 from copydesk_plugins.remote_models.openai.settings import Settings
 
 LIMITED = ChatRequest(messages=[Message("user", "Hi")], max_tokens=50)
@@ -55,6 +57,42 @@ def test_silent_truncation_is_warned_of_once(server, connect, text, tokens_read,
     for _ in range(2):
         model.chat(ChatRequest(messages=[Message("user", text)]), ModelCall(warn=warnings.append))
     assert ["OLLAMA_CONTEXT_LENGTH" in warning for warning in warnings] == [True] * warns
+
+
+def refusing(server, key, words):
+    def answer(exchange):
+        if key not in exchange.body:
+            call = {"id": "a", "function": {"name": "read"}}
+            return exchange.reply(choices=[{"delta": {"tool_calls": [call]}, "finish_reason": "stop"}])
+        exchange.begin(400)
+        exchange.send(json.dumps({"error": {"message": words}}).encode())
+        return exchange.send(b"")
+
+    server.answer = answer
+
+
+@pytest.mark.parametrize(
+    ("words", "requests"),
+    [
+        ("This response_format type is unavailable now", 3),
+        ("Invalid schema for response_format 'reply': it must be of type object", 4),
+    ],
+)
+def test_a_refused_schema_goes_in_the_one_system_message(server, chat, words, requests):
+    refusing(server, "response_format", words)
+    messages = [Message("system", "Be brief."), Message("user", "Hi")]
+    for _ in range(2):
+        chat(ChatRequest(messages=messages, schema={"type": "array"}))
+    system, question = (each["content"] for each in server.requests[-1].body["messages"])
+    assert (system[:9], system[-17:], question) == ("Be brief.", '{"type": "array"}', "Hi")
+    assert len(server.requests) == requests
+
+
+def test_a_model_that_cannot_be_forced_to_call_is_told_to(server, chat):
+    refusing(server, "tool_choice", "This model does not support this tool_choice")
+    request = ChatRequest(messages=[Message("user", "Hi")], tools=[ToolSpec("read", "", {})], must_call=True)
+    assert chat(request).message.tool_calls[0].name == "read"
+    assert "must reply by calling" in server.requests[-1].body["messages"][0]["content"]
 
 
 def test_settings_load_from_camel_case_and_mark_the_key_as_secret():
