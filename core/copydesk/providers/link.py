@@ -1,6 +1,8 @@
 """From a profile to a model that can be called."""
 
+import math
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from uuid import UUID
@@ -16,12 +18,14 @@ from copydesk.policy import Policy, read_policy
 from copydesk.providers.chat import ChatReply, ChatRequest, ModelCall, Usage
 from copydesk.providers.connections import CONNECTION
 from copydesk.providers.opening import open_connection
-from copydesk.providers.outages import Outages
+from copydesk.providers.outages import REST_SECONDS, Outages
 from copydesk.providers.profiles import PROFILE, SETTINGS, SETTINGS_ID, Profile
 from copydesk.providers.provider import ChatModel, ModelSetup, adopted
 from copydesk.providers.throttle import Throttle, throttle_of
 from copydesk.storage import Database, UnitOfWork
 from copydesk.vault import Vault
+
+SET_UP_DELAYS = (0.5, 1.0, 2.0)
 
 
 class ModelLink:
@@ -49,6 +53,7 @@ class ModelLink:
         self._lock = threading.Lock()
         self._prepared = False
         self._failure: ModelError | None = None
+        self._fails_until = -math.inf
 
     @property
     def window(self) -> int | None:
@@ -71,18 +76,29 @@ class ModelLink:
         return price.of(usage) if price and not self.profile.owner_id else 0
 
     def prepared(self, call: ModelCall) -> ChatModel:
-        """The first step to ask does the slow set-up. If it fails, it is not tried for each step again."""
+        """The first step to ask does the slow set-up. The others share its failure, while that may last."""
         with self._lock:
-            if self._failure:
+            if self._failure and time.monotonic() < self._fails_until:
                 raise self._failure
             if not self._prepared:
                 try:
-                    self.model.prepare(call)
+                    self._prepare(call)
                 except ModelError as error:
                     self._failure = error
+                    self._fails_until = time.monotonic() + REST_SECONDS if error.retryable else math.inf
                     raise
                 self._prepared = True
         return self.model
+
+    def _prepare(self, call: ModelCall) -> None:
+        for delay in () if self.fallbacks else SET_UP_DELAYS:
+            try:
+                return self.model.prepare(call)
+            except ModelError as error:
+                if not error.retryable or (error.retry_after or 0) > delay:
+                    raise
+            call.cancellation.sleep(delay)
+        return self.model.prepare(call)
 
 
 class Models:

@@ -4,7 +4,7 @@ from copydesk import Cancellation, InvalidInput, Message, ModelError
 from copydesk.audit.queries import AuditQuery
 from copydesk.inquiries.inquiry import Inquiry
 from copydesk.inquiries.telling import Links
-from copydesk.providers import outages
+from copydesk.providers import link, outages
 from copydesk.providers.chat import Wishes
 from copydesk.runs.run import Turn
 
@@ -49,6 +49,38 @@ def test_each_has_its_own_window_way_of_calling_price_and_audit_entry(site, add_
     assert sorted((each.profile_alias, str(each.status)) for each in calls) == [
         ("default", "Failed"), ("default", "Failed"), ("spare", "Succeeded"),
     ]  # fmt: skip
+
+
+def failing_set_up(model, *faults):
+    left = list(faults)
+
+    def prepare(call):
+        if left:
+            raise left.pop(0)
+
+    model.prepare = prepare
+    model.respond(lambda request: "Ready.")
+
+
+def test_a_set_up_is_tried_again_unless_someone_must_mend_it(site, monkeypatch):
+    monkeypatch.setattr(link, "SET_UP_DELAYS", (0, 0))
+    failing_set_up(site.model, DOWN, DOWN)
+    assert site.run("assistant", "Hi")["output"] == "Ready."
+    for path in "/a", "/b":
+        site.add_page(path)
+    failing_set_up(site.model, ModelError("No such model.", code="unavailable"))
+    assert site.run("assistant", "Hi", each=["all"])["items"]["done"] == 0
+
+
+def test_a_sweep_returns_to_a_model_that_was_down_when_it_began(site, add_model, monkeypatch):
+    for module in link, outages:
+        monkeypatch.setattr(module, "REST_SECONDS", 0)
+    for path in "/a", "/b":
+        site.add_page(path)
+    fall_back(site, spare := add_model("spare"))
+    failing_set_up(site.model, DOWN)
+    assert site.run("assistant", "Hi", each=["all"], concurrency=1)["items"]["done"] == 2
+    assert (len(spare.requests), len(site.model.requests)) == (1, 1)
 
 
 def test_a_connection_that_is_switched_off_is_passed_over(site, add_model):
