@@ -55,3 +55,9 @@ def test_a_fallback_is_added_in_a_browser(site, pages, visit):
 def test_a_connection_takes_limits(pages):
     pages.send("connection/scripted", {"limits": "on", "limits.requestsPerMinute": "30"})
     assert pages.stored("connection", "scripted")["limits"]["requestsPerMinute"] == 30
+
+
+def test_a_connections_form_says_where_its_providers_key_comes_from(pages_for):
+    form = pages_for("admin").get("connection/new?providerId=anthropic").text
+    assert "From the Claude Console. Stored encrypted" in form
+    assert "Local servers" not in form

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import pytest
 
+from copydesk.providers.profiles import PROFILE
 from support.browser import form_data
 
 
@@ -127,3 +128,18 @@ def test_a_type_that_no_page_has_does_not_widen_the_job(client):
     sent = filled(client, "/jobs/new?agent=describer&each=type:recipe")
     assert 'data-pages="0"' in client.post("/jobs/estimate", data=sent).text
     assert "recipe" not in client.post("/jobs/new", data=sent | {"_reshape": ""}).text
+
+
+def test_a_job_runs_on_the_model_that_is_chosen_by_those_who_have_a_choice(site, client, client_for, finish):
+    address, default = "/jobs/new?agent=describer", site.core.definitions.get(site.admin, PROFILE, "default")
+    assert "profile" not in filled(client, address)
+    link = {key: default.document()[key] for key in ("capability", "connectionId", "model")}
+    dear = site.define("profile", "dear", **link, settings={"temperature": 1.5})
+    site.add_user("sam")
+    assert ("profile" in filled(client, address), "profile" in filled(client_for("sam"), address)) == (
+        True,
+        False,
+    )
+
+    finish(client.post("/jobs/new", data=filled(client, address, profile=dear, start="all")))
+    assert {request.temperature for request in site.model.requests} == {1.5}

@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import url_for
 
+from copydesk import schemas
 from copydesk.definitions.definition import Definition, Document
 from copydesk.providers.profiles import ChatSettings, EmbeddingSettings, SpeechToTextSettings
 from copydesk_web.backoffice.definitions import choices
@@ -34,9 +35,11 @@ def _connection_hints(document: Document) -> Hints:
             shape=choices.shape_by("providerId", site().registry.providers, "settings"), help=""
         ),
         "settings.endpoint": Hint(label="Address"),
-        "settings.apiKey": Hint(
-            help="Stored encrypted, and never shown. A new address needs it again. Local servers need none."
-        ),
+        "settings.apiKey": Hint(help=_key_help(str(document.get("providerId")))),
+        **{
+            f"settings.{name}Id": Hint(label=f"{name.title()} ID")
+            for name in ("organization", "project", "workspace", "tenant", "client")
+        },
         "settings.maxTokensParameter": Hint(label="Name of the reply limit", placeholder="Automatic"),
     }
     if document.get("personal"):
@@ -47,6 +50,14 @@ def _connection_hints(document: Document) -> Hints:
             help="One that an admin allows." if allowed else "Ask an admin to allow one in the policy.",
         )
     return hints
+
+
+def _key_help(provider_id: str) -> str:
+    """What the provider says of its key, and what we do with it."""
+    provider = site().registry.providers.get(provider_id.casefold())
+    said = schemas.markers(provider.settings).get("api_key", ()) if provider else ()
+    kept = "Stored encrypted, and never shown. A new address needs it again."
+    return " ".join([*(each for each in said if isinstance(each, str)), kept])
 
 
 def _profile_hints(document: Document) -> Hints:
