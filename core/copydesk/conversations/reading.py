@@ -18,8 +18,8 @@ MAX_TRANSCRIBED_PAGES = 20
 NO_OCR = "This site has no model for OCR. An admin can choose one in its settings (ocrProfileId)."
 
 _BINARY = "application/octet-stream"
-_NEVER_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".exe", ".dll")
-_OFFICE_PARTS = {b"word/document": ".docx", b"ppt/presentation": ".pptx", b"xl/workbook": ".xlsx"}
+_NEVER_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".exe", ".dll", ".rtf")
+_OFFICE_PARTS = {b"word/document.xml": ".docx", b"ppt/presentation.xml": ".pptx", b"xl/workbook.xml": ".xlsx"}
 _PAGES_NAMED = 10
 
 Transcribe = Callable[[Mapping[int, Image]], Mapping[int, str]]
@@ -42,6 +42,8 @@ def media_type_of(name: str) -> str:
 def read(name: str, data: bytes, converters: Collection[Converter], transcribe: Transcribe | None) -> Reading:
     """Raise `InvalidInput` if it is of a kind that can be read, and yet cannot."""
     if image := Image.of(data):
+        if _is_cut_short(data):
+            raise InvalidInput(f"{name} cannot be read. It is damaged: its end is missing. Save it again.")
         return _read_image(image, transcribe)
     converter = by_suffix(converters, name) or by_suffix(converters, f"file{_true_suffix(name, data)}")
     if converter is None:
@@ -64,16 +66,27 @@ def read(name: str, data: bytes, converters: Collection[Converter], transcribe: 
 
 
 def _true_suffix(name: str, data: bytes) -> str:
-    """Some clients send no name, and text has more suffixes than could be listed."""
+    """Some clients send no name, and text and Office have more suffixes than could be listed."""
     if data.startswith(b"%PDF-"):
         return ".pdf"
-    if data.startswith(b"PK\x03\x04") and not PurePosixPath(name).suffix:
+    if data.startswith(b"PK\x03\x04") and not name.lower().endswith(".zip"):
         return next((suffix for part, suffix in _OFFICE_PARTS.items() if part in data), "")
     if not name.lower().endswith(_NEVER_TEXT):
         with contextlib.suppress(InvalidInput):
             decode_text(data)
             return ".txt"
     return ""
+
+
+def _is_cut_short(image: bytes) -> bool:
+    """As a broken download is. A provider would refuse every turn that holds it."""
+    if image.startswith(b"RIFF"):
+        return int.from_bytes(image[4:8], "little") > len(image)
+    if image.startswith(
+        b"\xff\xd8"
+    ):  # The picture's data starts, and never ends. A video may follow its end.
+        return b"\xff\xda" in image and b"\xff\xd9" not in image[image.index(b"\xff\xda") :]
+    return image[12:16] == b"IHDR" and b"IEND" not in image
 
 
 def _read_image(image: Image, transcribe: Transcribe | None) -> Reading:

@@ -30,7 +30,7 @@ class Converter:
     suffixes: tuple[str, ...]
     convert: Callable[[bytes], str]
     paginate: Callable[[bytes, int], Sequence[DocumentPage]] | None = None
-    """For a kind that may hold scans: the same text by pages, with images of so many of the scans."""
+    """For an attachment, in place of `convert`: its text by pages, with images of so many of the scans."""
 
 
 class _HasSuffixes(Protocol):

@@ -25,7 +25,7 @@ def register_converters() -> list[Converter]:
             id=kind,
             suffixes=suffixes,
             convert=functools.partial(_convert, kind),
-            paginate=_paginate if kind == "pdf" else None,
+            paginate=None if kind == "text" else functools.partial(_paginate, kind),
         )
         for kind, suffixes in _SUFFIXES.items()
     ]
@@ -50,7 +50,7 @@ def _convert(kind: str, data: bytes) -> str:
     return READER.convert(kind, data)
 
 
-def _paginate(data: bytes, pictures: int) -> list[DocumentPage]:
+def _paginate(kind: str, data: bytes, pictures: int) -> list[DocumentPage]:
     from .reader import READER
 
-    return READER.paginate(data, pictures)
+    return READER.paginate(kind, data, pictures)

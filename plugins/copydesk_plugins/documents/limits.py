@@ -17,12 +17,15 @@ def check_size(size: int) -> None:
         raise InvalidInput(f"It is larger than {MAX_FILE_BYTES // 1_000_000} MB. Split it.")
 
 
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InvalidInput(f"It holds more than {MAX_CHARACTERS:,} characters of text. Split it.")
+
+
 def joined(blocks: Iterable[str]) -> str:
     """Paragraphs as one text. Reading stops as soon as there is too much of it."""
     kept, length = [], 0
     for block in filter(str.strip, blocks):
         kept.append(block)
-        length += len(block) + 2
-        if length > MAX_CHARACTERS:
-            raise InvalidInput(f"It holds more than {MAX_CHARACTERS:,} characters of text. Split it.")
+        check_length(length := length + len(block) + 2)
     return "\n\n".join(kept)

@@ -6,22 +6,35 @@ import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from copydesk import InvalidInput
 
+from .annotations import annotations
 from .labels import HAS_PASSWORD
-from .markup import heading, one_line, paragraph
+from .writing import heading, one_line, paragraph, raised
 
 MAX_PAGES = 10_000
 _LARGER = 1.12
 _LONGEST_HEADING = 200
 _PARAGRAPH_GAP = 1.7  # From one baseline to the next, in font sizes.
+_RAISED = (0.15, 0.6)  # How far a superscript is above its line, in font sizes.
+_LAST_FIGURE = re.compile(r"[-−]?\d{1,3}$")
+_SYMBOL_BULLET = re.compile("^[\uf000-\uf0ff](?= )")  # Word's, from the fonts Symbol and Wingdings.
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){5}")
 _BROKEN_WORD = re.compile("[\x02\ufffe](.?)")  # PDFium's marks for a hyphen at the end of a line.
+
+
+class _Line(NamedTuple):
+    text: str
+    size: float
+    top: float
+    """The baseline of its first character."""
+    bottom: float
+    """That of its last."""
 
 
 @dataclass(frozen=True)
@@ -33,22 +46,29 @@ class _Block:
 
 
 def pdf_blocks(data: bytes) -> Iterator[str]:
-    return itertools.chain.from_iterable(pdf_pages(data))
+    for blocks, remarks in pdf_pages(data):
+        yield from (*blocks, remarks)
 
 
-def pdf_pages(data: bytes) -> list[list[str]]:
+def pdf_pages(data: bytes) -> list[tuple[list[str], str]]:
+    """The paragraphs of each, and what was filled in or noted on it."""
     with contextlib.closing(opened(data)) as document:
         if len(document) > MAX_PAGES:
             raise InvalidInput(f"It has more than {MAX_PAGES:,} pages. Split it.")
         bookmarks = {one_line(mark.get_title()).casefold(): mark.level + 1 for mark in document.get_toc()}
-        pages = [list(_page_blocks(page, bookmarks)) for page in document]
+        document.init_forms()
+        pages, remarks = [], []
+        for page in document:
+            with contextlib.closing(page):
+                pages.append(list(_page_blocks(page, bookmarks)))
+                remarks.append(paragraph("\n".join(annotations(page))))
     levels = _heading_levels([block for page in pages for block in page])
 
     def written(block: _Block) -> str:
         level = block.level or (levels.get(block.size) if _could_be_a_heading(block) else None)
         return heading(level, block.text) if level else paragraph(block.text)
 
-    return [[written(block) for block in page] for page in pages]
+    return [(list(map(written, page)), remark) for page, remark in zip(pages, remarks, strict=True)]
 
 
 def opened(data: bytes) -> Any:
@@ -78,7 +98,7 @@ def _could_be_a_heading(block: _Block) -> bool:
 
 def _page_blocks(page: Any, bookmarks: dict[str, int]) -> Iterator[_Block]:
     number, last_size, last_bottom, lines = 0, 0.0, 0.0, []
-    for text, size, top, bottom in _lines(page):
+    for text, size, top, bottom in _rejoined(_lines(page)):
         level = bookmarks.get(text.casefold())
         number += size != last_size or not -size < last_bottom - top < size * _PARAGRAPH_GAP
         lines.append(((number, size, level), text))
@@ -87,20 +107,44 @@ def _page_blocks(page: Any, bookmarks: dict[str, int]) -> Iterator[_Block]:
         yield _Block("\n".join(text for _, text in group), size, level)
 
 
-def _lines(page: Any) -> Iterator[tuple[str, float, float, float]]:
-    """Each with its font size, and the baselines of its first and last characters."""
-    with contextlib.closing(page), contextlib.closing(page.get_textpage()) as characters:
+def _rejoined(pieces: Iterable[_Line]) -> list[_Line]:
+    """PDFium ends a line after a superscript."""
+    lines: list[_Line] = []
+    for piece in pieces:
+        size = max(piece.size, lines[-1].size) if lines else 0
+        if size and _RAISED[0] < (lines[-1].bottom - piece.top) / size < _RAISED[1]:
+            text = lines[-1].text + " " * piece.text[:1].isalnum() + piece.text
+            lines[-1] = _Line(text, size, lines[-1].top, piece.bottom)
+        else:
+            lines.append(piece)
+    return lines
+
+
+def _lines(page: Any) -> Iterator[_Line]:
+    with contextlib.closing(page.get_textpage()) as characters:
         text, position, passed = characters.get_text_range(errors="replace"), 0, 0
         for line in _LINE.finditer(text):
             position += _units(text[passed : line.start()])
             passed = line.start()
             size, top = _setting(characters, position)
             last_size, bottom = _setting(characters, position + _units(line[0][:-1]))
-            mended = _BROKEN_WORD.sub(lambda rest: rest[1] if rest[1].islower() else f"-{rest[1]}", line[0])
+            words = _SYMBOL_BULLET.sub("-", _with_exponent(characters, position, line[0]))
+            mended = _BROKEN_WORD.sub(lambda rest: rest[1] if rest[1].islower() else f"-{rest[1]}", words)
             # A large initial makes no heading, and a footnote's mark no small print.
             first_half = line[0][: len(line[0]) // 2].rstrip()
             middle_size, _ = _setting(characters, position + _units(first_half[:-1]))
-            yield one_line(mended), sorted([size, middle_size, last_size])[1], top, bottom
+            yield _Line(one_line(mended), sorted([size, middle_size, last_size])[1], top, bottom)
+
+
+def _with_exponent(characters: Any, position: int, line: str) -> str:
+    """If the line ends in one."""
+    if figure := _LAST_FIGURE.search(line):
+        for start in range(max(figure.start(), 1), len(line)):
+            size, baseline = _setting(characters, position + _units(line[: start - 1]))
+            own_size, own_baseline = _setting(characters, position + _units(line[:start]))
+            if own_size < size and _RAISED[0] < (own_baseline - baseline) / size < _RAISED[1]:
+                return line[:start] + raised(line[start:])
+    return line
 
 
 def _units(text: str) -> int:

@@ -29,10 +29,10 @@ class Reader:
         text: str = self._answer(kind, data)["text"]
         return text
 
-    def paginate(self, pdf: bytes, pictures: int) -> list[DocumentPage]:
+    def paginate(self, kind: str, data: bytes, pictures: int) -> list[DocumentPage]:
         return [
             DocumentPage(text=text, is_scan=is_scan, image=Image(url) if url else None)
-            for text, is_scan, url in self._answer(f"pdf:{pictures}", pdf)["pages"]
+            for text, is_scan, url in self._answer(f"{kind}:{pictures}", data)["pages"]
         ]
 
     def _answer(self, kind: str, data: bytes) -> dict[str, Any]:

@@ -1,18 +1,18 @@
-"""Tables as text. Each row names its columns, so that it makes sense in whichever chunk it lands."""
+"""CSV files and workbooks, as Markdown tables or as rows that name their columns."""
 
 import csv
+import functools
 import io
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time
-from typing import Any
 
 from copydesk import decode_text
 
-from .limits import MAX_CHARACTERS
-from .markup import heading, one_line, paragraph
+from . import workbooks
+from .limits import MAX_CHARACTERS, check_length
+from .writing import heading, one_line, paragraph, table
 
 _DELIMITERS = "\t;,|"
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?(?:\r\n?|\n)')
@@ -20,29 +20,34 @@ _ROWS_SAMPLED = 50
 _LONGEST_LABEL = 80
 
 
-def csv_blocks(data: bytes) -> Iterator[str]:
+def csv_blocks(data: bytes, *, whole: bool = False) -> Iterator[str]:
     text = decode_text(data).text
     csv.field_size_limit(MAX_CHARACTERS)
     if hint := _EXCELS_HINT.match(text):
-        return _records(_rows(text[hint.end() :], hint[1]))
-    return _records(_rows(text, max(_DELIMITERS, key=lambda each: _regularity(text[:100_000], each))))
+        text, delimiter = text[hint.end() :], hint[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda each: _regularity(text[:100_000], each))
+    return (_tabulated if whole else _records)(_filled(_rows(text, delimiter)))
 
 
-def workbook_blocks(data: bytes) -> Iterator[str]:
-    """Formulas give the values that were last saved."""
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        sheet.reset_dimensions()  # Many programs write a wrong size.
-        records = _records([_shown(cell) for cell in row] for row in sheet.iter_rows())
-        if first := next(records, None):
-            yield from (heading(2, sheet.title), first)
-            yield from records
+def workbook_blocks(data: bytes, *, whole: bool = False) -> Iterator[str]:
+    for name, rows in workbooks.visible_sheets(data):
+        blocks = (_tabulated if whole else _records)(_filled(rows))
+        if first := next(blocks, None):
+            yield from (heading(2, name), first)
+            yield from blocks
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    """A stray quote spoils only its own line. Read leniently, it would swallow the rows below."""
+    lines = io.StringIO(text, newline="")
+    parsed = functools.partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    while (start := lines.tell()) < len(text):
+        try:
+            yield next(parsed(lines, strict=True))
+        except csv.Error:
+            lines.seek(start)
+            yield next(parsed([lines.readline()]))
 
 
 def _regularity(text: str, delimiter: str) -> int:
@@ -51,8 +56,26 @@ def _regularity(text: str, delimiter: str) -> int:
     return max((rows for width, rows in widths.items() if width > 1), default=0)
 
 
-def _records(rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    filled = filter(any, ([one_line(cell) for cell in row] for row in rows))
+def _filled(rows: Iterable[Sequence[str]]) -> Iterator[list[str]]:
+    return filter(any, ([cell and one_line(cell) for cell in row] for row in rows))
+
+
+def _tabulated(filled: Iterator[list[str]]) -> Iterator[str]:
+    """Nothing is guessed but the titles above it, so a form or a second table below reads as it looks."""
+    rows, length = [], 0
+    for row in filled:
+        rows.append(cells := {column: cell for column, cell in enumerate(row) if cell})
+        check_length(length := length + sum(len(cell) + 3 for cell in cells.values()))
+    left = min(map(min, rows), default=0)
+    titles = next((n for n, cells in enumerate(rows) if cells.keys() != {left}), len(rows))
+    yield from (paragraph(cells[left]) for cells in rows[:titles])
+    columns = sorted({column for cells in rows[titles:] for column in cells})
+    check_length(3 * len(columns) * len(rows[titles:]))
+    yield table([cells.get(column, "") for column in columns] for cells in rows[titles:])
+
+
+def _records(filled: Iterator[list[str]]) -> Iterator[str]:
+    """Each row names its columns, so that it makes sense in whichever chunk it lands."""
     start = list(itertools.islice(filled, _ROWS_SAMPLED))
     widths = [sum(map(bool, row)) for row in start]
     # The header is the first row that is about as full as any. Those above it are titles.
@@ -82,18 +105,3 @@ def _record(row: Sequence[str], labels: Sequence[str]) -> str:
     return paragraph(
         "; ".join(f"{label[:_LONGEST_LABEL]}: {cell}" if label else cell for label, cell in cells if cell)
     )
-
-
-def _shown(cell: Any) -> str:
-    match value := cell.value:
-        case None:
-            return ""
-        case bool():
-            return str(value).upper()
-        case int() | float() if cell.number_format.endswith("%"):
-            return f"{value * 100:.12g}%"
-        case float():
-            return f"{value:.15g}"
-        case datetime() if value.time() == time():
-            return value.date().isoformat()
-    return str(value)

@@ -43,7 +43,7 @@ def test_a_file_part_reaches_the_model_as_markdown(site, client):
 
 def test_a_file_alone_is_a_question(site, client):
     ask(client, [file_part(None, b"a;b\n1;2", "text/csv")])
-    assert seen(site).text.endswith("'attachment.csv', as data:\na: 1; b: 2")
+    assert seen(site).text.endswith("'attachment.csv', as data:\n| a | b |\n| --- | --- |\n| 1 | 2 |")
 
 
 def test_an_image_may_come_as_a_file(site, client):

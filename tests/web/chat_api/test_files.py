@@ -3,6 +3,7 @@ import sys
 
 import openai
 import openpyxl
+import PIL.Image
 import pptx
 import pytest
 
@@ -28,6 +29,11 @@ def slides():
     deck = pptx.Presentation()
     deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = "Grüße"
     return saved(deck)
+
+
+def picture(kind):
+    PIL.Image.linear_gradient("L").save(data := io.BytesIO(), kind)
+    return data.getvalue()
 
 
 def named(value):
@@ -58,12 +64,18 @@ def test_a_file_is_uploaded_read_downloaded_and_deleted(site, client):
         ("a.PDF", pdf(HELLO), "Grüße"),
         ("a.docx", word(word_paragraph("Grüße", "Titel")), "# Grüße"),
         ("a.xlsx", workbook(), "## Sheet\n\nGrüße"),
-        ("a.pptx", slides(), "## Grüße"),
-        ("a.csv", "Word;Count\r\nGrüße;2\r\n".encode("cp1252"), "Word: Grüße; Count: 2"),
+        ("a.pptx", slides(), "## Slide 1: Grüße"),
+        (
+            "a.csv",
+            "Word;Count\r\nGrüße;2\r\n".encode("cp1252"),
+            "| Word | Count |\n| --- | --- |\n| Grüße | 2 |",
+        ),
         ("a.txt", "Grüße\r\n".encode("utf-16"), "Grüße"),
         ("a.json", '{"a": "Grüße"}'.encode(), '{"a": "Grüße"}'),
         ("server.log", "\x1b[1;32mGrüße\x1b[0m".encode(), "Grüße"),
-        ("a.csv", b"Who,Sums,\nName,In,Out\nAnn,1,2", "Who; Sums\n\nName: Ann; In: 1; Out: 2"),
+        ("a.md", b"---\nauthor: Ann\n---\nHi", "---\nauthor: Ann\n---\nHi"),
+        ("macros.xlsm", workbook(), "## Sheet\n\nGrüße"),
+        ("Draft v1.2", word(word_paragraph("Grüße")), "Grüße"),
         ("upload", pdf(HELLO), "Grüße"),
         ("upload", word(word_paragraph("Grüße")), "Grüße"),
         ("upload", "Grüße".encode(), "Grüße"),
@@ -79,6 +91,7 @@ def test_documents_become_markdown(client, name, data, text):
     [
         ("song.mp3", b"ID3\0\1\2", "Its kind cannot be read"),
         ("all.zip", archive({"a.txt": "A"}), "Its kind cannot be read"),
+        ("a.rtf", rb"{\rtf1\ansi Gr\'fc\'dfe}", "Its kind cannot be read"),
         ("fake.png", b"<script>", "Its kind cannot be read"),
         ("blank.txt", b" \n", "holds no text"),
     ],
@@ -98,6 +111,7 @@ def test_what_cannot_be_read_is_kept_as_unsupported(client, name, data, reason):
         ("a.png", chatting.PNG + bytes(5_000_000), "larger than 5 MB"),
         ("a.pdf", pdf(HELLO, trailer=LOCK), "protected by a password"),
         ("a.pdf", b"%PDF-1.4 no", "damaged"),
+        *(("a.img", picture(kind)[:-20], "its end is missing") for kind in ("PNG", "JPEG", "WEBP")),
         ("a.docx", word("")[:200], "damaged"),
         ("a.docx", word(word_paragraph("a") * 400_000), "zip bomb"),
     ],
@@ -107,6 +121,11 @@ def test_a_bad_upload_is_refused_and_not_kept(site, client, name, data, fault):
     with pytest.raises(openai.BadRequestError, match=fault):
         send(client, name, data)
     assert not list(site.core.blobs.path("").glob("*"))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "WEBP", "GIF"])
+def test_an_image_may_have_data_after_its_end(client, kind):
+    assert send(client, "photo", picture(kind) + b"\xff\xda a video").status == "processed"
 
 
 def test_an_oversized_upload_is_refused_unread(client_for):
