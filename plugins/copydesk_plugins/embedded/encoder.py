@@ -160,7 +160,9 @@ class EmbeddedRanking(RankingModel):
 class EmbeddedNames(NameModel):
     def __init__(self, setup: ModelSetup[Settings]) -> None:
         name = DEFAULT_NAME_MODEL if setup.model_id == "default" else setup.model_id
-        self._child = Child(name, setup, setup.settings.threads or default_threads(), QUERY_IDLE_SECONDS)
+        # Threads that share their cores with requests spend most of their time waiting for each other.
+        threads = setup.settings.threads or max(default_threads() // 2, 1)
+        self._child = Child(name, setup, threads, QUERY_IDLE_SECONDS)
         self._has_loaded = False
 
     def prepare(self, call: ModelCall) -> None:

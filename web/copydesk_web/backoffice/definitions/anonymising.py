@@ -15,7 +15,7 @@ pages = Blueprint("anonymising_pages", __name__)
 
 
 def anonymising_hints(path: str, help: str) -> Hints:
-    ways = [Option("model", "A small model on this machine, and rules"), Option("rules", "Rules alone")]
+    ways = [Option("model", "A local model and rules"), Option("rules", "Rules alone")]
     return {
         path: Hint(label="Hide names and identifiers", help=help),
         f"{path}.findNames": Hint(label="Find names with", options=ways),
