@@ -87,7 +87,7 @@ def _explain(error: Exception) -> ResponseReturnValue:
 
     status = details["status"]
     challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    if f"{request.path}/".startswith(f"{chat_api.BASE}/"):
+    if chat_api.is_meant(request.path):
         return from_problem(error, details, headers | challenge)
     if request.path.rstrip("/") == mcp.PATH:
         return mcp.guards.from_problem(details, headers | challenge)

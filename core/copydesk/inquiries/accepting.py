@@ -12,6 +12,7 @@ from copydesk.agents.service import usable_agent
 from copydesk.conversations.asking import confined, news_of_edits, open_thread
 from copydesk.conversations.recalling import Recall
 from copydesk.conversations.uploads import own_uploads
+from copydesk.errors import InvalidInput
 from copydesk.inquiries import keeping
 from copydesk.inquiries.continuing import continued
 from copydesk.inquiries.correlating import correlated
@@ -20,10 +21,11 @@ from copydesk.inquiries.inquiry import Inquiry
 from copydesk.inquiries.session import MEMORY, Session
 from copydesk.inquiries.sessions import own_session
 from copydesk.inquiries.switching import Choice, Switching, history_tokens
+from copydesk.inquiries.telling import without_review_link
 from copydesk.inquiries.transcripts import Transcript
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
-from copydesk.providers.chat import Message
+from copydesk.providers.chat import Message, Wishes
 from copydesk.providers.choosing import profile_for_run
 from copydesk.runs.admission import Subject
 from copydesk.runs.run import Event, Run, RunRequest
@@ -59,6 +61,7 @@ class Reception:
     def accept(self, actor: Actor, inquiry: Inquiry, uow: UnitOfWork) -> Accepted:
         agent = usable_agent(uow, actor, inquiry.agent, Place(), self._registry)
         actor.require(Right.RUN)
+        _require_able(agent.body, inquiry.turn.wishes)
         own_uploads(uow, actor, inquiry.upload_ids)
         footing = _footing(uow, actor, inquiry)
         session, thread = footing.session, open_thread(uow, footing.previous)
@@ -68,7 +71,9 @@ class Reception:
         system = [footing.instructions, *news_of_edits(uow, footing.previous), *notes]
         turn = dataclasses.replace(
             inquiry.turn,
-            messages=mended([*(Message("system", text) for text in system), *messages]),
+            messages=mended(
+                [*(Message("system", text) for text in system), *map(without_review_link, messages)]
+            ),
             uses_memory=inquiry.turn.uses_memory and (session is None or session.features[MEMORY]),
         )
         request = RunRequest(
@@ -128,6 +133,15 @@ class Reception:
         model = chosen or self._switching.usual(uow, actor, agent)
         recall = Recall(uow, self._blobs, model.window if model else None)
         return recall.messages(said), recall.warnings
+
+
+def _require_able(agent: Agent, wishes: Wishes) -> None:
+    if not isinstance(agent.config, StandardConfig) and (wishes.must_call or wishes.schema is not None):
+        parameter = "tool_choice" if wishes.must_call else "response_format"
+        fault = (
+            "This agent runs a workflow, which decides what it answers. Leave it out, or name another agent."
+        )
+        raise InvalidInput(f"{parameter}: {fault}", errors={parameter: [fault]})
 
 
 def _footing(uow: UnitOfWork, actor: Actor, inquiry: Inquiry) -> Footing:

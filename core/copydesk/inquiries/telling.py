@@ -1,16 +1,19 @@
 """Turning a turn's events into the one text that a plain chat client shows."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
+from copydesk import wording
 from copydesk.changesets.changes import SetStatus
-from copydesk.providers.chat import ToolCall
-from copydesk.runs.run import Event, Run, RunStatus
+from copydesk.providers.chat import Message, ToolCall
+from copydesk.runs.run import Counts, Event, Run, RunStatus
 
 _MARKUP = re.compile(r"[\\\[\]<>`*]")
+_REVIEW_LINK = re.compile(r"(?:Review the changes|The changes were \w+): \S+/change-sets/[0-9a-f-]{36}")
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,8 @@ class Telling:
             elif not self._pieces:
                 yield run.output
         if not self._is_structured:
+            if run.status is RunStatus.COMPLETED and (run.items.total or run.output is None):
+                yield f"{_tally(run.items)} See the run: {links.run(run)}"
             for upload_id, name in self.files.items():
                 label = _MARKUP.sub(r"\\\g<0>", name)
                 yield f"[{label}]({links.file(upload_id)})"
@@ -97,3 +102,20 @@ class Telling:
             text = f"\n\n{text}" if self._pieces else text
         self._pieces.append(text)
         self._on_text(text)
+
+
+def without_review_link(message: Message) -> Message:
+    """A model that took the link for its own words would add one, also to a reply that edits nothing."""
+    if message.role != "assistant":
+        return message
+    said, _, last = message.text.rstrip().rpartition("\n")
+    if not (said.strip() and _REVIEW_LINK.fullmatch(last)):
+        return message
+    return dataclasses.replace(message, text=said.rstrip())
+
+
+def _tally(items: Counts) -> str:
+    """A workflow may have no words of its own."""
+    if not items.total:
+        return "It has finished."
+    return f"{wording.count(items.done, 'page')} done, {items.failed} failed, {items.skipped} skipped."

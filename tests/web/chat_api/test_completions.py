@@ -9,6 +9,7 @@ from copydesk import ChatReply, Message, ModelError, Usage
 from copydesk.testing import call
 from support.chat_api import ask
 from support.chatting import add_mailer
+from support.sessions import Chat, retitle, seen
 
 WEATHER = {"type": "function", "function": {"name": "weather", "parameters": {"type": "object"}}}
 PNG = "data:image/png;base64," + base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
@@ -46,6 +47,11 @@ def offered(site):
     return [tool.name for tool in site.model.requests[-1].tools]
 
 
+def allowed(mode, *names):
+    tools = [{"type": "function", "function": {"name": name}} for name in names]
+    return {"type": "allowed_tools", "allowed_tools": {"mode": mode, "tools": tools}}
+
+
 def test_a_reply_has_its_text_usage_and_a_stored_run(site, api, complete):
     site.model.script(reply('Grüße, "Welt"\n😀', usage=Usage(7, 3)))
     done = complete()
@@ -72,6 +78,31 @@ def test_an_edit_is_staged_and_the_reply_links_to_its_review(site, client_for, c
     assert done.choices[0].message.content == f"One moment.\n\nDone.\n\nReview the changes: {url}"
     assert (done.change_set["status"], site.page("/hours").fields["title"]) == ("pending", "Hours")
     assert "/hours" in client_for("admin").get(url).text
+
+
+def test_the_model_is_not_shown_the_review_link_as_its_own_words(site, client):
+    site.add_page("/hours", title="Hours")
+    site.model.script(retitle("Open"), "Done.", "Gladly.")
+    chat = Chat(client)
+    chat.say("Retitle it")
+    chat.say("Thanks")
+    assert seen(site) == ["Retitle it", "Done.", "Thanks"]
+
+
+@pytest.mark.parametrize(
+    ("pages", "told"), [([], "It has finished."), (["/a", "/b"], "1 page done, 1 failed, 0 skipped.")]
+)
+def test_a_workflow_without_words_says_how_it_went(site, complete, pages, told):
+    def check(step, path):
+        if path == "/b":
+            raise ModelError("It went wrong.")
+
+    def work(flow):
+        flow.map("pages", pages, check)
+
+    site.add_workflow(work)
+    done = complete(model="flow")
+    assert done.choices[0].message.content == f"{told} See the run: http://localhost/runs/{done.run_id}"
 
 
 def test_a_call_that_needs_approval_says_where_to_give_it(site, client_for, complete):
@@ -113,6 +144,10 @@ def test_tool_choice_narrows_what_is_offered(site, client):
     assert (offered(site), site.model.requests[-1].must_call) == (["other"], True)
     ask(client, "Go", tools=[WEATHER], tool_choice="none")
     assert ("weather" in offered(site), "get_content" in offered(site)) == (False, True)
+    for mode in ("auto", "required"):
+        ask(client, "Go", tools=[WEATHER, other], tool_choice=allowed(mode, "other"))
+        assert {"weather", "other"} & set(offered(site)) == {"other"}
+        assert site.model.requests[-1].must_call == (mode == "required")
 
 
 def test_names_narrow_the_agents_tools_and_never_widen_them(site, client):
@@ -148,7 +183,7 @@ def test_a_cut_off_reply_says_so_and_stages_nothing(site, api, complete):
     assert (done.choices[0].message.content, done.choices[0].finish_reason) == ("I have ch", "length")
     run = api("GET", f"runs/{done.run_id}")
     assert (run["error"]["code"], run["changeSetId"]) == ("truncated", None)
-    assert done.warnings == [run["error"]["message"]]
+    assert "edits that it made were not kept" in done.warnings[0]
 
 
 def test_a_response_format_gives_json_alone(site, client, complete):
@@ -248,48 +283,72 @@ def test_who_may_not_run_an_agent_is_refused(site, client, openai_for):
     assert site.model.requests == []
 
 
+@pytest.mark.parametrize("path", ["/v1/responses", "/v1/completions", "/chat/completions"])
+def test_a_client_that_calls_another_route_is_told_what_to_set(client_for, path):
+    answer = client_for("admin").post(path, json={})
+    assert answer.status_code == 404
+    assert "Chat Completions API, with the base URL http://localhost/v1." in answer.json["error"]["message"]
+
+
+def test_a_broken_character_in_a_transcript_does_not_end_the_conversation(site, client_for):
+    site.model.script("Fine.")
+    messages = [
+        {"role": "user", "content": "Cut \ud83d"},
+        {"role": "assistant", "content": [{"type": "text", "text": "a\0b"}]},
+        {"role": "user", "content": "Go on"},
+    ]
+    body = json.dumps({"model": "assistant", "messages": messages})
+    assert client_for("admin").post("/v1/chat/completions", data=body).status_code == 200
+    assert seen(site) == ["Cut \ufffd", "a\ufffdb", "Go on"]
+
+
 def user(content):
     return {"messages": [{"role": "user", "content": content}]}
 
 
 @pytest.mark.parametrize(
-    ("wrong", "status", "param"),
+    ("wrong", "param"),
     [
-        ({"model": None}, 400, "model"),
-        ({"messages": []}, 400, "messages"),
-        ({"messages": ["Hello"]}, 400, "messages[0]"),
-        ({"messages": [{"role": "king", "content": "Hello"}]}, 400, "messages[0].role"),
-        (user(" "), 400, "messages"),
-        (user(7), 400, "messages[0].content"),
+        ({"model": None}, "model"),
+        ({"messages": []}, "messages"),
+        ({"messages": ["Hello"]}, "messages[0]"),
+        ({"messages": [{"role": "king", "content": "Hello"}]}, "messages[0].role"),
+        (user(" "), "messages"),
+        (user(7), "messages[0].content"),
         (
             user([{"type": "image_url", "image_url": {"url": "https://example.com/a.png"}}]),
-            400,
             "messages[0].content[0].image_url",
         ),
         (
             user([{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]),
-            400,
             "messages[0].content[0].image_url",
         ),
-        ({"max_tokens": 0}, 400, "max_tokens"),
-        ({"max_tokens": True}, 400, "max_tokens"),
-        ({"temperature": "hot"}, 400, "temperature"),
-        ({"stop": [1]}, 400, "stop"),
-        ({"stream": "yes"}, 400, "stream"),
-        ({"tools": [WEATHER, WEATHER]}, 400, "tools[1].function.name"),
-        ({"tool_choice": "required"}, 400, "tool_choice"),
+        ({"max_tokens": 0}, "max_tokens"),
+        ({"max_tokens": True}, "max_tokens"),
+        ({"temperature": "hot"}, "temperature"),
+        ({"stop": [1]}, "stop"),
+        ({"stream": "yes"}, "stream"),
+        ({"tools": [WEATHER, WEATHER]}, "tools[1].function.name"),
+        ({"tool_choice": "required"}, "tool_choice"),
         (
             {"response_format": {"type": "json_schema", "json_schema": {"schema": {"type": 7}}}},
-            400,
             "response_format.json_schema.schema",
         ),
-        ({"n": 2}, 501, "n"),
-        ({"logprobs": True}, 501, "logprobs"),
+        ({"n": 2}, "n"),
+        ({"logprobs": True}, "logprobs"),
+        ({"web_search_options": {}}, "web_search_options"),
+        ({"tools": [WEATHER], "tool_choice": allowed("auto", "weather", "other")}, "tool_choice"),
+        ({"model": "describer", "response_format": {"type": "json_object"}}, "response_format"),
+        ({"model": "describer", "tools": [WEATHER], "tool_choice": "required"}, "tool_choice"),
+        (
+            {"messages": [{"role": "tool", "content": [{"type": "image_url", "image_url": PNG}]}]},
+            "messages[0].content[0].type",
+        ),
     ],
 )
-def test_a_wrong_parameter_is_named_and_starts_no_run(api, client_for, wrong, status, param):
+def test_a_wrong_parameter_is_named_and_starts_no_run(api, client_for, wrong, param):
     answer = client_for("admin").post(
         "/v1/chat/completions", json={"model": "assistant"} | user("Hello") | wrong
     )
-    assert (answer.status_code, answer.json["error"]["param"]) == (status, param)
+    assert (answer.status_code, answer.json["error"]["param"]) == (400, param)
     assert api("GET", "runs")["total"] == 0

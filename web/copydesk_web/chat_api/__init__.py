@@ -7,6 +7,11 @@ from copydesk_web.chat_api import absent, completions, control, embeddings, file
 BASE = "/v1"
 
 
+def is_meant(path: str) -> bool:
+    """Also by a client whose base URL lacks its end."""
+    return f"{path}/".startswith(f"{BASE}/") or path in ("/chat/completions", "/responses")
+
+
 def register(app: Flask) -> None:
     for module in (completions, embeddings, files, models, control, absent):
         app.register_blueprint(module.routes, url_prefix=BASE)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response, jsonify
+from flask import Response, jsonify, request
 
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.runs.run import Failure
@@ -49,7 +49,16 @@ def from_problem(error: Exception, problem: Json, headers: Mapping[str, str]) ->
     details = {"param": next(iter(problem.get("errors", ())), None)} | getattr(error, "details", {})
     if problem["code"] in _LASTING_CONFLICTS:
         headers = {**headers, "X-Should-Retry": "false"}
-    return _response(status, error_object(status, problem["code"], problem["detail"]) | details, headers)
+    message = _no_route() if error is request.routing_exception and status == 404 else problem["detail"]
+    return _response(status, error_object(status, problem["code"], message) | details, headers)
+
+
+def _no_route() -> str:
+    """Several frameworks call the Responses API unless they are told otherwise."""
+    return (
+        f"There is no route {request.path[:100]}. Set the client to use the Chat Completions API,"
+        f" with the base URL {request.url_root}v1."
+    )
 
 
 def from_failure(failure: Failure, *, has_acted: bool) -> Response:

@@ -59,18 +59,19 @@ def _content(sent: Parameters) -> Content:
     if not isinstance(sent.values.get("content"), list):
         content.texts.append(sent.optional("content", str) or "")
         return content
+    is_users = sent.values.get("role") == "user"
     for part in sent.objects("content", MAX_PARTS):
         match kind := part.required("type", str):
             case "text" | "refusal":
                 content.texts.append(part.required(kind, str))
-            case "image_url":
+            case "image_url" if is_users:
                 _add_image(content, part)
-            case "file" if sent.values.get("role") == "user":
+            case "file" if is_users:
                 _add_file(content, part.nested("file"))
             case "input_audio":
                 raise Refusal(501, "audio_unavailable", "Agents cannot hear audio. Send its text.")
             case _:
-                raise bad(part.name("type"), "Must be text, image_url or, in a user's message, file.")
+                raise bad(part.name("type"), "Must be text or, in a user's message, image_url or file.")
     return content
 
 

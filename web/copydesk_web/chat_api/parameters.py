@@ -4,8 +4,8 @@ import contextlib
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
-from copydesk.errors import NotFound
-from copydesk.values import check_json
+from copydesk.errors import InvalidInput, NotFound
+from copydesk.values import check_json, storable
 from copydesk_web.api.routing import json_body
 from copydesk_web.chat_api.errors import bad
 from copydesk_web.documents import Json
@@ -33,7 +33,11 @@ class Parameters:
     @staticmethod
     def of_request() -> "Parameters":
         body = json_body()
-        check_json(body, "The request")
+        try:
+            check_json(body, "The request")
+        except InvalidInput:
+            _mend_texts(body.get("messages"))
+            check_json(body, "The request")
         return Parameters(body)
 
     def name(self, key: str) -> str:
@@ -80,6 +84,16 @@ class Parameters:
 
     def objects(self, key: str, most: int) -> list["Parameters"]:
         return [self.entry(key, number) for number in range(len(self.listed(key, most)))]
+
+
+def _mend_texts(messages: Any, key: str = "content") -> None:
+    """A tool may print a NUL, and a client may cut an emoji in half. Both then stay in its transcript."""
+    for each in messages if isinstance(messages, list) else ():
+        text = each.get(key) if isinstance(each, dict) else None
+        if isinstance(text, str):
+            each[key] = storable(text)
+        elif key == "content":
+            _mend_texts(text, "text")
 
 
 def file_id(upload_id: UUID) -> str:

@@ -12,6 +12,7 @@ from copydesk_web.chat_api.parameters import file_id
 from copydesk_web.documents import Json
 
 DONE = b"data: [DONE]\n\n"
+_CUT_OFF = "The reply was cut off at max_tokens or the profile's limit. Any edits that it made were not kept."
 
 
 class Replies:
@@ -28,9 +29,11 @@ class Replies:
 
     def whole(self, answer: Answer) -> Json:
         message = {"role": "assistant", "content": answer.text or (None if answer.calls else "")}
+        message["refusal"] = None
         choice = {
             "index": 0,
             "message": message | ({"tool_calls": _calls(answer)} if answer.calls else {}),
+            "logprobs": None,
             "finish_reason": _finish_reason(answer),
         }
         body = {"object": "chat.completion", "choices": [choice], "usage": _usage(answer)}
@@ -73,7 +76,7 @@ class Replies:
                 {"id": file_id(each.id), "filename": each.file.name, "bytes": each.file.size}
                 for each in answer.files
             ],
-            "warnings": [*answer.warnings, *([run.error.message] if run.error else [])],
+            "warnings": [*answer.warnings, *([_CUT_OFF] if run.error else [])],
         }
         return {name: value for name, value in extras.items() if value}
 

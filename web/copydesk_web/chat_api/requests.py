@@ -52,13 +52,12 @@ def read_inquiry(body: Parameters) -> Inquiry:
 
 def _refuse_unsupported(body: Parameters) -> None:
     """To ignore one of these would give an answer other than the one that was asked for."""
-    asked = [key for key in _UNSUPPORTED if body.values.get(key)]
+    asked = [key for key in _UNSUPPORTED if body.values.get(key) not in (None, False, [])]
     if body.number("n", int, 1, 128) not in (None, 1):
         asked.append("n")
     if asked:
-        raise Refusal(
-            501, "unsupported_parameter", f"{asked[0]} is not supported. Leave it out.", param=asked[0]
-        )
+        message = f"{asked[0]}: Is not supported. Leave it out."
+        raise Refusal(400, "unsupported_parameter", message, param=asked[0])
 
 
 def _tools(body: Parameters) -> tuple[list[ClientTool], list[str]]:
@@ -76,7 +75,7 @@ def _tools(body: Parameters) -> tuple[list[ClientTool], list[str]]:
         name = function.required("name", str)
         if not _TOOL_NAME.fullmatch(name) or name.casefold() in tools:
             raise bad(
-                function.name("name"), "Needs 1 to 64 letters, digits, _ or -, and no other tool may have it."
+                function.name("name"), "Needs 1 to 64 letters, digits or _.-, and no other tool may have it."
             )
         tools[name.casefold()] = ClientTool(
             id=name,
@@ -93,14 +92,24 @@ def _chosen(body: Parameters, tools: list[ClientTool]) -> tuple[list[ClientTool]
     choice = body.values.get("tool_choice")
     if choice in (None, "auto", "none"):
         return ([] if choice == "none" else tools), False
-    if isinstance(choice, dict):
-        name = body.nested("tool_choice").nested("function").required("name", str)
-        tools = [tool for tool in tools if tool.id == name]
-    elif choice != "required":
-        raise bad("tool_choice", "Must be auto, none, required or a function.")
-    if not tools:
+    if choice == "required":
+        names, must_call = {tool.id for tool in tools}, True
+    elif isinstance(choice, dict):
+        names, must_call = _named(body.nested("tool_choice"))
+    else:
+        raise bad("tool_choice", "Must be auto, none, required, a function or allowed_tools.")
+    chosen = [tool for tool in tools if tool.id in names]
+    if len(chosen) < len(names) or (must_call and not chosen):
         raise bad("tool_choice", "It asks for a function that is not in tools.")
-    return tools, True
+    return chosen, must_call
+
+
+def _named(choice: Parameters) -> tuple[set[str], bool]:
+    entries, must_call = [choice], True
+    if choice.optional("type", str) == "allowed_tools":
+        allowed = choice.nested("allowed_tools")
+        entries, must_call = allowed.objects("tools", MAX_TOOLS), allowed.optional("mode", str) == "required"
+    return {each.nested("function").required("name", str) for each in entries}, must_call
 
 
 def _schema(wanted: Parameters) -> Mapping[str, Any] | None:

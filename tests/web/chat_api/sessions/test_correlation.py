@@ -31,7 +31,7 @@ def test_a_resent_transcript_stays_one_conversation_and_one_change_set(site, cli
     assert "Open very late" in seen(site)[-3]
     assert first.change_set["id"] == second.change_set["id"]
     assert chat.say("Thanks").session_id == second.session_id
-    assert seen(site) == [each["content"] for each in chat.messages[:-1]]
+    assert seen(site) == ["Retitle it", "Done.", "Now shorten it", "Shorter.", "Thanks"]
     [kept] = conversations(site)
     assert (kept[0], kept[3:5], kept[-2:]) == (
         "Retitle it",
