@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.access import Place
@@ -18,6 +19,7 @@ from copydesk.inquiries.continuing import continued
 from copydesk.inquiries.correlating import correlated
 from copydesk.inquiries.footing import Footing, Trail
 from copydesk.inquiries.inquiry import Inquiry
+from copydesk.inquiries.resuming import resumed
 from copydesk.inquiries.session import MEMORY, Session
 from copydesk.inquiries.sessions import own_session
 from copydesk.inquiries.switching import Choice, Switching, history_tokens
@@ -45,6 +47,8 @@ class Accepted:
     """Whether the answer's text is JSON and nothing else."""
     trail: Trail
     session: Session | None = None
+    change_set_id: UUID | None = None
+    """To link to, if the run stages nothing itself. Many clients show only a question's last reply."""
     warnings: Sequence[str] = ()
 
     @property
@@ -63,7 +67,7 @@ class Reception:
         actor.require(Right.RUN)
         _require_able(agent.body, inquiry.turn.wishes)
         own_uploads(uow, actor, inquiry.upload_ids)
-        footing = _footing(uow, actor, inquiry)
+        footing = resumed(uow, actor, _footing(uow, actor, inquiry))
         session, thread = footing.session, open_thread(uow, footing.previous)
         chosen = self._chosen(uow, actor, inquiry, footing, agent.body)
         messages, warnings = self._spelled_out(uow, actor, footing, agent.body, chosen)
@@ -104,6 +108,7 @@ class Reception:
             is_structured=has_schema or turn.wishes.schema is not None,
             trail=footing.trail,
             session=session,
+            change_set_id=footing.change_set_id,
             warnings=warnings,
         )
 

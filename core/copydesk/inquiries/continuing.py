@@ -12,7 +12,6 @@ from copydesk.inquiries import keeping
 from copydesk.inquiries.branching import marks_after, split_at, take_back, take_back_attempt
 from copydesk.inquiries.footing import Footing, Trail
 from copydesk.inquiries.queueing import require_ended
-from copydesk.inquiries.resuming import resumed
 from copydesk.inquiries.session import Mark, Session
 from copydesk.inquiries.transcripts import Transcript, extended
 from copydesk.runs.run import RunStatus
@@ -48,7 +47,7 @@ def continued(
     _require_news(history, news)
     return Footing(
         instructions=transcript.instructions or session.instructions,
-        history=resumed(uow, actor, history, news),
+        history=history,
         news=news,
         trail=trail.attaching(transcript, upload_ids),
         session=session,

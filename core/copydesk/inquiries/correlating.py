@@ -12,7 +12,6 @@ from copydesk.inquiries import keeping
 from copydesk.inquiries.branching import marks_after, split_at, take_back, take_back_attempt
 from copydesk.inquiries.footing import Footing, Trail, unsaved
 from copydesk.inquiries.queueing import require_ended
-from copydesk.inquiries.resuming import resumed
 from copydesk.inquiries.session import IDLE_LIMIT, MEMORY, Mark, Session
 from copydesk.inquiries.transcripts import Transcript
 from copydesk.runs.run import Run, RunStatus
@@ -55,10 +54,9 @@ def correlated(uow: UnitOfWork, actor: Actor, transcript: Transcript, upload_ids
             _seed(uow, session, point, kept, said[:end])
             keeping.append(uow, session, keeping.as_imported(said[end:start]))
     history = _with_runs(footing.history, transcript.digests, [*marks, point])
-    history = _with_late_replies(uow, actor, history, transcript.digests, trail.late_runs)
     return dataclasses.replace(
         footing,
-        history=resumed(uow, actor, history, footing.news),
+        history=_with_late_replies(uow, actor, history, transcript.digests, trail.late_runs),
         session=session,
         previous=previous,
         forsakes_deeds=any(each.has_acted for each in later),

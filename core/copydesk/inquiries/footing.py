@@ -59,6 +59,8 @@ class Footing:
     """The turn that this one follows."""
     forsakes_deeds: bool = False
     """Whether turns that called tools followed that one, and have been taken back."""
+    change_set_id: UUID | None = None
+    """Of the edits made for the same question, before the client was asked to call its tools."""
     warnings: Sequence[str] = ()
     """About what the history leaves out."""
 

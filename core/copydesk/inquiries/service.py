@@ -57,16 +57,20 @@ class Inquiries:
         telling = Telling(on_text, is_structured=accepted.is_structured)
         set_status: SetStatus | None = None
 
+        def as_told(run: Run) -> Run:
+            is_carried = accepted.change_set_id and not run.change_set_id
+            return dataclasses.replace(run, change_set_id=accepted.change_set_id) if is_carried else run
+
         def mark_reply(uow: UnitOfWork, run: Run) -> None:
             nonlocal set_status
-            set_status = _set_status(uow, run)
+            set_status = _set_status(uow, as_told(run))
             if _has_reply(run):
-                text = "".join([telling.text, *telling.closing(run, set_status, links)])
+                text = "".join([telling.text, *telling.closing(as_told(run), set_status, links)])
                 reply = Message("assistant", text, tool_calls=() if run.error else tuple(telling.calls))
                 mark = accepted.trail.mark(run, reply, accepted.session, has_acted=telling.has_acted)
                 uow.sessions.add_mark(mark)
 
-        run = self._turns.carry_out(accepted.run, Audience(telling.listen, cancellation, mark_reply))
+        run = as_told(self._turns.carry_out(accepted.run, Audience(telling.listen, cancellation, mark_reply)))
         if run.change_set_id and set_status is None:  # Another process ended it.
             with self._database.read() as uow:
                 set_status = _set_status(uow, run)

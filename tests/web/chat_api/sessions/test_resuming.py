@@ -6,7 +6,7 @@ import pytest
 
 from copydesk import ChatReply, Message
 from copydesk.testing import call
-from support.sessions import Chat, read_page, seen
+from support.sessions import Chat, read_page, retitle, seen
 
 TOOLS = [{"type": "function", "function": {"name": "weather"}}]
 SIGNATURE = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
@@ -53,6 +53,18 @@ def test_the_model_goes_on_with_all_that_it_read_and_thought(site, chat):
     assert not any(each.reasoning for each in site.model.requests[-1].messages)
 
 
+def test_the_last_reply_links_to_edits_from_before_the_calls(site, chat):
+    site.model.script(retitle("Open"), call("weather"), call("weather"), "Done.")
+    staged = chat.say("Retitle it", tools=TOOLS).change_set
+    for _ in range(2):
+        answer(chat, "Wet")
+        last = chat.send(tools=TOOLS)
+    assert last.choices[0].message.content == f"Done.\n\nReview the changes: {staged['url']}"
+    assert last.change_set == staged
+    thanked = chat.say("Thanks")
+    assert (thanked.session_id, hasattr(thanked, "change_set")) == (last.session_id, False)
+
+
 def test_a_reply_that_the_client_parted_is_seen_once(site, chat):
     site.model.script(thinking("I will look.", call("weather")))
     chat.say("Is it dry?", tools=TOOLS)
@@ -90,4 +102,4 @@ def test_the_copilot_shows_the_results_with_their_calls(site, client_for, chat):
     [kept] = site.core.conversations.listing(site.admin).items
     page = client_for("admin").get("/copilot/thread", query_string={"conversation": kept.id}).text
     assert page.count("Wet</pre>") == page.count("Wet") == page.count("For your chat program") == 2
-    assert ("No result" in page, "Done." in page) == (False, False)
+    assert ("No result" in page, "Done." in page, "Reply 1" in page) == (False, False, True)
