@@ -19,6 +19,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from support.evals import add_test, execute, says
+from support.mcp_shop import Shop
 
 EXAMPLES = 8  # For each route. Raise it for a deeper search.
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -51,9 +52,10 @@ def real(site, api):
     api("POST", "guardrails", {"alias": "real", "name": "Real", "rules": [rule]}, 201)
     api("POST", "contexts", {"alias": "real", "name": "Real"}, 201)
     api("POST", "prompts", {"alias": "real", "name": "Real", "instructions": "Shorten it."}, 201)
+    api("POST", "mcp-servers", {"alias": "real", "name": "Real", "settings": {"program": "absent"}}, 201)
     tested = execute(site, add_test(site, says("fine"), alias="real"))
     return {
-        **dict.fromkeys(["guardrail", "context", "prompt", "test", "baseline"], "real"),
+        **dict.fromkeys(["guardrail", "context", "prompt", "test", "baseline", "server"], "real"),
         "grader_id": "contains",
         "test_id": str(tested.test_id),
         "execution_id": str(tested.execution_id),
@@ -136,3 +138,14 @@ def test_the_fuzzed_site_can_reach_no_server(api, model_server):
     connection = {"providerId": "openai", "settings": {"endpoint": model_server.url}}
     api("POST", "connections", {"alias": "near", "name": "Near"} | connection, 201)
     assert "no network" in json.dumps(api("POST", "connections/near/test"))
+
+
+def test_the_fuzzed_site_can_reach_no_mcp_server_and_start_no_program(api):
+    def fault(alias, **settings):
+        api("POST", "mcp-servers", {"alias": alias, "name": alias, "settings": settings}, 201)
+        return api("POST", f"mcp-servers/{alias}/test")["errorMessage"]
+
+    with Shop() as shop:
+        assert "cannot be reached" in fault("near", url=shop.url)
+    assert shop.requests == []
+    assert "mcp.toml in the home has no [true]" in fault("program", program="true")
