@@ -5,6 +5,8 @@ import os
 import sys
 import threading
 
+IS_NEW = "--only-the-newest-protocol" in sys.argv
+ENVELOPE = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"} if IS_NEW else {}
 PICTURE = {"type": "image", "data": "eHh4", "mimeType": "image/png"}
 RESULTS = {
     "pid": {"content": [{"type": "text", "text": str(os.getpid())}]},
@@ -19,6 +21,10 @@ TOOLS = [
 
 def answer(method, params):
     match method, params.get("name"):
+        case "initialize", _ if IS_NEW:
+            return None
+        case "server/discover", _ if IS_NEW:
+            return {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}
         case "initialize", _:
             info = {"name": "quirks", "version": "1"}
             return {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": info}
@@ -37,5 +43,5 @@ if __name__ == "__main__":
     for line in sys.stdin:
         if "id" in (message := json.loads(line)):
             result = answer(message["method"], message.get("params", {}))
-            reply = {"result": result} if result else {"error": {"code": -32601, "message": "Unknown."}}
+            reply = {"result": result | ENVELOPE} if result else {"error": {"code": -32601, "message": "No."}}
             print(json.dumps({"jsonrpc": "2.0", "id": message["id"]} | reply), flush=True)

@@ -12,7 +12,7 @@ import httpx2
 import mcp_types as types
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
-from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+from mcp.shared.exceptions import ConnectionClosedError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from copydesk.errors import CopydeskError
@@ -55,10 +55,9 @@ class Connection:
         try:
             async with asyncio.timeout(seconds):
                 await client.session.send_ping()
-        except (TimeoutError, ConnectionClosedError, SessionNotFoundError):
-            return False
-        except MCPError as error:
-            return error.code == types.METHOD_NOT_FOUND
+        except Exception as error:
+            # One that does not know the method has answered all the same.
+            return type(error) is MCPError and error.code == types.METHOD_NOT_FOUND
         return True
 
     async def offers(self) -> list[Offer]:

@@ -254,6 +254,11 @@ def test_a_program_is_kept_between_calls_and_started_again_if_it_ends_or_hangs(s
     until(lambda: has_ended(hanging))
 
 
+def test_a_program_that_refuses_the_handshake_is_asked_in_the_newest_protocol(site):
+    mount_program(site, mcp_quirks.__file__, "--only-the-newest-protocol")
+    assert int(use(site, "pid")) == int(use(site, "pid"))
+
+
 def test_a_program_that_ends_at_once_is_said_to(site):
     mount_program(site, "-c", "raise SystemExit(1)")
     assert "ended before it answered" in site.core.mounts.test(site.admin, "shop").error_message
