@@ -220,7 +220,7 @@ def own_uploads(uow: UnitOfWork, actor: Actor, ids: Sequence[UUID]) -> list[Atta
     for each in ids:
         if each not in found or found[each].user_id != actor.id:
             raise NotFound(
-                f"An attached file is no longer there (file-{each.hex}). Remove it, and upload it again.",
+                f"You have no file file-{each.hex}. If it was deleted or has expired, upload it again.",
                 code="file_not_found",
             )
     return [found[each] for each in ids]

@@ -69,7 +69,9 @@ def test_a_bad_file_fails_only_the_turn_that_brings_it(site, client):
     gone = send(client, "a.txt", b"A").id
     client.files.delete(gone)
     broken = file_part("a.pdf", b"%PDF-1.4 no")
-    for part, error in (by_id(gone), openai.NotFoundError), (broken, openai.BadRequestError):
+    photo = {"type": "image_url", "image_url": {"url": Image.of(PNG + bytes(5_000_000)).url}}
+    refusals = openai.NotFoundError, openai.BadRequestError, openai.BadRequestError
+    for part, error in zip((by_id(gone), broken, photo), refusals, strict=True):
         with pytest.raises(error):
             go_on(client, [QUESTION, part], 0)
         go_on(client, [QUESTION, part], 1)

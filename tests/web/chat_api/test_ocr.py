@@ -38,6 +38,11 @@ def test_an_uploaded_image_is_transcribed_once(site, client):
     assert len(eyes.requests) == 1
 
 
+def test_a_transcription_loses_the_fence_that_its_model_put_around_it(site, client):
+    add_ocr(site, "```markdown\n# Hours\n\nNine\n```")
+    assert send(client, "a.pdf", book(None)).extracted_content == "# Hours\n\nNine"
+
+
 def test_pages_beyond_the_limit_are_named(site, client, monkeypatch):
     monkeypatch.setattr(reading, "MAX_TRANSCRIBED_PAGES", 2)
     eyes = add_ocr(site)

@@ -37,7 +37,8 @@ class Content:
     fault: Fault
     texts: list[str] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
-    files: list[Document | UUID] = field(default_factory=list)
+    files: list[Document | UUID | InvalidInput] = field(default_factory=list)
+    """An error stands for one that cannot be taken. Only the latest question is refused for it."""
 
     def add_data(self, where: str, encoded: str, name: str | None, media_type: str = "") -> None:
         data = self._decoded(where, encoded)
@@ -63,8 +64,11 @@ class Content:
         if (image := Image.of(data)) is None:
             return False
         if len(data) > MAX_IMAGE_BYTES:
-            raise self.fault(where, f"An image may have {MAX_IMAGE_BYTES // 10**6} MB. Shrink it.")
-        self.images.append(image)
+            self.files.append(
+                self.fault(where, f"An image may have {MAX_IMAGE_BYTES // 10**6} MB. Shrink it.")
+            )
+        else:
+            self.images.append(image)
         return True
 
 
@@ -90,7 +94,7 @@ def filled(drafts: Sequence[tuple[Message, Content]], attend: Attend) -> list[Me
         raise drafts[0][1].fault(
             "messages", f"Each may hold {MAX_ATTACHMENTS} files, and all {MAX_DOCUMENTS}. Leave some out."
         )
-    latest = max(number for number, message in enumerate(messages) if message.role == "user")
+    latest = max((number for number, message in enumerate(messages) if message.role == "user"), default=None)
     with attend() as cancellation:
         for number, content in holding.items():
             messages[number] = _with_files(messages[number], content, cancellation, is_new=number == latest)
@@ -101,6 +105,8 @@ def _with_files(message: Message, content: Content, cancellation: Cancellation, 
     uploads, ids, notes = site().uploads, [], []
     for file in content.files:
         try:
+            if isinstance(file, InvalidInput):
+                raise file
             if isinstance(file, UUID):
                 ids.append(uploads.get(actor(), file).id)
             else:
