@@ -2,13 +2,15 @@
 
 import dataclasses
 import itertools
+from collections.abc import Sequence
 
 from copydesk.accounts.actor import Actor
 from copydesk.agents.loop import HANDED_OVER
 from copydesk.conversations.recalling import readable_run
 from copydesk.inquiries.footing import Footing, unsaved
-from copydesk.providers.chat import stored_message
+from copydesk.providers.chat import Message, stored_message
 from copydesk.storage import UnitOfWork
+from copydesk.values import json_object
 
 
 def resumed(uow: UnitOfWork, actor: Actor, footing: Footing) -> Footing:
@@ -26,7 +28,20 @@ def resumed(uow: UnitOfWork, actor: Actor, footing: Footing) -> Footing:
         results = list(itertools.takewhile(lambda each: each.message.role == "tool", turn))
         run = readable_run(uow, actor, run_id) if len(results) < len(turn) else None
         if run and (record := uow.runs.steps(run.id).get(HANDED_OVER)):
-            turn = [*results, *(unsaved(stored_message(each)) for each in record.output)]
+            kept = [stored_message(each) for each in record.output]
+            if _has_same_calls(kept, [each.message for each in turn]):
+                turn = [*results, *map(unsaved, kept)]
             set_id = run.change_set_id or set_id
         history += turn
     return dataclasses.replace(footing, history=history, change_set_id=set_id)
+
+
+def _has_same_calls(kept: Sequence[Message], known: Sequence[Message]) -> bool:
+    """Digests leave arguments out. A client may have edited them, or this may be a chat that began alike."""
+
+    def open_calls(messages: Sequence[Message]) -> dict[str, object]:
+        answered = {each.tool_call_id for each in messages}
+        calls = (call for each in messages for call in each.tool_calls if call.id not in answered)
+        return {call.id: json_object(call.arguments) for call in calls}
+
+    return open_calls(kept) == open_calls(known)

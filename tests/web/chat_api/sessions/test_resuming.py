@@ -1,6 +1,7 @@
 """A turn that stops for the client's tools, and goes on with their results."""
 
 import dataclasses
+import json
 
 import pytest
 
@@ -72,6 +73,19 @@ def test_a_reply_that_the_client_parted_is_seen_once(site, chat):
     chat.messages.insert(1, {"role": "assistant", "content": chat.messages[1].pop("content")})
     chat.send(tools=TOOLS)
     assert seen(site) == ["Is it dry?", "I will look.weather", "Wet"]
+
+
+@pytest.mark.parametrize(("arguments", "is_known"), [('{ "day":1 }', True), ('{"day": 2}', False)])
+def test_a_call_that_the_client_has_edited_is_seen_as_it_was_made(site, client, arguments, is_known):
+    chat = Chat(client)
+    site.model.script(thinking("", call("weather", day=1)))
+    chat.say("Is it dry?", tools=TOOLS)
+    answer(chat, "Wet")
+    chat.messages[1]["tool_calls"][0]["function"]["arguments"] = arguments
+    chat.send(tools=TOOLS)
+    asking = site.model.requests[-1].messages[2]
+    assert json.loads(asking.tool_calls[0].arguments) == json.loads(arguments)
+    assert bool(asking.reasoning) == is_known
 
 
 def test_what_was_read_is_not_given_back_once_its_user_no_longer_reaches_it(site, openai_for):
