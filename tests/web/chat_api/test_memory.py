@@ -2,9 +2,14 @@
 
 from datetime import timedelta
 
+import openai
+
 from copydesk.memory import errand
 from copydesk.values import now
+from support.model_server import ModelServer
+from support.processes import Home
 from support.remembering import add, catch_up, facts, remembered
+from support.services import until
 
 
 def chat(site, client, *texts, **extra):
@@ -34,3 +39,22 @@ def test_a_resent_transcript_is_noted_from_its_first_message(site, client, monke
     monkeypatch.setattr(errand, "now", lambda: now() + timedelta(hours=2))
     catch_up(site, facts("Keeps bees."))
     assert remembered(site) == {"Keeps hens.", "Keeps bees."}
+
+
+def test_a_running_server_notes_a_closed_session_by_itself(tmp_path):
+    with ModelServer() as model, Home(tmp_path / "home", model.url) as home:
+        model.respond = lambda request: {"content": "Ok." if "tools" in request else facts("Keeps bees.")}
+        home.set_up()
+        home.serve()
+        with openai.OpenAI(base_url=f"{home.origin}/v1", api_key=home.token, max_retries=0) as client:
+
+            def say(text, **extra):
+                messages = [{"role": "user", "content": text}]
+                client.chat.completions.create(model="assistant", messages=messages, extra_body=extra)
+
+            session = client.post("/control", body={"create": True}, cast_to=object)["session_id"]
+            say("I keep bees at home.", session_id=session)
+            client.post("/control", body={"session_id": session, "close": True}, cast_to=object)
+            until(lambda: home.api("GET", "memories")["total"])
+            say("How are my bees?")
+        assert "- Keeps bees." in model.requests[-1]["messages"][0]["content"]
