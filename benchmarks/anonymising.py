@@ -36,6 +36,7 @@ KINDS = (
     "US_SSN",
     "US_DRIVER_LICENSE",
     "IP_ADDRESS",
+    "STREET_ADDRESS",
 )
 AWKWARD = (
     "a",
@@ -108,24 +109,29 @@ def hidden_places(veil: Veil, text: str) -> dict[int, str]:
 
 
 def score(title: str, documents: list[Document], new_veil: Callable[[], Veil], site: Site) -> None:
-    """Something is found only if none of its letters and digits can be seen."""
+    """Something is found if none of its letters and digits can be seen. Of an address, a part will do."""
     start = sum(os.times()[:4])
     results = [hidden_places(new_veil(), document.text) for document in documents]
     site.anonymiser.close()  # The time of the model's process is counted once it has ended.
     seconds = sum(os.times()[:4]) - start
     found, labelled = collections.Counter[str](), collections.Counter[str]()
     words = needless = 0
+    addresses = set[str]()
     for document, places in zip(documents, results, strict=True):
         text, private = document.text, set[int]()
         for begin, end, kind in document.labelled:
             labelled[kind] += 1
-            found[kind] += all(at in places for at in range(begin, end) if text[at].isalnum())
+            hidden = [places.get(at, "") for at in range(begin, end) if text[at].isalnum()]
+            is_address = kind == "STREET_ADDRESS"
+            found[kind] += any(each.startswith("ADDRESS") for each in hidden) if is_address else all(hidden)
             private.update(range(begin, end))
         words += len(text.split())
         starts = (word.start() for word in re.finditer(r"\w+", text))
         needless += sum(places.get(at, "").startswith("NAME") and at not in private for at in starts)
+        addresses.update(each for each in places.values() if each.startswith(("ADDRESS", "DOB")))
     print(f"{title}: {words:,} words, {seconds / words * 1e6:,.0f} ms of CPU for 1,000")
     print(f"  {needless / words * 1000:.1f} in 1,000 are hidden as names and not labelled so")
+    print(f"  {len(addresses):,} different addresses and dates of birth are hidden")
     for kind, total in labelled.most_common():
         print(f"  {kind:18}{found[kind] / total:7.1%} of {total:,}")
 
