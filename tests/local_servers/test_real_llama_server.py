@@ -67,6 +67,16 @@ def test_a_clients_tool_is_called(client):
     assert (called.name, json.loads(called.arguments)) == ("weather", {"city": "Paris"})
 
 
+def test_a_tool_may_refer_to_its_own_definitions(client):
+    place = {"$defs": {"City": CITY}, "properties": {"at": {"$ref": "#/$defs/City"}}, "required": ["at"]}
+    function = {"name": "weather", "parameters": {"type": "object", "additionalProperties": False, **place}}
+    options = {"tools": [{"type": "function", "function": function}], "tool_choice": "required"}
+    called = (
+        ask(client, "Use the tool weather for Paris.", "plain", **options).choices[0].message.tool_calls[0]
+    )
+    assert json.loads(called.function.arguments) == {"at": {"city": "Paris"}}
+
+
 def test_what_outgrows_a_limit_says_so(client):
     assert ask(client, "Count to 100.", "plain", max_tokens=2).choices[0].finish_reason == "length"
     with pytest.raises(openai.BadRequestError, match="contextWindow"):

@@ -4,6 +4,7 @@ Answering is a call too. Given the choice between calling and answering, a small
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import uuid4
@@ -13,6 +14,9 @@ from copydesk.providers.chat import ChatReply, ChatRequest, Message, ToolCall, T
 
 ANSWER = "final_answer"
 MAX_REPLY_TOKENS = 4096
+
+_DEFINITIONS = ("$defs", "definitions")
+_REFERENCE = re.compile(r'"\$ref": "#/(?:\$defs|definitions)/')
 
 
 def with_system_text(messages: Sequence[Message], text: str, *, first: bool = False) -> list[Message]:
@@ -25,9 +29,14 @@ def with_system_text(messages: Sequence[Message], text: str, *, first: bool = Fa
 
 def rewrite(request: ChatRequest, window: int | None) -> ChatRequest:
     """The same request, without tools or tool messages."""
-    answer = _exactly(answer=request.schema or {"type": "string"})
-    answering = ToolSpec(ANSWER, "Reply to the user, once the task is done.", answer)
-    tools = request.tools if request.must_call else [*request.tools, answering]
+    defined: dict[str, Any] = {}
+    tools = [
+        ToolSpec(tool.name, tool.description, _hoisted(tool.parameters, defined)) for tool in request.tools
+    ]
+    if not (request.must_call or _has_own_answer(request)):
+        answer = _exactly(answer=_hoisted(request.schema or {"type": "string"}, defined))
+        tools.append(ToolSpec(ANSWER, "Reply to the user, once the task is done.", answer))
+    calls = [_exactly(tool={"const": tool.name}, arguments=tool.parameters) for tool in tools]
     guide = ["Reply with one JSON object that calls one of these tools.", *map(_described, tools)]
     messages = [without_tools(message) for message in request.messages]
     if request.messages[-1].role == "tool":
@@ -39,7 +48,7 @@ def rewrite(request: ChatRequest, window: int | None) -> ChatRequest:
         messages[-1] = Message("user", f"{messages[-1].text}\n\n{reminder}")
     return ChatRequest(
         messages=with_system_text(messages, "\n\n".join(guide)),
-        schema={"anyOf": [_exactly(tool={"const": tool.name}, arguments=tool.parameters) for tool in tools]},
+        schema={"anyOf": calls, "$defs": defined} if defined else {"anyOf": calls},
         # A small model that samples freely inside a string may never close it, and go on for minutes.
         temperature=request.temperature or 0,
         max_tokens=request.max_tokens or (window and min(window // 4, MAX_REPLY_TOKENS)),
@@ -53,7 +62,7 @@ def read_reply(reply: ChatReply, request: ChatRequest) -> Message:
     shape = {"type": "object", "properties": {"arguments": {"type": "object"}}, "required": ["tool"]}
     value = parse_output(reply.message.text, shape)
     name, arguments = str(value["tool"]), value.get("arguments", {})
-    if name != ANSWER:
+    if name != ANSWER or _has_own_answer(request):
         call = ToolCall(f"call_{uuid4().hex[:24]}", name, json.dumps(arguments, ensure_ascii=False))
         return Message("assistant", "", tool_calls=(call,))
     answer = arguments.get("answer", "")
@@ -61,12 +70,30 @@ def read_reply(reply: ChatReply, request: ChatRequest) -> Message:
     return Message("assistant", answer if is_plain else json.dumps(answer, ensure_ascii=False))
 
 
+def _has_own_answer(request: ChatRequest) -> bool:
+    """Some clients offer a tool of the same name, for the same purpose."""
+    return any(tool.name == ANSWER for tool in request.tools)
+
+
+def _hoisted(schema: Mapping[str, Any], defined: dict[str, Any]) -> Mapping[str, Any]:
+    """Move its definitions to `defined`, under new names. References start at the top of the whole schema."""
+    if schema.keys().isdisjoint(_DEFINITIONS):
+        return schema
+    prefix = f"d{len(defined)}-"
+    renamed: dict[str, Any] = json.loads(
+        _REFERENCE.sub(f'"$ref": "#/$defs/{prefix}', json.dumps(dict(schema)))
+    )
+    for keyword in _DEFINITIONS:
+        if isinstance(own := renamed.pop(keyword, None), dict):
+            defined.update({prefix + name: each for name, each in own.items()})
+    return renamed
+
+
 def _described(tool: ToolSpec) -> str:
     """As an example. Shown a JSON Schema, a small model copies that into its arguments."""
     properties = tool.parameters.get("properties", {})
-    arguments = {
-        name: each.get("default", each.get("description", "...")) for name, each in properties.items()
-    }
+    shapes = {name: each if isinstance(each, Mapping) else {} for name, each in properties.items()}
+    arguments = {name: each.get("default", each.get("description", "...")) for name, each in shapes.items()}
     return f"{tool.description}\n{json.dumps({'tool': tool.name, 'arguments': arguments})}"
 
 
