@@ -11,10 +11,12 @@ from copydesk.agents.loose_json import (
     CLOSERS,
     CutOff,
     Malformed,
+    Unclosed,
     read_value,
     string_end,
     unescaped,
 )
+from copydesk.agents.thoughts import THOUGHT_BEGINS, THOUGHT_ENDS
 from copydesk.errors import ModelError
 
 Schema = Mapping[str, Any]
@@ -25,14 +27,22 @@ _ARGUMENT = re.compile(rf"[\s,\\]*+{_NAME}")
 _END = r"[ \t)`.;]*+(?:\r?\n|\Z)"
 _LINE_ENDS = re.compile(_END)
 _AFTER_VALUE = re.compile(rf"{_END}|[\s,\\]++{_NAME}")
+_UNNAMED = re.compile(r"""[ \t,]*+(?:(?=["'“])|(/[^\s,)`]*+))""")
+_AFTER_UNNAMED = re.compile(rf"{_AFTER_VALUE.pattern}|[ \t,]++[\"'“]")
+_FEW_WORDS = re.compile(r"[^\W_]++_\w++(?: [\w-]++){1,5}\s*")  # A whole reply, and no sentence.
 _PROSE_FOLLOWS = re.compile(r"\s*+(?!```|\Z)")
-_THOUGHT = re.compile(r"\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_THOUGHT = re.compile(rf"\s*(?:{THOUGHT_BEGINS.pattern}).*?(?:{THOUGHT_ENDS.pattern}|\Z)", re.DOTALL)
 
 
 def spelled_command(name: str, arguments: Mapping[str, Any]) -> str:
     return " ".join(
         [name, *(f"{key}={json.dumps(each, ensure_ascii=False)}" for key, each in arguments.items())]
     )
+
+
+def usage(name: str, parameters: Schema) -> str:
+    required = parameters.get("required", ())
+    return spelled_command(name, {key: "..." for key in parameters.get("properties", {}) if key in required})
 
 
 def find_command(
@@ -56,7 +66,10 @@ def find_command(
             except CutOff:
                 raise ModelError("The model's command stops before its end.", code="truncated") from None
             except (Malformed, RecursionError) as error:
-                raise ModelError(f"The model's command cannot be read. {error}", code="invalid") from None
+                form = f" Its form is: {usage(name, tools[name])}" if name else ""
+                raise ModelError(
+                    f"The model's command cannot be read. {error}{form}", code="invalid"
+                ) from None
     return None
 
 
@@ -73,24 +86,27 @@ class _Reader:
         found = {} if _ARGUMENT.match(self._text, self.at) else self._unnamed()
         while found is not None and (argument := _ARGUMENT.match(self._text, self.at)):
             name, self.at = argument[1], argument.end()
-            if name in found:
+            value = self._value(name)
+            if found.setdefault(name, value) != value:
                 raise Malformed(f"It gives {name} twice. Put each value in double quotes.")
-            found[name] = self._value(name)
-        if found and not _LINE_ENDS.match(self._text, self.at):
+        is_meant = bool(found) or (found is None and _FEW_WORDS.fullmatch(self._text))
+        if is_meant and not _LINE_ENDS.match(self._text, self.at):
             raise Malformed("Give each argument as name=value, with the value in double quotes.")
         return found
 
     def _unnamed(self) -> dict[str, Any] | None:
+        """A path and then quoted values fill the arguments in order. Bare words would be guesswork."""
         if _LINE_ENDS.match(self._text, self.at):
             return {}
-        rest = self._text[self.at :].lstrip(" \t")
-        first = next(iter(self._required or self._shapes), None)
-        if first is None or not rest.startswith(('"', "'", "“", "/")):
-            return None
-        self.at = len(self._text) - len(rest)
-        return {first: self._value(first)}
+        found: dict[str, Any] = {}
+        for name in sorted(self._shapes, key=lambda name: name not in self._required):
+            if not (value := _UNNAMED.match(self._text, self.at)) or (found and value[1]):
+                break
+            self.at = value.end()
+            found[name] = value[1] or self._value(name, _AFTER_UNNAMED)
+        return found or None
 
-    def _value(self, name: str) -> Any:
+    def _value(self, name: str, followed_by: re.Pattern[str] = _AFTER_VALUE) -> Any:
         text, start, shape = self._text, self.at, self._shapes.get(name)
         shape = shape if isinstance(shape, Mapping) else {}
         if (triple := text[start : start + 3]) in ('"""', "'''"):
@@ -99,7 +115,10 @@ class _Reader:
             self.at = end.end()
             return text[start + 3 : end.start()].removeprefix("\n")
         if text[start : start + 1] in CLOSERS:
-            self.at = string_end(text, start, _AFTER_VALUE) + 1
+            try:
+                self.at = string_end(text, start, followed_by) + 1
+            except Unclosed:
+                raise Malformed(f"It is unclear where {name} ends.") from None
             if re.match(r"\r?\n", text[self.at :]) and self._is_closed_again(text[start]):
                 raise Malformed(f'It is unclear where {name} ends. Write a quote inside it as \\".')
             return unescaped(text[start + 1 : self.at - 1])

@@ -10,12 +10,21 @@ from uuid import uuid4
 from copydesk.agents.output import parse_output
 from copydesk.errors import InvalidInput, ModelError
 from copydesk.providers.chat import ChatReply, ChatRequest, Message, ToolCall, ToolSpec
-from copydesk.providers.command_syntax import find_command, spelled_command
+from copydesk.providers.command_syntax import find_command, spelled_command, usage
 from copydesk.providers.constrained import MAX_REPLY_TOKENS, with_system_text
 
 _HOW = (
     "You can run the commands below. To run one, reply with only that command, with each value in double"
     " quotes. You will then be given its result."
+)
+# Unless it is asked this, a small model makes up an answer.
+_CUE = "Which command should run next?"
+# It copies the form of its own earlier reply more surely than one in the system text.
+_REHEARSAL = (
+    Message(
+        "user", f'First a test of the form. Given send_card to="..." text="...", wish Ann luck.\n\n{_CUE}'
+    ),
+    Message("assistant", 'send_card to="Ann" text="Good luck"'),
 )
 
 
@@ -25,20 +34,31 @@ def rewrite(request: ChatRequest, window: int | None) -> ChatRequest:
     ending = (
         "You must run one now." if request.must_call else f"When you need no command, answer in {answer}."
     )
-    guide = "\n\n".join([_HOW, *map(_described, request.tools), ending])
-    messages = [_plain(message) for message in request.messages]
-    if request.messages[-1].role == "tool":
-        # By now a small model has lost sight of the question, and would repeat its command.
-        question = next((m.text for m in reversed(request.messages) if m.role == "user"), "")
-        reminder = f"My request was: {question[:300]}\nIf no other command is needed, answer it in {answer}."
-        messages[-1] = Message("user", f"{messages[-1].text}\n\n{reminder}")
+    guide = "\n\n".join([_HOW, "\n".join(map(_described, request.tools)), ending])
+    system, *said = with_system_text([_plain(message) for message in request.messages], guide)
+    if said and said[-1].role == "user":
+        said[-1] = dataclasses.replace(said[-1], text=f"{said[-1].text}\n\n{_reminder(request, answer)}")
     return ChatRequest(
-        messages=with_system_text(messages, guide),
+        messages=[system, *_REHEARSAL, *said],
         temperature=request.temperature or 0,
         max_tokens=request.max_tokens or (window and min(window // 4, MAX_REPLY_TOKENS)),
         top_p=request.top_p,
         seed=request.seed,
     )
+
+
+def _reminder(request: ChatRequest, answer: str) -> str:
+    """After a result, a small model has lost sight of the question. After an error, it reports success."""
+    last = request.messages[-1]
+    if last.role != "tool":
+        return _CUE
+    question = next((m.text for m in reversed(request.messages) if m.role == "user"), "")
+    asked = f"My request was: {question[:300]}"
+    if not last.text.startswith("Error:"):
+        return f"{asked}\nIf no other command is needed, answer it in {answer}."
+    called = {call.name for m in request.messages for call in m.tool_calls if call.id == last.tool_call_id}
+    form = "".join(f" Its form is: {usage(t.name, t.parameters)}" for t in request.tools if t.name in called)
+    return f"That gave an error.{form}\n{asked}\n{_CUE}"
 
 
 def read_reply(reply: ChatReply, request: ChatRequest) -> Message:
@@ -65,13 +85,13 @@ def _described(tool: ToolSpec) -> str:
     properties: Mapping[str, Any] = tool.parameters.get("properties", {})
     required: Sequence[str] = tool.parameters.get("required", ())
     shapes = {name: each if isinstance(each, Mapping) else {} for name, each in properties.items()}
+    optional = [name for name in shapes if name not in required]
     lines = [
-        tool.description,
-        spelled_command(tool.name, {name: "..." for name in shapes if name in required}),
+        usage(tool.name, tool.parameters),
+        f"  {tool.description}" + (f" Optional: {', '.join(optional)}." if optional else ""),
     ]
     for name, shape in shapes.items():
         remarks = [
-            None if name in required else "Optional.",
             shape.get("description"),
             f"One of: {', '.join(map(str, shape['enum']))}." if "enum" in shape else None,
             {"boolean": "true or false.", "array": "A JSON list.", "object": "A JSON object."}.get(
@@ -79,7 +99,7 @@ def _described(tool: ToolSpec) -> str:
             ),
         ]
         if any(remarks):
-            lines.append(f"- {name}: {' '.join(map(str, filter(None, remarks)))}")
+            lines.append(f"  {name}: {' '.join(map(str, filter(None, remarks)))}")
     return "\n".join(filter(None, lines))
 
 

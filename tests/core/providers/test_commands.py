@@ -28,6 +28,10 @@ def read(text, has_ended=True):
         ("`put_note path=/a text=x`", "x"),
         ('put_note "/a" text="one\n\ntwo\\nthree"', "one\n\ntwo\nthree"),
         ('put_note\n  path=/a\n  text="""\nShe said "no"\nC:\\new"""', 'She said "no"\nC:\\new'),
+        ('put_note "/a" "Open late"', "Open late"),
+        ('put_note(/a, "Say "hi" now")', 'Say "hi" now'),
+        ('put_note /a path="/a" text="x"', "x"),
+        ('[THINK]\nping\n[/THINK]put_note path=/a text="x"', "x"),
         ('<think>\nping\n</think>\nput_note path=/a text=""\nping', ""),
     ],
 )
@@ -54,6 +58,10 @@ def test_prose_is_no_command(reply):
         ('put_note tags=["a",', "truncated"),
         ("put_note path=/a text=First line\nsecond line", "invalid"),
         ('put_note path=/a text="A 5"\nnail."', "invalid"),
+        ("put_note /a Teh with The", "invalid"),
+        ("put_note /a /b", "invalid"),
+        ("put_note cafe", "invalid"),
+        ('put_note path="/a" (the page) text="x', "invalid"),
         ("put_note text=Set path=/b here path=/a", "invalid"),
     ],
 )
@@ -89,7 +97,7 @@ def test_an_agent_edits_by_command_and_only_its_answer_is_shown(commanding):
     request = site.model.requests[-1]
     assert (request.tools, request.schema) == ((), None)
     assert 'set_field path="..." field="..." value="..."' in request.messages[0].text
-    assert request.messages[2].text == 'set_field path="/hours" field="title" value="Open late"'
+    assert request.messages[-2].text == 'set_field path="/hours" field="title" value="Open late"'
     assert [event.data["text"] for event in site.events(run) if event.type == "text"] == ["Retitled."]
 
 
@@ -106,6 +114,15 @@ def test_a_misspelt_command_is_corrected_like_any_call(commanding):
     commanding.model.script("get_contents path=/hours", "Sorry.")
     commanding.run("assistant", "Read it")
     assert "Did you mean 'get_content'" in commanding.model.requests[-1].messages[-1].text
+
+
+def test_after_a_failed_command_the_model_is_shown_its_form_and_not_invited_to_answer(commanding):
+    commanding.model.script('set_field /hours title="Open late"', "Sorry.")
+    commanding.run("assistant", "Retitle it")
+    asked, told = (request.messages[-1].text for request in commanding.model.requests)
+    assert asked == "Retitle it\n\nWhich command should run next?"
+    assert 'That gave an error. Its form is: set_field path="..." field="..." value="..."' in told
+    assert told.endswith("Retitle it\nWhich command should run next?")
 
 
 def test_a_profile_has_one_way_of_calling(site):
