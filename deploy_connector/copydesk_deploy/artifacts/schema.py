@@ -51,7 +51,7 @@ def _of_body(schema: Schema, kind: Kind[Any]) -> Schema:
         for place in _places(schema, slot.path):
             for part in place, place.get("items", {}):
                 if part.pop("format", None):
-                    part["title"] = f"The alias or id of a {' or '.join(slot.kinds)}"
+                    part["title"] = f"The {' or '.join(slot.kinds)}'s alias or id"
     return dict(_with_lines(schema))
 
 
