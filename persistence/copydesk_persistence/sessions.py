@@ -54,6 +54,10 @@ class SqlSessions(Store):
         row = self._row(query)
         return Mark(**row._asdict()) if row else None
 
+    def mark_of(self, run_id: UUID) -> Mark | None:
+        row = self._row(sa.select(marks).where(marks.c.run_id == run_id))
+        return Mark(**row._asdict()) if row else None
+
     def marks(self, session_id: UUID) -> list[Mark]:
         return [Mark(**row._asdict()) for row in self._rows(_MARKS, session=session_id)]
 

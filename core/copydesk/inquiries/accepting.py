@@ -17,6 +17,7 @@ from copydesk.errors import InvalidInput
 from copydesk.inquiries import keeping
 from copydesk.inquiries.continuing import continued
 from copydesk.inquiries.correlating import correlated
+from copydesk.inquiries.following import followed, keeping_lone
 from copydesk.inquiries.footing import Footing, Trail
 from copydesk.inquiries.inquiry import Inquiry
 from copydesk.inquiries.resuming import resumed
@@ -151,10 +152,13 @@ def _require_able(agent: Agent, wishes: Wishes) -> None:
 
 def _footing(uow: UnitOfWork, actor: Actor, inquiry: Inquiry) -> Footing:
     transcript = Transcript(inquiry.turn.messages)
+    if inquiry.follows:
+        return followed(uow, actor, inquiry.follows, transcript, inquiry.upload_ids)
     if inquiry.session_id:
         session = own_session(uow, actor, inquiry.session_id)
     elif inquiry.begins_session:
         session = Session(user_id=actor.id)
     else:
-        return correlated(uow, actor, transcript, inquiry.upload_ids)
+        footing = correlated(uow, actor, transcript, inquiry.upload_ids)
+        return keeping_lone(uow, actor, footing) if inquiry.is_kept else footing
     return continued(uow, actor, session, transcript, inquiry.upload_ids)

@@ -1,6 +1,7 @@
 """Going back to an earlier reply, as a client does when it regenerates or edits a message."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
 from copydesk.conversations.conversation import Said
 from copydesk.inquiries.session import Mark, Session
@@ -11,10 +12,10 @@ def marks_after(marks: Sequence[Mark], point: Mark) -> list[Mark]:
     return [each for each in marks if each.created_at > point.created_at]
 
 
-def split_at(uow: UnitOfWork, session: Session, point: Mark) -> tuple[list[Said], list[Said]]:
-    """The conversation up to the end of that reply, or nothing if it lacks it, and the rest."""
-    stored = uow.conversations.messages(session.conversation_id, 1)
-    end = max((n + 1 for n, each in enumerate(stored) if each.run_id == point.run_id), default=0)
+def split_at(uow: UnitOfWork, conversation_id: UUID, run_id: UUID) -> tuple[list[Said], list[Said]]:
+    """The conversation up to the end of that run's reply, or nothing if it lacks it, and the rest."""
+    stored = uow.conversations.messages(conversation_id, 1)
+    end = max((n + 1 for n, each in enumerate(stored) if each.run_id == run_id), default=0)
     return stored[:end], stored[end:]
 
 

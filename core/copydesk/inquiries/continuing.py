@@ -58,7 +58,7 @@ def continued(
 
 
 def _rewound(uow: UnitOfWork, session: Session, point: Mark, later: Sequence[Mark]) -> Session:
-    kept, rest = split_at(uow, session, point)
+    kept, rest = split_at(uow, session.conversation_id, point.run_id)
     if not take_back(uow, session, later, rest):
         uow.sessions.move_marks([each.run_id for each in later], None)
         session = keeping.end_conversation(uow, session)

@@ -45,7 +45,7 @@ def correlated(uow: UnitOfWork, actor: Actor, transcript: Transcript, upload_ids
             take_back_attempt(uow, session, [*footing.news, *keeping.joined(footing.news)])
         previous = latest
     else:
-        kept, rest = split_at(uow, session, point) if session else ([], [])
+        kept, rest = split_at(uow, session.conversation_id, point.run_id) if session else ([], [])
         if not (session and take_back(uow, session, later, rest)):
             session = _begin(uow, point, session, previous)
             end = next(

@@ -10,6 +10,12 @@ from copydesk.providers.chat import ToolCall
 from copydesk.runs.run import Run, Turn
 
 
+@dataclass(frozen=True)
+class KeptReply:
+    conversation_id: UUID
+    run_id: UUID
+
+
 @dataclass(frozen=True, kw_only=True)
 class Inquiry:
     agent: str
@@ -18,6 +24,10 @@ class Inquiry:
     session_id: str | None = None
     begins_session: bool = False
     """Whether to begin one if none is named."""
+    is_kept: bool = False
+    """Whether even a lone question is kept as a conversation, so that another can follow its reply."""
+    follows: KeptReply | None = None
+    """The messages are then only those that came after it."""
     profile: str | None = None
     upload_ids: Sequence[UUID] = ()
     """Attached to the last of the user's messages."""

@@ -20,6 +20,7 @@ class SessionStore(Protocol):
         It is a correlated session's, or has no session and was made since then.
         """
 
+    def mark_of(self, run_id: UUID) -> Mark | None: ...
     def marks(self, session_id: UUID) -> list[Mark]:
         """Oldest first."""
 

@@ -283,11 +283,11 @@ def test_who_may_not_run_an_agent_is_refused(site, client, openai_for):
     assert site.model.requests == []
 
 
-@pytest.mark.parametrize("path", ["/v1/responses", "/v1/completions", "/chat/completions"])
+@pytest.mark.parametrize("path", ["/responses", "/v1/completions", "/chat/completions"])
 def test_a_client_that_calls_another_route_is_told_what_to_set(client_for, path):
     answer = client_for("admin").post(path, json={})
     assert answer.status_code == 404
-    assert "Chat Completions API, with the base URL http://localhost/v1." in answer.json["error"]["message"]
+    assert "or Responses, with the base URL http://localhost/v1." in answer.json["error"]["message"]
 
 
 def test_a_broken_character_in_a_transcript_does_not_end_the_conversation(site, client_for):

@@ -54,9 +54,8 @@ def from_problem(error: Exception, problem: Json, headers: Mapping[str, str]) ->
 
 
 def _no_route() -> str:
-    """Several frameworks call the Responses API unless they are told otherwise."""
     return (
-        f"There is no route {request.path[:100]}. Set the client to use the Chat Completions API,"
+        f"There is no route {request.path[:100]}. Set the client to use Chat Completions or Responses,"
         f" with the base URL {request.url_root}v1."
     )
 

@@ -1,4 +1,6 @@
-"""Reading the messages of a chat completion request."""
+"""Reading the messages of a request, with their parts in the spelling of either API."""
+
+from collections.abc import Sequence
 
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.providers.window import spelled_out
@@ -11,20 +13,30 @@ from copydesk_web.chat_api.waiting import waited_for
 MAX_MESSAGES = 2000
 MAX_CALLS = 128
 
+Draft = tuple[Message, Content]
+
 
 def read_messages(body: Parameters) -> list[Message]:
-    sent = [(each, _content(each)) for each in body.objects("messages", MAX_MESSAGES)]
-    drafts = [(_message(each, "\n\n".join(content.texts)), content) for each, content in sent]
+    drafts = [draft_of(each) for each in body.objects("messages", MAX_MESSAGES)]
+    return finished(drafts, "messages", may_resume=bool(body.optional("session_id", str)))
+
+
+def draft_of(sent: Parameters) -> Draft:
+    content = content_of(sent, "content")
+    return _message(sent, "\n\n".join(content.texts)), content
+
+
+def finished(drafts: Sequence[Draft], key: str, *, may_resume: bool) -> list[Message]:
+    """Where the server has the earlier messages, results of calls may stand without a question."""
     asked = (
         message.text.strip() or parts.images or parts.files
         for message, parts in drafts
         if message.role == "user"
     )
-    resumes = body.optional("session_id", str) and any(message.role == "tool" for message, _ in drafts)
-    if not (resumes or any(asked)):
-        raise bad("messages", "Give at least one message from the user.")
+    if not (any(asked) or (may_resume and any(message.role == "tool" for message, _ in drafts))):
+        raise bad(key, "Give at least one message from the user.")
     if sum(len(spelled_out(message)) for message, _ in drafts) > MAX_CHARACTERS:
-        raise bad("messages", f"They may hold {MAX_CHARACTERS:,} characters in all. Leave out the oldest.")
+        raise bad(key, f"They may hold {MAX_CHARACTERS:,} characters in all. Leave out the oldest.")
     return filled(drafts, waited_for)
 
 
@@ -54,24 +66,30 @@ def _call(sent: Parameters) -> ToolCall:
     )
 
 
-def _content(sent: Parameters) -> Content:
+def content_of(sent: Parameters, key: str) -> Content:
     content = Content(bad)
-    if not isinstance(sent.values.get("content"), list):
-        content.texts.append(sent.optional("content", str) or "")
+    if not isinstance(sent.values.get(key), list):
+        content.texts.append(sent.optional(key, str) or "")
         return content
     is_users = sent.values.get("role") == "user"
-    for part in sent.objects("content", MAX_PARTS):
-        match kind := part.required("type", str):
-            case "text" | "refusal":
-                content.texts.append(part.required(kind, str))
-            case "image_url" if is_users:
+    for part in sent.objects(key, MAX_PARTS):
+        match part.required("type", str):
+            case "text" | "input_text" | "output_text":
+                content.texts.append(part.required("text", str))
+            case "refusal":
+                content.texts.append(part.required("refusal", str))
+            case "input_image" if is_users and part.optional("file_id", str):
+                _add_file(content, part)
+            case "image_url" | "input_image" if is_users:
                 _add_image(content, part)
             case "file" if is_users:
                 _add_file(content, part.nested("file"))
+            case "input_file" if is_users:
+                _add_file(content, part)
             case "input_audio":
                 raise Refusal(501, "audio_unavailable", "Agents cannot hear audio. Send its text.")
             case _:
-                raise bad(part.name("type"), "Must be text or, in a user's message, image_url or file.")
+                raise bad(part.name("type"), "Must be text or, in a user's message, an image or a file.")
     return content
 
 

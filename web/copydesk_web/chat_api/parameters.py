@@ -13,6 +13,7 @@ from copydesk_web.documents import Json
 T = TypeVar("T")
 
 _FILE = "file-"
+_OF_TRANSCRIPTS = {"messages", "input", "content", "output", "text"}
 _KINDS: dict[type, str] = {
     str: "text",
     bool: "true or false",
@@ -36,7 +37,7 @@ class Parameters:
         try:
             check_json(body, "The request")
         except InvalidInput:
-            _mend_texts(body.get("messages"))
+            _mend_texts([body])
             check_json(body, "The request")
         return Parameters(body)
 
@@ -86,14 +87,14 @@ class Parameters:
         return [self.entry(key, number) for number in range(len(self.listed(key, most)))]
 
 
-def _mend_texts(messages: Any, key: str = "content") -> None:
+def _mend_texts(objects: list[Any], depth: int = 3) -> None:
     """A tool may print a NUL, and a client may cut an emoji in half. Both then stay in its transcript."""
-    for each in messages if isinstance(messages, list) else ():
-        text = each.get(key) if isinstance(each, dict) else None
-        if isinstance(text, str):
-            each[key] = storable(text)
-        elif key == "content":
-            _mend_texts(text, "text")
+    for each in objects:
+        for key in each.keys() & _OF_TRANSCRIPTS if isinstance(each, dict) else ():
+            if isinstance(value := each[key], str):
+                each[key] = storable(value)
+            elif isinstance(value, list) and depth:
+                _mend_texts(value, depth - 1)
 
 
 def file_id(upload_id: UUID) -> str:

@@ -2,23 +2,20 @@
 
 import orjson
 
-from copydesk import schemas
 from copydesk.inquiries.inquiry import Answer
 from copydesk.inquiries.service import Accepted
-from copydesk.inquiries.telling import Links
 from copydesk.providers.openai_wire import openai_extra
 from copydesk.values import storable
-from copydesk_web.chat_api.parameters import file_id
+from copydesk_web.chat_api.extras import extras_of
 from copydesk_web.documents import Json
 
 DONE = b"data: [DONE]\n\n"
-_CUT_OFF = "The reply was cut off at max_tokens or the profile's limit. Any edits that it made were not kept."
 
 
 class Replies:
-    def __init__(self, accepted: Accepted, links: Links) -> None:
+    def __init__(self, accepted: Accepted, *, with_usage: bool) -> None:
         run = accepted.run
-        self._links = links
+        self._with_usage = with_usage
         self._head: Json = {
             "id": f"chatcmpl-{run.id.hex}",
             "object": "chat.completion.chunk",
@@ -37,7 +34,7 @@ class Replies:
             "finish_reason": _finish_reason(answer),
         }
         body = {"object": "chat.completion", "choices": [choice], "usage": _usage(answer)}
-        return self._head | body | self._extras(answer)
+        return self._head | body | extras_of(answer)
 
     def opening(self) -> bytes:
         return self._chunk({"role": "assistant", "content": ""})
@@ -48,37 +45,20 @@ class Replies:
         except TypeError:  # Half a surrogate pair.
             return self.text(storable(text))
 
-    def closing(self, answer: Answer, *, with_usage: bool) -> bytes:
+    def closing(self, answer: Answer) -> bytes:
         calls = [call | {"index": index} for index, call in enumerate(_calls(answer))]
         chunks = [self._chunk({"tool_calls": calls})] if calls else []
-        chunks.append(self._chunk({}, _finish_reason(answer), **self._extras(answer)))
-        if with_usage:
+        chunks.append(self._chunk({}, _finish_reason(answer), **extras_of(answer)))
+        if self._with_usage:
             chunks.append(event(self._head | {"choices": [], "usage": _usage(answer)}))
         return b"".join(chunks) + DONE
+
+    def failing(self, error: Json) -> bytes:
+        return event({"error": error}) + DONE
 
     def _chunk(self, delta: Json, finish_reason: str | None = None, **extras: object) -> bytes:
         choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
         return event(self._head | {"choices": [choice]} | extras)
-
-    def _extras(self, answer: Answer) -> Json:
-        run = answer.run
-        extras = {
-            "session_id": answer.session_id,
-            "run_id": str(run.id),
-            "change_set": answer.change_set_status
-            and {
-                "id": str(run.change_set_id),
-                "status": answer.change_set_status.value,
-                "url": self._links.review(run),
-            },
-            "waiting": run.waiting and schemas.dump(run.waiting) | {"url": self._links.run(run)},
-            "attachments": [
-                {"id": file_id(each.id), "filename": each.file.name, "bytes": each.file.size}
-                for each in answer.files
-            ],
-            "warnings": [*answer.warnings, *([_CUT_OFF] if run.error else [])],
-        }
-        return {name: value for name, value in extras.items() if value}
 
 
 def event(document: Json) -> bytes:

@@ -1,30 +1,37 @@
-"""From the body of a chat completion request to an inquiry."""
+"""What both kinds of request say about tools, sampling and the form of the reply."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from copydesk.agents.output import check_output_schema
 from copydesk.errors import InvalidInput
 from copydesk.inquiries.inquiry import Inquiry
-from copydesk.providers.chat import Wishes
+from copydesk.providers.chat import Message, Wishes
 from copydesk.runs.run import Turn
 from copydesk.tools.client import ClientTool
 from copydesk_web.chat_api.errors import Refusal, bad
-from copydesk_web.chat_api.messages import read_messages
 from copydesk_web.chat_api.parameters import Parameters, upload_id
 
 MAX_TOOLS = 128
 MAX_FILES = 10
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-_UNSUPPORTED = ("logprobs", "audio", "functions", "web_search_options")
+
+Details = Callable[[Parameters, str], Parameters]
+"""Finds the details of an object of some type. Chat completions nest them under the type's name."""
 
 
-def read_inquiry(body: Parameters) -> Inquiry:
-    _refuse_unsupported(body)
-    client_tools, names = _tools(body)
-    client_tools, must_call = _chosen(body, client_tools)
-    limit = "max_tokens" if body.values.get("max_completion_tokens") is None else "max_completion_tokens"
+def inquiry_of(
+    body: Parameters,
+    read_messages: Callable[[], Sequence[Message]],
+    details: Details,
+    *,
+    limit: str,
+    form: Parameters,
+) -> Inquiry:
+    """`limit` names the most tokens. The messages are read last, since their files take time."""
+    client_tools, names = _tools(body, details)
+    client_tools, must_call = _chosen(body, client_tools, details)
     wishes = Wishes(
         temperature=body.number("temperature", float, 0, 2),
         max_tokens=body.number(limit, int, 1, 10_000_000),
@@ -33,13 +40,13 @@ def read_inquiry(body: Parameters) -> Inquiry:
         seed=body.number("seed", int, -(2**63), 2**63 - 1),
         must_call=must_call,
         calls_one_at_a_time=body.optional("parallel_tool_calls", bool) is False,
-        schema=_schema(body.nested("response_format")),
+        schema=_schema(form, details),
         keeps_words=bool(body.optional("stream", bool)),
     )
     return Inquiry(
         agent=body.required("model", str)[:200],
         turn=Turn(
-            messages=read_messages(body),
+            messages=list(read_messages()),
             client_tools=client_tools,
             only_tools=[] if must_call else names or None,  # The call that it wants is to a tool of its own.
             wishes=wishes,
@@ -50,17 +57,14 @@ def read_inquiry(body: Parameters) -> Inquiry:
     )
 
 
-def _refuse_unsupported(body: Parameters) -> None:
+def refuse_unsupported(body: Parameters, *keys: str) -> None:
     """To ignore one of these would give an answer other than the one that was asked for."""
-    asked = [key for key in _UNSUPPORTED if body.values.get(key) not in (None, False, [])]
-    if body.number("n", int, 1, 128) not in (None, 1):
-        asked.append("n")
-    if asked:
-        message = f"{asked[0]}: Is not supported. Leave it out."
-        raise Refusal(400, "unsupported_parameter", message, param=asked[0])
+    for key in keys:
+        if body.values.get(key) not in (None, False, []):
+            raise Refusal(400, "unsupported_parameter", f"{key}: Is not supported. Leave it out.", param=key)
 
 
-def _tools(body: Parameters) -> tuple[list[ClientTool], list[str]]:
+def _tools(body: Parameters, details: Details) -> tuple[list[ClientTool], list[str]]:
     """The client's own tools, and the names to which it narrows the agent's."""
     tools: dict[str, ClientTool] = {}
     names = []
@@ -71,7 +75,7 @@ def _tools(body: Parameters) -> tuple[list[ClientTool], list[str]]:
         entry = body.entry("tools", number)
         if entry.optional("type", str) not in (None, "function"):
             raise bad(entry.name("type"), "Must be function.")
-        function = entry.nested("function")
+        function = details(entry, "function")
         name = function.required("name", str)
         if not _TOOL_NAME.fullmatch(name) or name.casefold() in tools:
             raise bad(
@@ -87,7 +91,7 @@ def _tools(body: Parameters) -> tuple[list[ClientTool], list[str]]:
     return list(tools.values()), names
 
 
-def _chosen(body: Parameters, tools: list[ClientTool]) -> tuple[list[ClientTool], bool]:
+def _chosen(body: Parameters, tools: list[ClientTool], details: Details) -> tuple[list[ClientTool], bool]:
     """Those that `tool_choice` leaves, and whether one must be called."""
     choice = body.values.get("tool_choice")
     if choice in (None, "auto", "none"):
@@ -95,7 +99,7 @@ def _chosen(body: Parameters, tools: list[ClientTool]) -> tuple[list[ClientTool]
     if choice == "required":
         names, must_call = {tool.id for tool in tools}, True
     elif isinstance(choice, dict):
-        names, must_call = _named(body.nested("tool_choice"))
+        names, must_call = _named(body.nested("tool_choice"), details)
     else:
         raise bad("tool_choice", "Must be auto, none, required, a function or allowed_tools.")
     chosen = [tool for tool in tools if tool.id in names]
@@ -104,25 +108,26 @@ def _chosen(body: Parameters, tools: list[ClientTool]) -> tuple[list[ClientTool]
     return chosen, must_call
 
 
-def _named(choice: Parameters) -> tuple[set[str], bool]:
+def _named(choice: Parameters, details: Details) -> tuple[set[str], bool]:
     entries, must_call = [choice], True
     if choice.optional("type", str) == "allowed_tools":
-        allowed = choice.nested("allowed_tools")
+        allowed = details(choice, "allowed_tools")
         entries, must_call = allowed.objects("tools", MAX_TOOLS), allowed.optional("mode", str) == "required"
-    return {each.nested("function").required("name", str) for each in entries}, must_call
+    return {details(each, "function").required("name", str) for each in entries}, must_call
 
 
-def _schema(wanted: Parameters) -> Mapping[str, Any] | None:
+def _schema(wanted: Parameters, details: Details) -> Mapping[str, Any] | None:
     match wanted.optional("type", str):
         case None | "text":
             return None
         case "json_object":
             return {"type": "object"}
         case "json_schema":
-            schema: dict[str, Any] = wanted.nested("json_schema").required("schema", dict)
+            holder = details(wanted, "json_schema")
+            schema: dict[str, Any] = holder.required("schema", dict)
             try:
                 check_output_schema(schema)
             except InvalidInput as error:
-                raise bad(wanted.name("json_schema.schema"), " ".join(*error.errors.values())) from error
+                raise bad(holder.name("schema"), " ".join(*error.errors.values())) from error
             return schema
     raise bad(wanted.name("type"), "Must be text, json_object or json_schema.")

@@ -1,0 +1,1 @@
+"""The Responses API, which several frameworks call unless they are told otherwise."""
