@@ -150,6 +150,15 @@ def test_tool_choice_narrows_what_is_offered(site, client):
         assert site.model.requests[-1].must_call == (mode == "required")
 
 
+def test_an_agent_may_read_before_the_call_that_is_required(site, client):
+    site.add_page("/hours", title="Open at nine")
+    site.model.script(call("get_content", path="/hours"), call("weather"))
+    [choice] = ask(client, "Go", tools=[WEATHER], tool_choice="required").choices
+    assert [each.function.name for each in choice.message.tool_calls] == ["weather"]
+    assert "Open at nine" in seen(site)[-1]
+    assert [each.must_call for each in site.model.requests] == [True, True]
+
+
 def test_names_narrow_the_agents_tools_and_never_widen_them(site, client):
     site.add_agent("reader", allowedToolScopeIds=["content-read", "search"])
     site.model.respond(lambda request: "Fine.")

@@ -32,6 +32,8 @@ def inquiry_of(
     """`limit` names the most tokens. The messages are read last, since their files take time."""
     client_tools, names = _tools(body, details)
     client_tools, must_call = _chosen(body, client_tools, details)
+    # With a mere "required", as frameworks send to get a typed result, the agent may do its own work first.
+    names_its_call = must_call and body.values["tool_choice"] != "required"
     wishes = Wishes(
         temperature=body.number("temperature", float, 0, 2),
         max_tokens=body.number(limit, int, 1, 10_000_000),
@@ -48,7 +50,7 @@ def inquiry_of(
         turn=Turn(
             messages=list(read_messages()),
             client_tools=client_tools,
-            only_tools=[] if must_call else names or None,  # The call that it wants is to a tool of its own.
+            only_tools=[] if names_its_call else names or None,
             wishes=wishes,
         ),
         session_id=body.optional("session_id", str) or None,
