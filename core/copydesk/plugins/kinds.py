@@ -18,7 +18,7 @@ RESERVED_NAMES = frozenset(
         # The API's routes, and its names for groups of them.
         *("accounts", "analytics", "audit-logs", "change-sets", "groups", "guardrail-evaluators", "runs"),
         *("sessions", "settings", "test-graders", "test-runs", "tokens", "tools", "users", "versions"),
-        *("links", "source-types", "syncs", "announcements"),
+        *("links", "source-types", "syncs", "announcements", "memories"),
         # A deploy's folders and routes.
         *("deploys", "deployments", "overrides"),
         # The audit log's actions.

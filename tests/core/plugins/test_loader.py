@@ -25,10 +25,9 @@ def test_built_ins_come_through_entry_points(tmp_path):
     registry = load_plugins(tmp_path)
     assert registry.problems == []
     assert {"set_field", "rename_term"} <= registry.tools.keys()
-    assert (registry.providers.keys(), registry.databases.keys()) == (
-        {"anthropic", "azure-openai", "gemini", "google", "microsoft-foundry", "openai", "embedded"},
-        {"sqlite", "postgres"},
-    )
+    cloud = {"anthropic", "azure-openai", "gemini", "google", "microsoft-foundry", "openai"}
+    assert registry.providers.keys() == cloud | {"embedded", "ollama", "lm-studio"}
+    assert registry.databases.keys() == {"sqlite", "postgres"}
 
 
 @pytest.mark.parametrize(

@@ -215,6 +215,7 @@ def test_what_can_be_granted_and_looked_for_is_listed(api, base):
     assert [each["id"] for each in api("GET", f"{base}/tools/scopes")] == [
         "content-read",
         "content-write",
+        "downloads",
         "search",
     ]
     assert "get_context_resource" not in [each["id"] for each in api("GET", f"{base}/tools")]

@@ -72,7 +72,10 @@ def test_no_page_lets_a_user_change_or_see_what_they_may_not(site, app, client_f
     for method, url in requests(app, ids):
         form = FITS_ALL | {"id": ids["item_id"]} if method == "POST" else None
         with ann.open(f"{url}?q=pay", method=method, data=form) as answer:
-            assert answer.status_code < 500, (method, url)
+            lacks_plugin = answer.status_code == 501 and url.startswith(
+                ("/v1/audio/", "/v1/voice/", "/v1/sip/")
+            )
+            assert answer.status_code < 500 or lacks_plugin, (method, url)
             if ADMINS_ONLY.match(url) and url != "/welcome/run":
                 assert answer.status_code in (403, 404), (method, url)
             if user.get("role") != "viewer":
