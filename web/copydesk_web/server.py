@@ -1,6 +1,5 @@
 """Serving with gunicorn. The master process stays small: only its worker opens the site."""
 
-import contextlib
 import gc
 import logging
 import os
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from copydesk_deploy.artifacts.mirror import Mirror
 
 THREADS = 256
-_M_ARENA_MAX = -8  # From malloc.h.
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -55,14 +53,17 @@ class _Server(BaseApplication):  # type: ignore[misc]
         from flask import request_started
 
         from copydesk.site import Site
+        from copydesk_web import heaps
         from copydesk_web.app import create_app
 
-        _share_heaps()
+        heaps.share()
         try:
             self._site = Site(self._config)
             app = create_app(self._site)
             request_started.connect(_send_at_once, app)
-            self._site.worker.start()
+            worker = self._site.worker
+            worker.start()
+            heaps.keep_trimming(lambda: worker.is_quiet)
             if self._config.deploy_folder:
                 self._mirror = _keep_current(self._config.home / self._config.deploy_folder, self._site, app)
         except CopydeskError as error:
@@ -85,15 +86,6 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self._mirror.stop()
         if self._site:
             self._site.close()
-
-
-def _share_heaps() -> None:
-    """glibc gives threads heaps of their own, each with its slack. Ours mostly take turns, so two will do."""
-    import ctypes
-
-    if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
-        with contextlib.suppress(AttributeError):  # musl has no such setting.
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def _keep_current(folder: Path, site: "Site", app: "Flask") -> "Mirror":
