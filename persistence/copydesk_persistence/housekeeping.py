@@ -8,7 +8,9 @@ from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Store
 from copydesk_persistence.tables.records import memos, outbox
 
-_WAITING = sa.select(outbox).where(outbox.c.topic == sa.bindparam("topic")).order_by(outbox.c.number)
+_WAITING = frequent(
+    sa.select(outbox).where(outbox.c.topic == sa.bindparam("topic")).order_by(outbox.c.number)
+)
 _MEMO = frequent(sa.select(memos.c.value).where(memos.c.key == sa.bindparam("key")))
 
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import flask_login
-from flask import Flask, Response, current_app, g, request, session
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, Response, current_app, g, request, session
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_wtf import CSRFProtect
 from werkzeug.exceptions import Unauthorized
 
@@ -50,6 +50,10 @@ def _is_marked(mark: str) -> bool:
 
 
 class _Sessions(SecureCookieSessionInterface):
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        has_cookies = "HTTP_COOKIE" in request.environ  # Programs send none, and need no signer built.
+        return super().open_session(app, request) if has_cookies else self.session_class()
+
     def save_session(self, *arguments: Any, **options: Any) -> None:
         if not _is_marked("is_anonymous"):  # Its `Vary: Cookie` would keep shared caches from sharing.
             super().save_session(*arguments, **options)
