@@ -69,14 +69,15 @@ async def one_by_one(*subjects: Subject) -> list[float]:
 
     They take short turns, so that a slow spell of the machine falls on all alike.
     """
-    before = {subject: subject.cpu_seconds() for subject in subjects}
-    firsts = {subject: [] for subject in subjects}
+    cpu, firsts = dict.fromkeys(subjects, 0.0), {subject: [] for subject in subjects}
     for subject in subjects * TURNS_IN_A_ROUND:
+        before = subject.cpu_seconds()
         firsts[subject] += [await chat(subject, 0) for _ in range(CHATS_IN_A_TURN)]
+        cpu[subject] += subject.cpu_seconds() - before
     return [
         seconds * 1000
         for subject, times in firsts.items()
-        for seconds in ((subject.cpu_seconds() - before[subject]) / len(times), statistics.median(times))
+        for seconds in (cpu[subject] / len(times), statistics.median(times))
     ]
 
 
