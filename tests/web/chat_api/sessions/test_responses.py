@@ -56,6 +56,11 @@ def test_an_edit_is_staged_and_the_reply_links_to_its_review(site, respond):
     assert (site.model.requests[0].max_tokens, "Use Danish." in told(site)) == (50, True)
 
 
+def test_a_tool_is_echoed_whatever_its_numbers(respond):
+    parameters = {"type": "object", "properties": {"n": {"type": "integer", "maximum": 2**100}}}
+    assert respond(tools=[WEATHER | {"parameters": parameters}]).tools[0].parameters == parameters
+
+
 def test_a_cut_off_reply_is_incomplete(site, respond):
     site.model.script(ChatReply(message=Message("assistant", "I ha"), finish_reason="length"))
     response = respond(max_output_tokens=3)

@@ -1,6 +1,7 @@
 """An answer as a response, or as the events that build one."""
 
 import itertools
+import json
 
 import orjson
 
@@ -127,7 +128,11 @@ class Events:
 
 
 def _framed(event: Json) -> bytes:
-    return b"event: %s\ndata: %s\n\n" % (event["type"].encode(), orjson.dumps(event))
+    try:
+        data = orjson.dumps(event)
+    except TypeError:  # What is echoed may hold a number beyond 64 bits.
+        data = json.dumps(event).encode()
+    return b"event: %s\ndata: %s\n\n" % (event["type"].encode(), data)
 
 
 def _part(text: str) -> Json:
