@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from marshmallow.validate import Length, Range, Regexp
 
@@ -14,6 +13,7 @@ from copydesk.definitions.secrets import MASK
 from copydesk.errors import InvalidInput
 from copydesk.mounts.names import MAX_ALIAS_LENGTH
 from copydesk.plugins.registry import Registry
+from copydesk.urls import check_server_url
 from copydesk.values import json_object
 from copydesk.vault import is_reference
 
@@ -53,16 +53,9 @@ class McpServer:
 
 
 def checked_url(url: str) -> str:
-    """No message quotes it, since an address may hold a key."""
-    try:
-        parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_sound = False
-    if not is_sound or re.search(r"[\s\x00-\x1f\x7f]", url):
-        raise InvalidInput("The url must be an address such as https://example.org/mcp, with no spaces.")
-    if "@" in parts.netloc:
-        raise InvalidInput("The url must hold no user or password. Give a token or headers instead.")
+    check_server_url(
+        url, example="https://example.org/mcp", instead_of_password="Give a token or headers instead."
+    )
     return url
 
 

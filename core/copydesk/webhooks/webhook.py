@@ -2,11 +2,9 @@
 
 import contextlib
 import dataclasses
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 from marshmallow.validate import Length
 
@@ -16,6 +14,7 @@ from copydesk.definitions.definition import Kind
 from copydesk.definitions.secrets import MASK
 from copydesk.errors import InvalidInput
 from copydesk.plugins.registry import Registry
+from copydesk.urls import check_server_url
 from copydesk.vault import is_reference
 from copydesk.webhooks.signing import key_of
 
@@ -58,16 +57,9 @@ class Webhook:
 
 
 def check_url(url: str) -> None:
-    """No message quotes it, since an address may hold a token."""
-    try:
-        parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_sound = False
-    if not is_sound or re.search(r"[\s\x00-\x1f\x7f]", url):
-        raise InvalidInput("The url must be an address such as https://example.org/hook, with no spaces.")
-    if "@" in parts.netloc:
-        raise InvalidInput("The url must hold no user or password. Let the receiver check the signature.")
+    check_server_url(
+        url, example="https://example.org/hook", instead_of_password="Let the receiver check the signature."
+    )
 
 
 def _refine(webhook: Webhook, registry: Registry) -> Webhook:
