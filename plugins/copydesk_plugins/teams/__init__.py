@@ -1,0 +1,1 @@
+"""Teams: an orchestrator turns a goal into a plan, and its agents carry the tasks out."""
