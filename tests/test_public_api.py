@@ -21,6 +21,7 @@ from support.site import Desk, write_tree
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
 DOCS = "".join(page.read_text() for page in (Path(__file__).parent.parent / "docs").glob("*.md"))
 MADE_BY_COPYDESK = {
+    "Catalog",
     "ConnectionSetup",
     "Defined",
     "DefinitionReader",
@@ -37,6 +38,8 @@ MADE_BY_COPYDESK = {
     "Member",
     "Model",
     "ModelSetup",
+    "Order",
+    "Outcome",
     "OwnRuns",
     "PageReader",
     "PastCall",
@@ -51,6 +54,7 @@ MADE_BY_COPYDESK = {
     "Tool",
     "ToolContext",
     "ToolUse",
+    "Waiting",
     "Workbench",
 }
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from copydesk.media.converters import Converter, DocumentPage
     from copydesk.plain import from_json, to_json
     from copydesk.plugins.hooks import hookimpl
-    from copydesk.plugins.pages import Api, McpTools, MenuEntry, Pages
+    from copydesk.plugins.pages import Api, McpTools, MenuEntry, Pages, Subcommand
     from copydesk.providers.attempt import PastCall
     from copydesk.providers.chat import (
         ChatReply,
@@ -45,6 +45,9 @@ if TYPE_CHECKING:
     from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
     from copydesk.records.records import Records
     from copydesk.runs.flow import Flow
+    from copydesk.runs.orders import Order
+    from copydesk.runs.outcomes import Outcome
+    from copydesk.runs.run import Waiting
     from copydesk.runs.step import Skip, Step
     from copydesk.runs.workflow import Job, Workflow
     from copydesk.schemas import Secret
@@ -54,6 +57,7 @@ if TYPE_CHECKING:
     from copydesk.subagents.members import Member
     from copydesk.tools.tool import Tool, ToolContext, tool
     from copydesk.workbench.bench import Workbench
+    from copydesk.workbench.definitions import Catalog
     from copydesk.workbench.pages import PageReader, PrivatePages, Share
     from copydesk.workbench.runs import OwnRuns
 
@@ -61,6 +65,7 @@ __all__ = [
     "Api",
     "Cancellation",
     "Cancelled",
+    "Catalog",
     "ChatModel",
     "ChatReply",
     "ChatRequest",
@@ -108,6 +113,8 @@ __all__ = [
     "Neighbour",
     "NotFound",
     "OpenAIReplyReader",
+    "Order",
+    "Outcome",
     "OwnRuns",
     "PageReader",
     "Pages",
@@ -127,6 +134,7 @@ __all__ = [
     "SourceSetup",
     "SourceType",
     "Step",
+    "Subcommand",
     "Submission",
     "Surface",
     "Tool",
@@ -137,6 +145,7 @@ __all__ = [
     "Unread",
     "Usage",
     "VectorStore",
+    "Waiting",
     "Workbench",
     "Workflow",
     "decode_text",
@@ -174,7 +183,7 @@ _HOMES = {
     "media.converters": "Converter DocumentPage",
     "plain": "from_json to_json",
     "plugins.hooks": "hookimpl",
-    "plugins.pages": "Api McpTools MenuEntry Pages",
+    "plugins.pages": "Api McpTools MenuEntry Pages Subcommand",
     "providers.attempt": "PastCall",
     "providers.chat": "ChatReply ChatRequest Image Message ModelCall ToolCall ToolSpec Usage estimate_tokens",
     "providers.embedding": "EmbeddingModel EmbeddingReply RankingModel",
@@ -184,6 +193,9 @@ _HOMES = {
     "providers.provider": "ChatModel ConnectionSetup ModelSetup Provider",
     "records.records": "Records",
     "runs.flow": "Flow",
+    "runs.orders": "Order",
+    "runs.outcomes": "Outcome",
+    "runs.run": "Waiting",
     "runs.step": "Skip Step",
     "runs.workflow": "Job Workflow",
     "schemas": "Secret",
@@ -193,6 +205,7 @@ _HOMES = {
     "subagents.members": "Member",
     "tools.tool": "Tool ToolContext tool",
     "workbench.bench": "Workbench",
+    "workbench.definitions": "Catalog",
     "workbench.pages": "PageReader PrivatePages Share",
     "workbench.runs": "OwnRuns",
 }

@@ -144,7 +144,7 @@ class Site:
         return Runner(self.registry, models, turns, self.runs, self.prompts)
 
     def workbench(self, actor: Actor) -> Workbench:
-        return Workbench(self.database, self.registry, self.worker, actor)
+        return Workbench(self.database, self.registry, self.vault, self.worker, actor)
 
     def close(self) -> None:
         self.evals.batches.close()

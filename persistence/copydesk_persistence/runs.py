@@ -110,6 +110,8 @@ class SqlRuns(Store):
         for name in "user_id", "agent_id", "conversation_id", "subject":
             if value := getattr(wanted, name):
                 query = query.where(runs.c[name] == value)
+        if wanted.agent_ids is not None:
+            query = query.where(runs.c.agent_id.in_(wanted.agent_ids))
         if wanted.subjects_of is not None:
             query = query.where(runs.c.subject.is_(None) | runs.c.user_id.in_(wanted.subjects_of))
         if wanted.in_background:
@@ -217,10 +219,11 @@ class SqlRuns(Store):
     def remove_step(self, run_id: UUID, name: str) -> None:
         self._delete(run_steps.c.name, [name], run_steps.c.run_id == run_id)
 
-    def remove_failed_steps(self, run_id: UUID) -> list[str]:
+    def remove_failed_steps(self, run_id: UUID, among: Collection[str] | None) -> list[str]:
         failed = run_steps.delete().where(
             run_steps.c.run_id == run_id, run_steps.c.status == StepStatus.FAILED
         )
+        failed = failed if among is None else failed.where(run_steps.c.name.in_(among))
         return [row.name for row in self._rows(failed.returning(run_steps.c.name))]
 
     def events(self, run_id: UUID, after: int, take: int | None, types: Collection[str] = ()) -> list[Event]:

@@ -1,22 +1,33 @@
-"""What a plugin's pages and routes are built with. Its templates extend `base.html`."""
+"""What a plugin's pages, routes and commands are built with. Its templates extend `base.html`."""
 
+from copydesk_web.acting import artifacts, see_through, workbench
 from copydesk_web.api.plugin_routes import Routes
 from copydesk_web.backoffice.forms import Form, Hint, Option
 from copydesk_web.backoffice.pages import notify
 from copydesk_web.backoffice.streaming import event_stream, last_event_id
-from copydesk_web.context import actor, shares, workbench
+from copydesk_web.cli.base import Command, Group
+from copydesk_web.cli.output import print_json, show, show_table, tell
+from copydesk_web.context import actor, shares
 from copydesk_web.security import for_readers
 
 __all__ = [
+    "Command",
     "Form",
+    "Group",
     "Hint",
     "Option",
     "Routes",
     "actor",
+    "artifacts",
     "event_stream",
     "for_readers",
     "last_event_id",
     "notify",
+    "print_json",
+    "see_through",
     "shares",
+    "show",
+    "show_table",
+    "tell",
     "workbench",
 ]

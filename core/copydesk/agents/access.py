@@ -8,6 +8,7 @@ from uuid import UUID
 from copydesk.accounts.actor import Actor, Decision, Right
 from copydesk.agents.agent import Agent, GroupPermissions, OrchestratedConfig, ScopeRule
 from copydesk.agents.surfaces import Surface
+from copydesk.agents.tool_widenings import workflow_scopes
 from copydesk.mounts.names import aliases_in
 from copydesk.plugins.registry import Registry
 from copydesk.tools.client import ClientTool
@@ -57,9 +58,7 @@ def explain(
     for tool in sorted([*registry.tools.values(), *mounted], key=lambda tool: tool.id):
         decision = decide_tool(agent, tool, actor)
         tools.append(ToolAccess(tool.id, decision.allowed, decision.reason, tool.destructive))
-    workflow_id = agent.config.workflow_id if isinstance(agent.config, OrchestratedConfig) else None
-    workflow = registry.workflows.get((workflow_id or "").casefold())
-    scopes = list(workflow.scopes) if workflow else []
+    scopes = workflow_scopes(agent.config, registry) if isinstance(agent.config, OrchestratedConfig) else []
     return Access(available.allowed, available.reason, tools, scopes, list(actor.reach().roots))
 
 
@@ -138,6 +137,13 @@ def decide_tool(agent: Agent, tool: Tool | ClientTool, actor: Actor) -> Decision
     if isinstance(tool, ClientTool) and not tool.needs_grant:
         return Decision(True, "It is the client's own.")
     return Decision(False, f"Nothing grants it or its scope {tool.scope!r}.")
+
+
+def decide_member_tool(scopes: list[str], tool: Tool | ClientTool) -> Decision:
+    """Whether a workflow with these scopes lets its members have the tool."""
+    if isinstance(tool, Tool) and (tool.system or _named(tool, [], scopes)):
+        return Decision(True, "The workflow allows it.")
+    return Decision(False, f"The workflow lacks its scope {tool.scope!r}.")
 
 
 def granted_servers(agent: Agent, actor: Actor) -> set[str]:

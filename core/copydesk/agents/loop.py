@@ -25,8 +25,10 @@ def converse(
     toolbox: Toolbox,
     opening: Callable[[], list[Message]],
     outer: Progress | None = None,
+    *,
+    parses: bool = True,
 ) -> Any:
-    """Return the last reply's text or, with an output schema, its value."""
+    """Return the last reply's text or, with an output schema that it `parses`, its value."""
     progress = outer.delegated(step, opening) if outer else resume(step) or Progress(opening())
     while True:
         while progress.open_calls:
@@ -38,7 +40,7 @@ def converse(
             progress.messages.append(reply)
             # The server's go first.
             progress.open_calls = sorted(reply.tool_calls, key=toolbox.is_for_client)
-        elif config.output_schema is not None:
+        elif parses and config.output_schema is not None:
             return parse_output(reply.text, config.output_schema)
         elif reply.text.strip() or progress.messages[-1].role == "tool":
             return reply.text

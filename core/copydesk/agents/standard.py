@@ -40,7 +40,7 @@ def run_standard_agent(flow: Flow, context: RunContext) -> Any:
     if context.run.feature.type == NOTING:
         return flow.step("note", note_facts)
     plan, turn, job = context.plan, context.turn, _job(context)
-    role = _Role(context)
+    role = Role(context)
 
     def reply(step: Step) -> Any:
         def opening() -> list[Message]:
@@ -62,12 +62,12 @@ def run_standard_agent(flow: Flow, context: RunContext) -> Any:
     return next(reversed(flow.map("pages", flow.pages(), work_on).values()), None)
 
 
-class _Role:
+class Role:
     """The tools of the run's agent, or of one of its subagents."""
 
     def __init__(self, context: RunContext) -> None:
         self._context = context
-        self._subagents: dict[RunContext, _Role] = {}
+        self._subagents: dict[RunContext, Role] = {}
         remembering = () if context.memories is None else MEMORY_TOOLS
         self._more = [*context.mounted_tools(), *delegate_tool(context, self._work), *remembering]
 
@@ -78,7 +78,7 @@ class _Role:
 
     def _work(self, step: Step, task: str, outer: Progress) -> Any:
         context, item = backstage_of(step).context, backstage_of(step).item
-        role = self._subagents.get(context) or self._subagents.setdefault(context, _Role(context))
+        role = self._subagents.get(context) or self._subagents.setdefault(context, Role(context))
         job, asked = _job(context), [Message("user", task)]
         if item:
             asked = with_system_text(asked, f"This task is about the page {item}.")

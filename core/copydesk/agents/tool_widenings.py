@@ -6,6 +6,7 @@ from uuid import UUID
 
 from copydesk.definitions.callouts import spellings
 from copydesk.plugins.registry import Registry
+from copydesk.runs.workflow import scopes_of
 from copydesk.tools.names import Power, ToolNames
 
 if TYPE_CHECKING:
@@ -37,14 +38,15 @@ def gained_workflow(
     old: "OrchestratedConfig | None", new: "OrchestratedConfig", registry: Registry
 ) -> Iterator[str]:
     was, now = (old and old.workflow_id) or "", new.workflow_id
-    if not now or now.casefold() == was.casefold():
-        return
-    yield f"It runs the workflow {now!r}" + (f" instead of {was!r}." if was else ".")
-    had, has = (
-        spellings(workflow.scopes if (workflow := registry.workflows.get(each.casefold())) else ())
-        for each in (was, now)
-    )
+    if now and now.casefold() != was.casefold():
+        yield f"It runs the workflow {now!r}" + (f" instead of {was!r}." if was else ".")
+    had, has = (spellings(workflow_scopes(each, registry) if each else ()) for each in (old, new))
     yield from (f"Its workflow gains the tool scope {has[key]!r}." for key in has if key not in had)
+
+
+def workflow_scopes(config: "OrchestratedConfig", registry: Registry) -> list[str]:
+    workflow = registry.workflows.get((config.workflow_id or "").casefold())
+    return scopes_of(workflow, config.settings) if workflow else []
 
 
 def _granted(names: ToolNames, lists: "StandardConfig | GroupPermissions | None") -> set[Power]:

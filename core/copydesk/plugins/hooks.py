@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.media.converters import Converter
-    from copydesk.plugins.pages import Api, McpTools, Pages
+    from copydesk.plugins.pages import Api, McpTools, Pages, Subcommand
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.search.vectors import SearchBackend
@@ -84,6 +84,10 @@ class Hooks(Protocol):
     @hookspec
     def register_mcp_tools(self) -> Iterable["McpTools"]:
         """Add tools that MCP clients call for their user."""
+
+    @hookspec
+    def register_commands(self) -> Iterable["Subcommand"]:
+        """Add commands to the command line."""
 
     @hookspec
     def register_databases(self) -> Iterable["DatabaseBackend"]:

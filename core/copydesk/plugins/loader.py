@@ -24,7 +24,7 @@ from copydesk.media.converters import Converter
 from copydesk.mounts.names import is_mounted
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.kinds import adopted, refuse_secrets
-from copydesk.plugins.pages import Api, McpTools, Pages
+from copydesk.plugins.pages import Api, McpTools, Pages, Subcommand
 from copydesk.plugins.registry import Registry
 from copydesk.providers.provider import Provider
 from copydesk.runs.workflow import Workflow
@@ -49,6 +49,7 @@ _OFFERS: dict[str, type] = {
     "pages": Pages,
     "apis": Api,
     "mcp_tools": McpTools,
+    "commands": Subcommand,
     "databases": DatabaseBackend,
     "migrations": Migrations,
 }

@@ -1,4 +1,4 @@
-"""What a plugin declares to add pages, routes or MCP tools to a server."""
+"""What a plugin declares to add pages, routes, MCP tools or commands."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -57,6 +57,20 @@ class McpTools:
     id: str
     tools: Callable[[], Sequence["Tool"]]
     """Gives tools whose `mcp` is set. It is first called when a client connects."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subcommand:
+    """The command `copydesk ID`."""
+
+    id: str
+    summary: str
+    """One line for `copydesk --help`."""
+    command: Callable[[], object]
+    """Makes a `kit.Command` or `kit.Group`. It is called only when that is run, so import within it."""
+
+    def __post_init__(self) -> None:
+        _check_id(self.id, "a command")
 
 
 def _check_id(name: str, whose: str) -> None:

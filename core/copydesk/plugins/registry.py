@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.media.converters import Converter
-    from copydesk.plugins.pages import Api, McpTools, Pages
+    from copydesk.plugins.pages import Api, McpTools, Pages, Subcommand
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.search.vectors import SearchBackend
@@ -42,6 +42,7 @@ class Registry:
     pages: dict[str, "Pages"] = field(default_factory=dict)
     apis: dict[str, "Api"] = field(default_factory=dict)
     mcp_tools: dict[str, "McpTools"] = field(default_factory=dict)
+    commands: dict[str, "Subcommand"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)
     plugins: dict[str, dict[str, list[str]]] = field(default_factory=dict)

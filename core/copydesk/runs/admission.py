@@ -75,6 +75,9 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
         created_at=now(),
     )
     run = given_room(uow, run, plan)
+    if plan and plan.workflow and plan.workflow.title:
+        title = _shortened(f"{subject.name}: {plan.workflow.title(plan.job)[:1000]}")
+        return dataclasses.replace(run, title=title, subject=run.subject or str(run_id))
     return (
         dataclasses.replace(run, title=_shortened(f"{subject.name}: {run.subject}")) if run.subject else run
     )

@@ -1,11 +1,13 @@
 """Who sees a run, and giving a waiting one what it waits for."""
 
 import dataclasses
+from typing import Any
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
 from copydesk.audit import entries
 from copydesk.errors import Conflict, Forbidden, InvalidInput, NotFound, with_command
+from copydesk.runs.orders import RETRIED, add_order, require_room
 from copydesk.runs.run import ANSWER, Run, StepRecord
 from copydesk.storage import UnitOfWork
 from copydesk.values import check_json
@@ -36,20 +38,47 @@ def record_answer(uow: UnitOfWork, actor: Actor, run_id: UUID, answer: str, name
         raise Conflict(f"The run is {run.status}, and this question is not open. Read the run again.")
     if question.reason == "budget":
         raise Conflict(f"The run asks nothing. {question.text}")
-    if run.request.space == "private" and run.user_id != actor.id and not question.call:
+    is_approval = question.reason == "approval"
+    _require_say(actor, run, is_approval=is_approval)
+    if question.choices and answer not in question.choices:
+        message = f"The answer must be one of: {', '.join(question.choices)}."
+        raise InvalidInput(message, errors={"answer": [message]})
+    if is_approval:
+        if name is None:
+            message = "Give the name of the question, so that the answer cannot reach a later call."
+            raise InvalidInput(message, errors={"name": [message]})
+        _log_verdict(uow, actor, run, name, answer, **{"tool": question.call.tool} if question.call else {})
+    if question.takes_order:
+        add_order(uow, run.id, question.name, answer)
+    else:
+        uow.runs.add_step(run.id, StepRecord(name=ANSWER + question.name, output=answer))
+    return run
+
+
+def record_order(
+    uow: UnitOfWork, actor: Actor, run_id: UUID, name: str, value: Any, *, approval: bool
+) -> Run:
+    Actor(actor.user).require(Right.RUN)
+    run = visible_run(uow, actor, run_id)
+    _require_say(actor, run, is_approval=approval)
+    if name == RETRIED:
+        raise InvalidInput(f"Only a retry leaves an order named {RETRIED!r}. Choose another name.")
+    require_room(uow, run.id)
+    if approval:
+        _log_verdict(uow, actor, run, name, str(value))
+    add_order(uow, run.id, name, value)
+    return run
+
+
+def _require_say(actor: Actor, run: Run, *, is_approval: bool) -> None:
+    if run.request.space == "private" and run.user_id != actor.id and not is_approval:
         raise Forbidden(
             "The run works in its user's private space, so only they can answer. You can cancel it."
         )
     # A program that only chats must not be able to approve its own calls.
-    actor.require_scope("review" if question.call else "chat")
-    if question.choices and answer not in question.choices:
-        message = f"The answer must be one of: {', '.join(question.choices)}."
-        raise InvalidInput(message, errors={"answer": [message]})
-    if question.call:
-        if name is None:
-            message = "Give the name of the question, so that the answer cannot reach a later call."
-            raise InvalidInput(message, errors={"name": [message]})
-        entry = entries.change(actor, f"run.{answer}", run.id, tool=question.call.tool, question=name)
-        uow.audit.save([dataclasses.replace(entry, run_id=run.id)])
-    uow.runs.add_step(run.id, StepRecord(name=ANSWER + question.name, output=answer))
-    return run
+    actor.require_scope("review" if is_approval else "chat")
+
+
+def _log_verdict(uow: UnitOfWork, actor: Actor, run: Run, name: str, verdict: str, **details: str) -> None:
+    entry = entries.change(actor, f"run.{verdict}", run.id, **details, question=name)
+    uow.audit.save([dataclasses.replace(entry, run_id=run.id)])

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 from uuid import UUID
 
 from copydesk.agents.progress import without_edits
@@ -17,12 +17,15 @@ from copydesk.changesets.draft import Revision, revisions
 from copydesk.errors import Conflict, CopydeskError
 from copydesk.runs.applying import applies_at_once, apply_step
 from copydesk.runs.context import RunContext
+from copydesk.runs.orders import Order
+from copydesk.runs.outcomes import Outcome, outcomes_in
 from copydesk.runs.run import (
     ANSWER,
     HELD,
     PAGES,
     PAUSED,
     RETRY,
+    STEP,
     Event,
     Failure,
     Question,
@@ -33,6 +36,7 @@ from copydesk.runs.run import (
 from copydesk.runs.step import Skip, Step
 from copydesk.storage import UnitOfWork
 from copydesk.values import same
+from copydesk.webhooks.runs import announce_run
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -56,11 +60,17 @@ class Flow:
         workflow = context.plan.workflow
         self._applies_steps = workflow is not None and workflow.applies_steps and applies_at_once(context.run)
         self._names: set[str] = set()
+        self._logged: set[str] = set()
         self._emitted: collections.Counter[str] = collections.Counter()
 
-    def step(self, name: str, work: Callable[[Step], T]) -> T:
-        """Do `work` once and return its result, which must be JSON values. Its failure fails the run."""
-        key = self._claim("step:", name)
+    def step(self, name: str, work: Callable[[Step], T], *, logged: bool = False) -> T:
+        """Do `work` once and return its result, which must be JSON values, or raise its failure.
+
+        Any thread may call it. If it is `logged`, the event `step.ended` commits together with its outcome.
+        """
+        key = self._claim(STEP, name)
+        if logged:
+            self._logged.add(key)
         record = self._recorded.get(key) or self._perform(key, None, work)
         if record.error:
             raise CopydeskError(record.error.message, code=record.error.code)
@@ -104,7 +114,7 @@ class Flow:
 
     def held_back(self, step: str) -> UUID | None:
         """With `applies_steps`: the change set in which a step's edits wait, if they clashed."""
-        record = self._recorded.get(f"{HELD}step:{step}")
+        record = self._recorded.get(HELD + STEP + step)
         return UUID(record.output) if record else None
 
     def pages(self) -> list[str]:
@@ -125,6 +135,35 @@ class Flow:
         if key not in self._recorded:
             raise Waiting(Question(name=name, text=question, choices=list(choices)))
         return str(self._recorded[key].output)
+
+    def outcomes(self) -> dict[str, Outcome]:
+        """The steps that have ended, in this attempt or an earlier one, by their names."""
+        return outcomes_in(self._recorded)
+
+    def orders(self) -> list[Order]:
+        """All that the run has been told so far, oldest first. Each call looks for more."""
+        return self._journal.orders()
+
+    def wait(self, name: str, question: str, choices: Sequence[str], *, approval: bool = False) -> NoReturn:
+        """Wait for any order that `orders` has not yet given. The workflow is then entered again.
+
+        An answer to the question arrives as an order with this name. An `approval` takes the scope `review`.
+        """
+        raise Waiting(
+            Question(
+                reason="approval" if approval else "pause", name=name, text=question, choices=list(choices)
+            )
+        )
+
+    def notify(self, name: str, text: str) -> None:
+        """Tell people who are not watching, once for each name: as an event, and to `run.notice` webhooks."""
+        if (key := f"notice:{name}") not in self._recorded:
+            record = self._recorded[key] = StepRecord(name=key)
+            self._journal.commit(
+                record,
+                event=Event("notice", {"name": name, "text": text}),
+                applying=lambda uow: announce_run(uow, self._context.run, "run.notice", text),
+            )
 
     def emit(self, event_type: str, /, **data: Any) -> None:
         """Add to the run's event log, once."""
@@ -150,9 +189,11 @@ class Flow:
         # A retry goes on from where the step last paused, so that an approved tool does not run again.
         paused = PAUSED + record.name
         is_over = paused in self._recorded and record.status is not StepStatus.FAILED
-        if edits or is_over or record.item is not None:
+        event = _ending(record) if record.name in self._logged else None
+        if edits or is_over or event or record.item is not None:
             applying = functools.partial(self._apply, record.name) if edits and self._applies_steps else None
-            self._journal.commit(record, edits, replaces=paused if is_over else None, applying=applying)
+            replaces = paused if is_over else None
+            self._journal.commit(record, edits, event=event, replaces=replaces, applying=applying)
         else:
             self._journal.keep(record)
         self._recorded[record.name] = record
@@ -234,6 +275,11 @@ class Flow:
             raise Cancelled
         if any(key not in self._recorded for key in keys.values()):
             raise approvals[min(approvals)] if approvals else errors[0]
+
+
+def _ending(record: StepRecord) -> Event:
+    error = record.error.message if record.error else None
+    return Event("step.ended", {"name": record.name.removeprefix(STEP), "error": error})
 
 
 def _outage(latest: Sequence[Failure | None]) -> Failure | None:

@@ -19,6 +19,7 @@ from copydesk.changesets.draft import Revision
 from copydesk.changesets.staging import stage
 from copydesk.runs.applying import claim_revision
 from copydesk.runs.batches import Batch, write_batch
+from copydesk.runs.orders import Order, orders_after
 from copydesk.runs.run import Counts, Event, Run, RunStatus, StepRecord
 from copydesk.runs.transitions import transition
 from copydesk.storage import Database, UnitOfWork
@@ -51,6 +52,8 @@ class Journal:
         self.cancellation = audience.cancellation
         self.run = run
         self.ended_as: Run | None = None
+        self._orders: dict[int, Order] | None = None
+        """None until the workflow looks for any."""
         self._audience = audience
         self._database = database
         self._lock = threading.Lock()
@@ -136,6 +139,12 @@ class Journal:
         if event:
             self._tell(event)
 
+    def orders(self) -> list[Order]:
+        self.cancellation.check()
+        with self._database.read() as uow:
+            self._orders = (self._orders or {}) | self._unread(uow)
+        return list(self._orders.values())
+
     def flush(self) -> None:
         """Once this returns, the database holds all that has been recorded."""
         if self._due_at < math.inf or self._turn_to_write.locked():
@@ -160,6 +169,8 @@ class Journal:
                 if last_deed:
                     last_deed(uow)
                 write_batch(uow, batch)
+                if status is RunStatus.WAITING and self._has_more_to_do(uow):
+                    status, outcome = RunStatus.QUEUED, {}
                 ended = transition(uow, self._owned(uow), status, **outcome)
                 if self._audience.last_deed:
                     self._audience.last_deed(uow, ended)
@@ -196,6 +207,13 @@ class Journal:
             raise
         finally:
             self._turn_to_write.release()
+
+    def _unread(self, uow: UnitOfWork) -> dict[int, Order]:
+        return orders_after(uow, self.run.id, max(self._orders or (), default=0))
+
+    def _has_more_to_do(self, uow: UnitOfWork) -> bool:
+        """An order that came since the last look found the run at work, and so did not queue it."""
+        return self._orders is not None and not self.run.attended_until and bool(self._unread(uow))
 
     def _tell(self, event: Event) -> None:
         if self._audience.listen:

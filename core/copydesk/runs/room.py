@@ -30,4 +30,4 @@ def given_room(uow: UnitOfWork, run: Run, plan: Plan | None) -> Run:
                 " and may have no more. Let one end, or stop it.",
                 code="too_many_runs",
             )
-    return dataclasses.replace(run, subject=subject)
+    return dataclasses.replace(run, subject=subject or run.subject)

@@ -18,6 +18,8 @@ from copydesk.tools.client import ClientTool
 
 ANSWER, RETRY = "question:", "retry:"
 """How the names begin of the steps that hold a user's answer, and the names of what a retry found failed."""
+STEP = "step:"
+"""Before the name that a workflow gave a step, it names that step's record."""
 PAUSED = "paused:"
 """Before a step's name, it names the record of how far that step has come."""
 HELD = "held:"
@@ -125,15 +127,20 @@ class PendingCall:
 class Question:
     """What a waiting run waits for."""
 
-    reason: Literal["question", "approval", "budget"] = "question"
+    reason: Literal["question", "approval", "pause", "budget"] = "question"
     name: str
     text: str
     choices: list[str] = field(default_factory=list)
-    call: Annotated[PendingCall | None, "What needs approval."] = None
+    call: Annotated[PendingCall | None, "The tool call that needs approval."] = None
+
+    @property
+    def takes_order(self) -> bool:
+        """Whether its answer reaches the workflow as an order."""
+        return self.reason in ("approval", "pause") and self.call is None
 
 
 class Waiting(BaseException):
-    """Ends the attempt at a question, so that no thread waits for the person."""
+    """Ends the attempt at a question, so that no thread waits for the person. A workflow lets it pass."""
 
     def __init__(self, question: Question) -> None:
         self.question = question

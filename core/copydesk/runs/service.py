@@ -3,6 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Collection, Iterator
+from typing import Any
 from uuid import UUID, uuid5
 
 from copydesk import schemas
@@ -15,15 +16,18 @@ from copydesk.definitions.store import Search
 from copydesk.errors import Conflict
 from copydesk.plugins.registry import Registry
 from copydesk.runs.admission import admit, requested_agent
-from copydesk.runs.answers import oversees, record_answer, visible_run
+from copydesk.runs.answers import oversees, record_answer, record_order, visible_run
 from copydesk.runs.citations import Retrieved, with_citations
 from copydesk.runs.estimate import Estimate, Estimator
+from copydesk.runs.orders import RETRIED, Order, add_order, orders_after
+from copydesk.runs.outcomes import Outcome, outcomes_in
 from copydesk.runs.plan import make_plan, plan_if_sound
 from copydesk.runs.progress import Progress, progress_of
 from copydesk.runs.room import given_room
 from copydesk.runs.run import (
     RETRY,
     SOURCES,
+    STEP,
     Event,
     Reported,
     Run,
@@ -165,6 +169,23 @@ class Runs:
         with self._database.read() as uow:
             return uow.runs.events(visible_run(uow, actor, run_id, outcome=False).id, after, None, types)
 
+    def outcomes(self, actor: Actor, run_id: UUID) -> dict[str, Outcome]:
+        with self._database.read() as uow:
+            return outcomes_in(uow.runs.steps(visible_run(uow, actor, run_id, outcome=False).id))
+
+    def orders(self, actor: Actor, run_id: UUID) -> list[Order]:
+        with self._database.read() as uow:
+            return list(orders_after(uow, visible_run(uow, actor, run_id, outcome=False).id, 0).values())
+
+    def order(self, actor: Actor, run_id: UUID, name: str, value: Any, *, approval: bool = False) -> Run:
+        """Tell a run something. One that waits is entered again."""
+        with self._database.write() as uow:
+            run = record_order(uow, actor, run_id, name, value, approval=approval)
+            if run.status is RunStatus.WAITING:
+                run = transition(uow, run, RunStatus.QUEUED)
+        self._worker.wake()
+        return run
+
     def cancel(self, actor: Actor, run_id: UUID) -> Run:
         """Stop at once. What finished items staged stays for review."""
         with self._database.write() as uow:
@@ -192,15 +213,19 @@ class Runs:
         self._worker.wake()
         return run
 
-    def retry(self, actor: Actor, run_id: UUID) -> Run:
-        """Do what failed or was never reached, and nothing that succeeded."""
+    def retry(self, actor: Actor, run_id: UUID, steps: Collection[str] | None = None) -> Run:
+        """Do what failed or was never reached, and nothing that succeeded.
+
+        Given the names of steps, the other failures stand, and the run may be one that waits.
+        """
         actor.require(Right.RUN)
         user_id = self.get(actor, run_id).user_id
         with self._database.write() as uow:
             uow.accounts.user_known_as(user_id)  # Before the run, in the order of a workbench's locks.
             run = visible_run(uow, actor, run_id)
             unfinished = run.status in (RunStatus.FAILED, RunStatus.CANCELLED)
-            if not (unfinished or (run.status is RunStatus.COMPLETED and run.items.failed)):
+            waits = run.status is RunStatus.WAITING and bool(steps)
+            if not (unfinished or waits or (run.status is RunStatus.COMPLETED and run.items.failed)):
                 raise Conflict(f"The run is {run.status}, and has nothing to retry.")
             if run.request.trial and uow.runs.get(rest_id(run.id)):
                 raise Conflict("The rest of this trial has taken over its failures. Retry that run instead.")
@@ -211,9 +236,12 @@ class Runs:
             # The cure for a failure is often a change to the agent, so a retry takes it as it is now.
             request = dataclasses.replace(run.request, agent=str(run.agent_id))
             subject = requested_agent(uow, actor, request, self._registry)
-            if run.subject:
+            if run.subject and not waits:
                 run = given_room(uow, run, plan_if_sound(subject.agent, request, self._registry))
-            failed = uow.runs.remove_failed_steps(run.id)
+            among = None if steps is None else [STEP + name for name in steps]
+            failed = uow.runs.remove_failed_steps(run.id, among)
+            if orders_after(uow, run.id, 0):  # Its workflow must know which of them came before this.
+                add_order(uow, run.id, RETRIED, [name.removeprefix(STEP) for name in failed])
             uow.runs.add_step(run.id, StepRecord(name=f"{RETRY}{run.attempt}", output=failed))
             run = dataclasses.replace(
                 run,

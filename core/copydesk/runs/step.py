@@ -46,7 +46,7 @@ class Step:
         """A standard agent that the run's user may use, perhaps with another profile of their choice."""
         from copydesk.subagents.members import member_of  # It is built on steps.
 
-        return member_of(self._backstage, agent, profile)
+        return member_of(self, agent, profile)
 
     def records(self, collection: str) -> Records:
         """The user's. They are written at once, also by a step that fails, so choose keys that can repeat."""

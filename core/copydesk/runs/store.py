@@ -18,6 +18,7 @@ class RunFilter:
     statuses: Collection[RunStatus] = ()
     user_id: UUID | None = None
     agent_id: UUID | None = None
+    agent_ids: Collection[UUID] | None = None
     conversation_id: UUID | None = None
     subject: str | None = None
     subjects_of: Collection[UUID] | None = None
@@ -77,8 +78,8 @@ class RunStore(Protocol):
         """It replaces one of the same name."""
 
     def remove_step(self, run_id: UUID, name: str) -> None: ...
-    def remove_failed_steps(self, run_id: UUID) -> list[str]:
-        """Return their names."""
+    def remove_failed_steps(self, run_id: UUID, among: Collection[str] | None) -> list[str]:
+        """All, or those with these names. Return their names."""
 
     def events(
         self, run_id: UUID, after: int, take: int | None, types: Collection[str] = ()

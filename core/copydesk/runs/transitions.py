@@ -7,6 +7,7 @@ from copydesk import schemas
 from copydesk.runs.run import Event, Failure, Question, Run, RunStatus
 from copydesk.storage import UnitOfWork
 from copydesk.values import now
+from copydesk.webhooks.runs import announce_run
 
 QUEUED_RUNS = "run.queued"
 
@@ -38,4 +39,6 @@ def transition(
     uow.runs.add_events(run.id, [Event(f"run.{status}", schemas.dump(detail) if detail else {})])
     if status is RunStatus.QUEUED and not run.attended_until:
         uow.outbox.add(QUEUED_RUNS, {"runId": str(run.id), "attempt": run.attempt})
+    if not status.is_under_way:
+        announce_run(uow, run, f"run.{status}")
     return run

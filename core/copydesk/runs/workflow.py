@@ -1,10 +1,13 @@
 """What a plugin implements to give orchestrated agents something to run."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from copydesk import schemas
 from copydesk.content.items import Item
+from copydesk.errors import InvalidInput
 from copydesk.providers.chat import Usage
 
 if TYPE_CHECKING:
@@ -43,6 +46,8 @@ class Workflow:
     """A dataclass for what each run is given."""
     scopes: tuple[str, ...] = ()
     """The tool scopes that it needs. Without `content-write` it cannot stage changes."""
+    more_scopes: Callable[[Any], Sequence[str]] | None = None
+    """Given an agent's settings, the other tool scopes that its members may use."""
     uses_model: bool = True
     private: bool = False
     """Whether it always works in its user's private space."""
@@ -50,6 +55,8 @@ class Workflow:
     """Whether an agent that applies at once does so after each step, and not only at the end."""
     subject: Callable[[Job], str] | None = None
     """What a run works on. Until that run has ended, its user cannot start another on the same subject."""
+    title: Callable[[Job], str] | None = None
+    """What to call a run, in place of its inputs. Like one with a subject, such a run is no bulk job."""
     runs_at_once: Callable[[Job], int] | None = None
     """How many runs of one agent each user may have that have not ended."""
     selectors: Callable[[Job], Sequence[str]] | None = None
@@ -58,3 +65,12 @@ class Workflow:
     """Narrows it further, where no selector can."""
     estimate: Callable[[Job, Item], Usage] | None = None
     """The tokens that one page is likely to take, for a dry run."""
+
+
+def scopes_of(workflow: Workflow, settings: Any) -> list[str]:
+    """All that bound an agent's members, given its settings as they are stored."""
+    more: Sequence[str] = ()
+    if workflow.more_scopes and workflow.settings:
+        with contextlib.suppress(InvalidInput):  # With such settings it cannot run at all.
+            more = workflow.more_scopes(schemas.load(workflow.settings, settings or {}, "The settings"))
+    return list(dict.fromkeys([*workflow.scopes, *more]))

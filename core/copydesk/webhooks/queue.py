@@ -7,17 +7,22 @@ from copydesk.content.events import Event
 from copydesk.content.items import Item
 from copydesk.content.paths import is_within
 from copydesk.content.reach import SITE
+from copydesk.definitions.definition import Definition
 from copydesk.storage import UnitOfWork
 from copydesk.webhooks.announcement import new_announcements
-from copydesk.webhooks.webhook import WEBHOOK
+from copydesk.webhooks.webhook import WEBHOOK, Webhook
 
 MAX_ITEMS = 100
 _WITHOUT_NEW_VERSION = ("content.publish", "content.schedule", "content.unpublish")
 
 
-def queue_announcements(uow: UnitOfWork, event: Event) -> None:
+def listening_to(uow: UnitOfWork, event: str) -> list[Definition[Webhook]]:
     defined = map(WEBHOOK.definition, uow.definitions.by_ids(uow.webhooks.defined()).values())
-    listening = [webhook for webhook in defined if webhook.body.listens_to(event.action)]
+    return [webhook for webhook in defined if webhook.body.listens_to(event)]
+
+
+def queue_announcements(uow: UnitOfWork, event: Event) -> None:
+    listening = listening_to(uow, event.action)
     if not listening:
         return
     pages = sorted((page for page in event.pages if page.space == SITE), key=lambda page: page.path)

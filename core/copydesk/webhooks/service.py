@@ -74,6 +74,13 @@ class Webhooks:
             self._prune()
         return self._sender.send_due(cancellation)
 
+    def send_about_runs(self) -> None:
+        """For a command that has carried out a run: there may be no server to send what that announced."""
+        with self._database.read() as uow:
+            due = uow.definitions.by_ids(uow.webhooks.with_due(now())).values()
+        if any(event.startswith("run.") for each in due for event in WEBHOOK.definition(each).body.events):
+            self._sender.send_due(Cancellation())
+
     def _prune(self) -> None:
         with self._database.read() as uow:
             has_log = bool(uow.webhooks.defined())

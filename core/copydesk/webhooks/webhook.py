@@ -30,6 +30,11 @@ EventName = Literal[
     "content.publish",
     "content.schedule",
     "content.unpublish",
+    "run.completed",
+    "run.failed",
+    "run.cancelled",
+    "run.waiting",
+    "run.notice",
 ]
 
 
@@ -44,16 +49,16 @@ class Receiver:
 @dataclass(frozen=True, kw_only=True)
 class Webhook:
     settings: Receiver
-    events: Annotated[list[EventName], Length(max=100), schemas.Restricts, "Empty means all."] = field(
-        default_factory=list
-    )
+    events: Annotated[
+        list[EventName], Length(max=100), schemas.Restricts, "Empty means all but those of runs."
+    ] = field(default_factory=list)
     paths: Annotated[
         list[str], Length(max=100), schemas.Restricts, "The subtrees that it hears of. Empty means all."
     ] = field(default_factory=list)
     is_active: bool = True
 
     def listens_to(self, event: str) -> bool:
-        return self.is_active and (not self.events or event in self.events)
+        return self.is_active and (event in self.events if self.events else not event.startswith("run."))
 
 
 def check_url(url: str) -> None:

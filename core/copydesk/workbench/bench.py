@@ -10,6 +10,7 @@ from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.access import decide_user
 from copydesk.agents.agent import AGENT
 from copydesk.definitions.lookup import get_record, sight
+from copydesk.definitions.service import Definitions
 from copydesk.errors import Forbidden
 from copydesk.plugins.registry import Registry
 from copydesk.providers.preferences import Preference, Preferences
@@ -18,6 +19,8 @@ from copydesk.records.store import Collection
 from copydesk.runs.service import Runs
 from copydesk.runs.worker import Worker
 from copydesk.storage import Database, UnitOfWork
+from copydesk.vault import Vault
+from copydesk.workbench.definitions import Catalog
 from copydesk.workbench.pages import PrivatePages
 from copydesk.workbench.runs import OwnRuns
 
@@ -25,7 +28,10 @@ from copydesk.workbench.runs import OwnRuns
 class Workbench:
     """A user's private pages, records, runs and models, with that user's rights. It lasts for one request."""
 
-    def __init__(self, database: Database, registry: Registry, worker: Worker, actor: Actor) -> None:
+    def __init__(
+        self, database: Database, registry: Registry, vault: Vault, worker: Worker, actor: Actor
+    ) -> None:
+        self._registry, self._vault = registry, vault
         self._joint = _Joint(database)
         self._database = cast(Database, self._joint)
         self._worker = worker
@@ -38,6 +44,11 @@ class Workbench:
     def pages(self) -> PrivatePages:
         self._actor.require_scope("content")
         return PrivatePages(self._database, self._actor)
+
+    @property
+    def definitions(self) -> Catalog:
+        service = Definitions(self._database, self._registry, self._vault)
+        return Catalog(self._database, self._registry, service, self._actor)
 
     def records(self, collection: str) -> Records:
         """Begin the name with your plugin's, as in `glossary/terms`. They need the rights that pages do."""

@@ -23,10 +23,12 @@ from copydesk_web.cli import (
     users,
     webhooks,
 )
-from copydesk_web.cli.base import Group
+from copydesk_web.cli.plugin_commands import MainGroup
 
 
-@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=MainGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="copydesk")
 def main() -> None:
     """Content agents whose edits wait for review and can be undone.

@@ -2,6 +2,9 @@
 
 import signal
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import click
 from rich.console import Console
@@ -12,8 +15,16 @@ from copydesk.runs.run import Event, Run, RunStatus
 from copydesk.site import Site
 from copydesk_web.cli.base import FAILED
 from copydesk_web.cli.output import harmless, show, tell
-from copydesk_web.cli.run_report import asked, report
+from copydesk_web.cli.run_report import advise, asked, report
 from copydesk_web.cli.syncing import push_what_is_due
+
+
+@dataclass(frozen=True)
+class Narrator:
+    """A plugin's command, which says in its own words how a run goes and what came of it."""
+
+    on_event: Callable[[dict[str, Any]], None]
+    report: Callable[[], None]
 
 
 class _Display:
@@ -83,21 +94,20 @@ class _Display:
         self.streamed = ""
 
 
-def see_through(site: Site, admin: Actor, run: Run, as_json: bool) -> None:
+def see_through(site: Site, admin: Actor, run: Run, as_json: bool, narrator: Narrator | None = None) -> None:
     """Follow a run. This process carries it out, unless a server or worker does."""
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(FAILED))
     try:
         if run.status.is_under_way:
             site.worker.start(runs_only=True)
-        streamed = _follow(site, admin, run, as_json)
+        streamed = _follow(site, admin, run, as_json, narrator)
         while (run := site.runs.get(admin, run.id)).waiting and sys.stdin.isatty() and not as_json:
-            if run.waiting.reason == "budget":
+            if run.waiting.reason in ("budget", "pause"):
                 break
             choices = click.Choice(run.waiting.choices) if run.waiting.choices else None
             answer = click.prompt(harmless(asked(run.waiting)), type=choices, err=True)
-            streamed = _follow(
-                site, admin, site.runs.answer(admin, run.id, answer, run.waiting.name), as_json
-            )
+            run = site.runs.answer(admin, run.id, answer, run.waiting.name)
+            streamed = _follow(site, admin, run, as_json, narrator)
     except KeyboardInterrupt:
         run, streamed = site.runs.cancel(admin, run.id), ""
     except SystemExit:  # Closing the site puts the run back in the queue.
@@ -105,19 +115,26 @@ def see_through(site: Site, admin: Actor, run: Run, as_json: bool) -> None:
         raise
     finally:
         signal.signal(signal.SIGTERM, previous)
-    report(site, admin, run, as_json, streamed)
+    if narrator:
+        narrator.report()
+        advise(site, admin, run)
+    else:
+        report(site, admin, run, as_json, streamed)
     push_what_is_due(site)
+    site.webhooks.send_about_runs()
     if run.status in (RunStatus.FAILED, RunStatus.CANCELLED):
         click.get_current_context().exit(FAILED)
 
 
-def _follow(site: Site, admin: Actor, run: Run, as_json: bool) -> str:
+def _follow(site: Site, admin: Actor, run: Run, as_json: bool, narrator: Narrator | None) -> str:
     # A pipe gets only the final reply: text that is streamed cannot be taken back after a retry.
-    display = _Display(run, streams=sys.stdout.isatty() and not as_json)
+    display = _Display(run, streams=sys.stdout.isatty() and not (as_json or narrator))
     try:
         for events in site.runs.follow(admin, run.id, run.last_event):
             for event in events:
                 display.take(event)
+                if narrator:
+                    narrator.on_event(event.data | {"type": event.type})
     finally:
         streamed = display.close()
     return streamed

@@ -36,6 +36,10 @@ def report(site: Site, admin: Actor, run: Run, as_json: bool, streamed: str = ""
     for source in run.sources or ():
         if source.cited and not as_json:
             tell(f"Source: {source.reference} {source.title}".rstrip())
+    advise(site, admin, run)
+
+
+def advise(site: Site, admin: Actor, run: Run) -> None:
     for line in _next_steps(site, admin, run):
         tell(line)
 
@@ -54,7 +58,8 @@ def _waits_for(question: Question, short: str) -> Iterator[str]:
         yield f"To go on: copydesk runs resume {short}{larger}"
     else:
         yield f"The run asks: {asked(question)}"
-        answer = f"approve|deny --name {question.name}" if question.call else "TEXT"
+        answer = "|".join(question.choices) if question.reason != "question" else "TEXT"
+        answer += f" --name {question.name}" * (question.reason == "approval")
         yield f"Answer with: copydesk runs answer {short} {answer}"
 
 

@@ -25,7 +25,9 @@ def webhooks() -> None:
 @webhooks.command()
 @alias_argument
 @click.argument("url")
-@click.option("--event", "events", multiple=True, help="As in content.publish. Repeatable. Default: all.")
+@click.option(
+    "--event", "events", multiple=True, help="As in content.publish. Repeatable. Default: all but run.*"
+)
 @click.option("--under", "paths", multiple=True, help="A subtree. Repeatable. Default: the whole site.")
 def add(alias: str, url: str, events: tuple[str, ...], paths: tuple[str, ...]) -> None:
     """Add a webhook, and print its secret, once."""
@@ -68,7 +70,7 @@ def list_webhooks(as_json: bool) -> None:
         (
             each["alias"],
             each["settings"]["url"],
-            ",".join(each["events"]) or "all events",
+            ",".join(each["events"]) or "every change",
             ",".join(each["paths"]) or "/",
             ", ".join(["off"] * (not each["isActive"]) + _arrears(site, admin, each["alias"])),
         )
@@ -102,11 +104,12 @@ def log(alias: str, status: Any, take: int, as_json: bool) -> None:
 def _row(announcement: "Announcement") -> Sequence[str]:
     from copydesk.wording import count
 
+    data = announcement.payload["data"]
     return (
         str(announcement.id),
         f"{announcement.queued_at:%Y-%m-%d %H:%M} UTC",
         announcement.event,
-        count(len(announcement.payload["data"]["items"]), "page"),
+        data.get("title") or count(len(data["items"]), "page"),
         announcement.status,
         _trouble(announcement),
     )

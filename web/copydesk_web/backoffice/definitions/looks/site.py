@@ -43,6 +43,16 @@ _EVENTS = (
             "unpublish": "Unpublished",
         }.items()
     ),
+    *(
+        Option(f"run.{state}", label, group="A job or a team")
+        for state, label in {
+            "completed": "Completes",
+            "failed": "Fails",
+            "cancelled": "Is cancelled",
+            "waiting": "Stops to wait for someone",
+            "notice": "Asks for attention",
+        }.items()
+    ),
 )
 
 
@@ -88,7 +98,7 @@ def _webhook_hints(document: Document) -> Hints:
             widget="text" if is_new else "password",
             help="Calls are signed with it. Copy it now: it is not shown again." if is_new else None,
         ),
-        "events": Hint(options=_EVENTS, help="None means all."),
+        "events": Hint(options=_EVENTS, help="None means every change to pages."),
         "paths": Hint(help="It hears only of pages at and below these. Empty means all."),
     }
 
@@ -153,7 +163,7 @@ WEBHOOK = Look(
     about="An address that is called when content changes, to rebuild a site, say.",
     icon="globe",
     group="Site",
-    columns={"Hears of": lambda each: ", ".join(each["events"]) or "Everything"},
+    columns={"Hears of": lambda each: ", ".join(each["events"]) or "Every change"},
     sections=[Section("Receiver", ["settings"]), Section("What it hears of", ["events", "paths"])],
     hints=_webhook_hints,
     start=lambda _: {"settings": {"secret": new_secret()}},

@@ -1,0 +1,73 @@
+"""Finding the commands that plugins add, without slowing down the others."""
+
+import contextlib
+import functools
+from typing import TYPE_CHECKING
+
+import click
+
+from copydesk_web.cli.base import Group, read_config
+from copydesk_web.cli.output import tell
+
+if TYPE_CHECKING:
+    from copydesk.plugins.pages import Subcommand
+
+
+class MainGroup(Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted({*self.commands, *_listed()})
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        """For `--help`, which needs only the summary."""
+        if name in self.commands or name not in _listed():
+            return self.commands.get(name)
+        return click.Command(name, help=_listed()[name].summary)
+
+    def resolve_command(
+        self, context: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if name not in self.commands and (offer := _listed().get(name) or _offered(args).get(name)):
+            return name, _made(offer), args[1:]
+        return super().resolve_command(context, args)
+
+
+@functools.cache
+def _listed() -> dict[str, "Subcommand"]:
+    """Loading every plugin takes too long for `--help`, so those with commands name themselves."""
+    import importlib.metadata
+
+    found: dict[str, Subcommand] = {}
+    for entry in importlib.metadata.entry_points(group="copydesk.commands"):
+        with contextlib.suppress(Exception):  # `copydesk plugins list` says what is wrong with it.
+            found |= {offer.id: offer for offer in entry.load().register_commands()}
+    return found
+
+
+def _offered(args: list[str]) -> dict[str, "Subcommand"]:
+    from pathlib import Path
+
+    from copydesk.errors import CopydeskError
+    from copydesk.plugins.loader import load_plugins
+
+    words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--home=") else [arg])]
+    if "--home" in words[:-1]:  # It may follow the command, whose options are not known yet.
+        click.get_current_context().meta["home"] = Path(words[words.index("--home") + 1])
+    try:
+        registry = load_plugins(read_config().home / "plugins")
+    except CopydeskError as error:
+        raise click.ClickException(error.message) from error
+    for problem in () if args[0] in registry.commands else registry.problems:
+        tell(f"Warning: {problem}")
+    return registry.commands
+
+
+def _made(offer: "Subcommand") -> click.Command:
+    try:
+        command = offer.command()
+        if not isinstance(command, click.Command):
+            raise TypeError(f"command must return a kit.Command or kit.Group, not {command!r}")
+    except Exception as error:
+        cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
+        raise click.ClickException(f"{offer.id} cannot be run: {cause}. Mend its plugin.") from error
+    return command
