@@ -51,6 +51,8 @@ class Flow:
 
     def __init__(self, context: RunContext) -> None:
         self.id = context.run.id
+        self.agent = context.run.feature.alias
+        """The alias of the agent whose workflow this is."""
         self.settings = context.plan.job.settings
         self.inputs = context.plan.job.inputs
         self.prompt = context.plan.job.prompt

@@ -177,11 +177,13 @@ class Runs:
         with self._database.read() as uow:
             return list(orders_after(uow, visible_run(uow, actor, run_id, outcome=False).id, 0).values())
 
-    def order(self, actor: Actor, run_id: UUID, name: str, value: Any, *, approval: bool = False) -> Run:
-        """Tell a run something. One that waits is entered again."""
+    def order(
+        self, actor: Actor, run_id: UUID, name: str, value: Any, *, approval: bool = False, wakes: bool = True
+    ) -> Run:
+        """Tell a run something. If that `wakes` it, one that waits is entered again."""
         with self._database.write() as uow:
             run = record_order(uow, actor, run_id, name, value, approval=approval)
-            if run.status is RunStatus.WAITING:
+            if wakes and run.status is RunStatus.WAITING:
                 run = transition(uow, run, RunStatus.QUEUED)
         self._worker.wake()
         return run

@@ -46,12 +46,15 @@ class OwnRuns:
         """As `Flow.orders`."""
         return self._runs.orders(self._actor, UUID(run["id"]))
 
-    def order(self, run: Mapping[str, Any], name: str, value: Any, *, approval: bool = False) -> Json:
-        """Tell it something, in JSON values. If it waits, it is entered again.
+    def order(
+        self, run: Mapping[str, Any], name: str, value: Any, *, approval: bool = False, wakes: bool = True
+    ) -> Json:
+        """Tell it something, in JSON values. If that `wakes` it, one that waits is entered again.
 
         An `approval` takes the scope `review`, and the audit log gets its value as `run.VALUE`.
         """
-        return _shown(self._runs.order(self._actor, UUID(run["id"]), name, value, approval=approval))
+        told = self._runs.order(self._actor, UUID(run["id"]), name, value, approval=approval, wakes=wakes)
+        return _shown(told)
 
     def retry(self, run: Mapping[str, Any], steps: Collection[str] | None = None) -> Json:
         """Go on with one that failed or was cancelled. Given `steps`, only those of its failures are redone,
