@@ -1,0 +1,35 @@
+import { count } from "../basics.js";
+import { fieldsOf, jsonIn } from "../plans/loose.js";
+import { FaultyPlan, readPlan } from "../plans/reading.js";
+import { planningMessages } from "./prompts.js";
+
+const MAX_CORRECTIONS = 2;
+
+export function planIn(text, seats, isAdopting) {
+  const found = jsonIn(text);
+  if (!found.length) throw new FaultyPlan("It is not whole, valid JSON.");
+  return readPlan(found.findLast((each) => "tasks" in fieldsOf(each)) ?? found[0], seats, isAdopting);
+}
+
+/** A faulty plan goes back to the model. In the last one, tasks of unknown agents fall to others. */
+export async function makePlan(session, job, note) {
+  const [record, seats] = [await session.record(), await session.seats()];
+  const planning = planningMessages(record, seats);
+  for (let corrections = 0; ; corrections++) {
+    const reply = await job.ask("planning", planning, seats[0].model);
+    planning.push({ role: "assistant", content: reply });
+    await session.update("sessions", "", { planning });
+    try {
+      return planIn(reply, seats);
+    } catch (error) {
+      if (!error.faults) throw error;
+      if (corrections === MAX_CORRECTIONS) {
+        const plan = planIn(reply, seats, true);
+        note(`Warning: ${error.faults.join(" ")} Such a task goes by its role, or else to ${seats[0].name}.`);
+        return plan;
+      }
+      note(`The plan has ${count(error.faults.length, "fault")}, so it goes back to the model.`);
+      planning.push({ role: "user", content: `${error.message}\nReply with the whole plan, corrected.` });
+    }
+  }
+}

@@ -1,0 +1,44 @@
+// What the orchestrator and its agents are told.
+const PLAN_FORMAT = `Reply with only a JSON object:
+{"high_level_goal": "...", "reasoning": "...", "roles": [{"title": "...", "purpose": "..."}], \
+"tasks": [{"id": "t1", "description": "...", "role": "...", "agent": "an agent's name", "deps": []}]}
+"deps" lists the ids of the tasks whose results a task needs. A task may hold "subtasks" of the same shape.`;
+
+const REPLY_FORMAT = `Do only your task. Reply with a JSON object: {"output": "your result"}
+If needed, add files as "artifact": {"files": [{"path": "...", "content": "..."}]}, messages to other agents as \
+"messages": [{"topic": "all, an agent's name or any topic", "text": "..."}], and topics to hear as "subscribe".`;
+
+const section = (title, ...lines) => (lines.some(Boolean) ? `# ${title}\n${lines.join("\n")}` : "");
+const fileSections = (kind, files) => files.map(({ name, content }) => section(`${kind} ${name}`, content));
+
+function conversation(agent, format, ...sections) {
+  const system = [`You are ${agent.name} (${agent.role}). ${agent.goal}`, agent.prompt, format];
+  const turn = (role, parts) => ({ role, content: parts.filter(Boolean).join("\n\n") });
+  return [turn("system", system), turn("user", sections)];
+}
+
+export const planningMessages = ({ goal, inputs }, seats) => conversation(
+  seats[0],
+  PLAN_FORMAT,
+  section("Agents", ...seats.map((seat) => `- ${seat.name} (${seat.role}): ${seat.goal}`)),
+  ...fileSections("Input file", inputs),
+  section("Goal", goal),
+);
+
+export function taskMessages({ goal, inputs, plan }, graph, task, { agent, results, artifacts, heard }) {
+  const line = ({ task: { id, agent, description } }) => `- ${id} (${agent}): ${description}`;
+  return conversation(
+    agent,
+    REPLY_FORMAT,
+    section("Goal", goal),
+    section("Plan", ...graph.placed.map(line)),
+    section("Notes", plan.team.notes),
+    ...fileSections("Input file", inputs),
+    ...results.flatMap(({ taskId, output, files }) => [
+      section(`Result of ${taskId}`, output),
+      ...fileSections("File", artifacts.filter((each) => files.includes(each.name))),
+    ]),
+    section("Messages", ...heard.slice(-50).map(({ from, topic, text }) => `- ${from} to ${topic}: ${text}`)),
+    section(`Your task: ${task.taskId}`, task.description),
+  );
+}
