@@ -7,8 +7,8 @@ from uuid import UUID
 from copydesk.accounts.actor import Actor, Right
 from copydesk.audit import entries
 from copydesk.errors import Conflict, Forbidden, InvalidInput, NotFound, with_command
-from copydesk.runs.orders import RETRIED, add_order, require_room
-from copydesk.runs.run import ANSWER, Run, StepRecord
+from copydesk.runs.orders import add_order, require_own_name, require_room
+from copydesk.runs.run import ANSWER, Run, RunStatus, StepRecord
 from copydesk.storage import UnitOfWork
 from copydesk.values import check_json
 
@@ -60,13 +60,16 @@ def record_order(
 ) -> Run:
     Actor(actor.user).require(Right.RUN)
     run = visible_run(uow, actor, run_id)
+    # The workflow could not tell it from an answer to that question.
+    approval |= run.waiting is not None and (run.waiting.reason, run.waiting.name) == ("approval", name)
     _require_say(actor, run, is_approval=approval)
-    if name == RETRIED:
-        raise InvalidInput(f"Only a retry leaves an order named {RETRIED!r}. Choose another name.")
+    require_own_name(name)
+    if run.status is RunStatus.COMPLETED and not run.items.failed:
+        raise Conflict("The run has completed, and takes no more orders. Start another.")
     require_room(uow, run.id)
+    add_order(uow, run.id, name, value)
     if approval:
         _log_verdict(uow, actor, run, name, str(value))
-    add_order(uow, run.id, name, value)
     return run
 
 
@@ -80,5 +83,5 @@ def _require_say(actor: Actor, run: Run, *, is_approval: bool) -> None:
 
 
 def _log_verdict(uow: UnitOfWork, actor: Actor, run: Run, name: str, verdict: str, **details: str) -> None:
-    entry = entries.change(actor, f"run.{verdict}", run.id, **details, question=name)
+    entry = entries.change(actor, f"run.{verdict[:100]}", run.id, **details, question=name)
     uow.audit.save([dataclasses.replace(entry, run_id=run.id)])

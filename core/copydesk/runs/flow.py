@@ -17,7 +17,7 @@ from copydesk.changesets.draft import Revision, revisions
 from copydesk.errors import Conflict, CopydeskError
 from copydesk.runs.applying import applies_at_once, apply_step
 from copydesk.runs.context import RunContext
-from copydesk.runs.orders import Order
+from copydesk.runs.orders import Order, require_own_name
 from copydesk.runs.outcomes import Outcome, outcomes_in
 from copydesk.runs.run import (
     ANSWER,
@@ -151,6 +151,7 @@ class Flow:
 
         An answer to the question arrives as an order with this name. An `approval` takes the scope `review`.
         """
+        require_own_name(name)
         raise Waiting(
             Question(
                 reason="approval" if approval else "pause", name=name, text=question, choices=list(choices)
@@ -164,7 +165,7 @@ class Flow:
             self._journal.commit(
                 record,
                 event=Event("notice", {"name": name, "text": text}),
-                applying=lambda uow: announce_run(uow, self._context.run, "run.notice", text),
+                applying=functools.partial(self._announce, text),
             )
 
     def emit(self, event_type: str, /, **data: Any) -> None:
@@ -205,6 +206,10 @@ class Flow:
         if held := apply_step(uow, self._context.run, key):
             self._recorded[held.name] = held
 
+    def _announce(self, text: str, uow: UnitOfWork) -> None:
+        if run := uow.runs.get(self.id):  # Afresh, for the change set that it has opened since it began.
+            announce_run(uow, run, "run.notice", text)
+
     def _report(self, edits: Sequence[Revision]) -> None:
         for read, page in edits:
             was = read.fields if read else {}
@@ -240,7 +245,8 @@ class Flow:
 
     def _perform_all(self, keys: dict[str, str], work: Callable[[Step, str], Any]) -> None:
         # Items that failed before go last, or a few that always time out would always look like an outage.
-        retries = (step.output for name, step in self._recorded.items() if name.startswith(RETRY))
+        recorded = dict(self._recorded)  # A copy, since other threads may be adding to it.
+        retries = (step.output for name, step in recorded.items() if name.startswith(RETRY))
         failures = collections.Counter(name for names in retries for name in names)
         waiting = collections.deque(sorted(keys, key=lambda item: failures[keys[item]]))
         latest: collections.deque[Failure | None] = collections.deque(maxlen=OUTAGE_LENGTH)

@@ -54,6 +54,7 @@ class Journal:
         self.ended_as: Run | None = None
         self._orders: dict[int, Order] | None = None
         """None until the workflow looks for any."""
+        self._reading_orders = threading.Lock()
         self._audience = audience
         self._database = database
         self._lock = threading.Lock()
@@ -141,9 +142,9 @@ class Journal:
 
     def orders(self) -> list[Order]:
         self.cancellation.check()
-        with self._database.read() as uow:
+        with self._reading_orders, self._database.read() as uow:
             self._orders = (self._orders or {}) | self._unread(uow)
-        return list(self._orders.values())
+            return list(self._orders.values())
 
     def flush(self) -> None:
         """Once this returns, the database holds all that has been recorded."""

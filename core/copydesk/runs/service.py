@@ -249,7 +249,7 @@ class Runs:
                 run,
                 feature=subject.feature,
                 definition=schemas.dump(subject.agent),
-                items=dataclasses.replace(run.items, failed=0),
+                items=dataclasses.replace(run.items, failed=0) if steps is None else run.items,
                 crashes=0,
             )
             run = transition(uow, run, RunStatus.QUEUED)

@@ -1,13 +1,16 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from uuid import UUID
 
 import pytest
 
 from copydesk import Conflict, Forbidden, InvalidInput, NotFound, tool
 from copydesk.accounts.users import Role
+from copydesk.definitions.secrets import MASK, revealed_settings
 from copydesk.testing import call
 from copydesk.workbench.pages import shares
+from support.receiver import SECRET
 from support.services import until
 
 
@@ -202,3 +205,116 @@ def test_a_plugin_cannot_approve_a_call_for_its_user(site):
 
     with pytest.raises(Forbidden, match="approval"):
         site.core.workbench(site.admin).runs.answer(waiting, "approve")
+
+
+def test_a_plugin_starts_steers_and_reads_its_users_runs(site):
+    tries = []
+
+    def write(step):
+        tries.append(None)
+        if len(tries) == 1:
+            raise InvalidInput("Not yet.")
+        return "Written."
+
+    def work(flow):
+        if not flow.orders():
+            flow.wait("plan", "Is it good?", ["approve"], approval=True)
+        return [flow.prompt, flow.step("write", write)]
+
+    def finish(run):
+        return site.finish(site.core.runs.get(site.admin, UUID(run["id"])))
+
+    site.add_workflow(work)
+    runs = site.core.workbench(site.add_user("ann")).runs
+
+    run = finish(runs.start("flow", {}, prompt="Write"))
+    with pytest.raises(Forbidden, match="approval"):
+        runs.answer(run, "approve")
+    run = finish(runs.order(run, "plan", "approve", approval=True))
+    assert (run["status"], runs.outcomes(run)["write"].error) == ("failed", "Not yet.")
+    run = finish(runs.retry(run, ["write"]))
+
+    assert (runs.get(UUID(run["id"])), run["output"]) == (run, ["Write", "Written."])
+    assert [(each.name, each.value) for each in runs.orders(run)] == [
+        ("plan", "approve"),
+        ("retry", ["write"]),
+    ]
+
+
+def test_the_runs_of_some_agents_are_those_that_the_user_may_see(any_site):
+    for alias in "flow", "other":
+        any_site.add_workflow(lambda flow: None, alias)
+    ann, bo, admin = (
+        any_site.core.workbench(actor).runs
+        for actor in (any_site.add_user("ann"), any_site.add_user("bo"), any_site.admin)
+    )
+    first, second, theirs = ann.start("flow", {}), ann.start("flow", {}), bo.start("flow", {})
+    ann.start("other", {})
+    agents = [UUID(first["agentId"])]
+
+    assert ann.of(agents) == (2, [second, first])
+    assert (admin.of(agents, 1, 1), ann.of([])) == ((3, [second]), (0, []))
+    assert admin.get(UUID(theirs["id"])) == theirs
+    with pytest.raises(NotFound):
+        ann.get(UUID(theirs["id"]))
+
+
+def test_an_admin_saves_definitions_by_their_aliases(site):
+    catalog = site.core.workbench(site.admin).definitions
+
+    made = catalog.save("agent", {"alias": "aa", "name": "Aa", "description": "First"})
+    saved = catalog.save("agent", {"alias": "AA", "name": "Aa", "description": "Second"})
+
+    assert (saved["id"], saved["version"], saved["description"]) == (made["id"], 2, "Second")
+    assert catalog.find("agent", made["id"]) == catalog.all("agent")[0] == saved
+    assert catalog.find("agent", "nobody") is None
+    with pytest.raises(NotFound, match="no kind"):
+        catalog.all("opera")
+    with pytest.raises(InvalidInput):
+        catalog.save("agent", {"name": "No alias"})
+
+
+def test_definitions_that_are_saved_together_fail_together(site):
+    bench = site.core.workbench(site.admin)
+
+    def save_both():
+        with bench.together():
+            bench.definitions.save("agent", {"alias": "good", "name": "Good"})
+            bench.definitions.save("agent", {"alias": "bad", "name": ""})
+
+    with pytest.raises(InvalidInput):
+        save_both()
+
+    assert bench.definitions.find("agent", "good") is None
+
+
+def test_definitions_are_read_and_saved_with_the_users_rights(site):
+    site.define("webhook", "hook", settings={"url": "http://127.0.0.1:9/", "secret": SECRET})
+    site.define("agent", "open", openToMembers=True)
+    narrow = replace(site.admin, scopes=frozenset(["content"]))
+
+    for actor in site.add_user("ed"), narrow:
+        catalog = site.core.workbench(actor).definitions
+        assert catalog.find("agent", "assistant")["alias"] == "assistant"
+        for alias in "assistant", "new":
+            with pytest.raises(Forbidden):
+                catalog.save("agent", {"alias": alias, "name": "Mine"})
+        with pytest.raises(Forbidden):
+            catalog.all("webhook")
+    members = site.core.workbench(site.add_user("mo", "member")).definitions
+    assert {each["openToMembers"] for each in members.all("agent")} == {True}
+    assert members.find("agent", "describer") is None
+
+
+def test_a_secret_is_masked_and_outlasts_being_saved_again(site):
+    catalog = site.core.workbench(site.admin).definitions
+    settings = {"url": "http://127.0.0.1:9/", "secret": SECRET}
+
+    made = catalog.save("webhook", {"alias": "hook", "name": "Hook", "settings": settings})
+    saved = catalog.save("webhook", made | {"name": "Renamed"})
+
+    shown = [made, saved, catalog.find("webhook", "hook"), *catalog.all("webhook")]
+    assert [each["settings"]["secret"] for each in shown] == [MASK] * 4
+    with site.core.database.read() as uow:
+        record = uow.definitions.by_id(UUID(made["id"]))
+    assert revealed_settings(site.core.vault, record)["secret"] == SECRET
