@@ -113,7 +113,8 @@ def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None
     answer = backstage.context.recorded.get(ANSWER + progress.approval)
     if answer is None:
         about = f" for {backstage.item}" if backstage.item else ""
-        who = f"the subagent {backstage.context.run.feature.alias!r}" if backstage.delegation else "the agent"
+        who = "the subagent" if backstage.delegation else "the agent"
+        who += f" {backstage.context.run.feature.alias!r}" * bool(backstage.context.working_for)
         text = f"May {who} run {call.tool}{about}? It cannot be undone."
         raise Waiting(
             Question(reason="approval", name=progress.approval, text=text, choices=[APPROVE, DENY], call=call)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from copydesk.changesets.draft import put_away, take_up
+from copydesk.changesets.draft import go_back, put_away
 from copydesk.providers.chat import Message, ToolCall, stored_message
 from copydesk.providers.constrained import with_system_text
 from copydesk.runs.run import PAUSED, StepRecord
@@ -82,8 +82,9 @@ def resume(step: Step) -> Progress | None:
     if record is None:
         return None
     state = dict(record.output)
-    take_up(step.content, state.pop("pages"))
-    step.notes += record.notes
+    if pages := state.pop("pages"):  # They include what a workflow's step has just done a second time.
+        go_back(step.content, pages)
+    step.notes += [note for note in record.notes if note not in step.notes]
     step.model.input_was_cut = state["input_was_cut"]
     return _stored(state)
 

@@ -57,7 +57,7 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
     space = request.space or ("private" if actor.is_member else "site")
     if plan and plan.workflow and plan.workflow.private:
         space, applying = "private", Actor(actor.user).decide(Right.APPLY)
-        if "content-write" in plan.workflow.scopes and not applying.allowed:
+        if "content-write" in plan.scopes and not applying.allowed:
             raise Forbidden(f"Nobody could apply what {subject.feature.alias!r} writes. {applying.reason}")
     request = dataclasses.replace(request, space=space)
     reach, run_id = actor.reach(space), uuid4()
@@ -76,7 +76,7 @@ def admit(uow: UnitOfWork, actor: Actor, subject: Subject, request: RunRequest, 
     )
     run = given_room(uow, run, plan)
     if plan and plan.workflow and plan.workflow.title:
-        title = _shortened(f"{subject.name}: {plan.workflow.title(plan.job)[:1000]}")
+        title = _named(subject.name, plan.workflow.title(plan.job))
         return dataclasses.replace(run, title=title, subject=run.subject or str(run_id))
     return (
         dataclasses.replace(run, title=_shortened(f"{subject.name}: {run.subject}")) if run.subject else run
@@ -104,8 +104,11 @@ def _title(name: str, request: RunRequest) -> str:
         for key, value in request.inputs.items()
         if value is not False and not is_blank(value)
     ]
-    task = ", ".join(filter(None, [*given, request.prompt]))[:1000]
-    return _shortened(f"{name}: {task}" if task.strip() else name)
+    return _named(name, ", ".join(filter(None, [*given, request.prompt])))
+
+
+def _named(name: str, task: str) -> str:
+    return _shortened(f"{name}: {task[:1000]}" if task.strip() else name)
 
 
 def _shortened(title: str) -> str:

@@ -43,6 +43,7 @@ class Backstage:
         self.delegation = delegation
         """For a subagent, the number of its task within the step."""
         self.notes: list[str] = []
+        self.has_member_at_work = False
         self.guard = Guard(() if is_judge else context.equipment.rules, self._judge, self._take_verdict)
         self._is_judge = is_judge
         self._verdicts: list[Verdict] = []

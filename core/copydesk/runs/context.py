@@ -143,7 +143,7 @@ class RunContext:
             lambda: self.actor,
             self.run.conversation_id,
             space=self._space,
-            writable=workflow is None or "content-write" in workflow.scopes,
+            writable=workflow is None or "content-write" in self.plan.scopes,
             screen=backstage.screen_edit,
             search=functools.partial(self._find, is_listed=item is None),
         )

@@ -1,5 +1,6 @@
 """Working out what a request means: the workflow to enter, and the pages that it covers."""
 
+import functools
 import itertools
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from copydesk.content.selectors import Selection
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.plugins.registry import Registry
 from copydesk.runs.run import TRIAL_PAGES, RunRequest
-from copydesk.runs.workflow import Job, Workflow
+from copydesk.runs.workflow import Job, Workflow, scopes_of
 from copydesk.storage import UnitOfWork
 from copydesk.wording import suggestion
 
@@ -28,6 +29,14 @@ class Plan:
     @property
     def uses_model(self) -> bool:
         return self.workflow is None or self.workflow.uses_model
+
+    @functools.cached_property
+    def scopes(self) -> list[str]:
+        """Those of its workflow."""
+        config = self.agent.config
+        if self.workflow is None or isinstance(config, StandardConfig):
+            return []
+        return scopes_of(self.workflow, config.settings)
 
 
 def make_plan(agent: Agent, request: RunRequest, registry: Registry) -> Plan:

@@ -1,6 +1,6 @@
 """What a plugin implements to give orchestrated agents something to run."""
 
-import contextlib
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,8 @@ from copydesk.providers.chat import Usage
 
 if TYPE_CHECKING:
     from copydesk.runs.flow import Flow
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,9 +70,15 @@ class Workflow:
 
 
 def scopes_of(workflow: Workflow, settings: Any) -> list[str]:
-    """All that bound an agent's members, given its settings as they are stored."""
+    """All that an agent's runs and members may use, given its settings as they are stored."""
     more: Sequence[str] = ()
-    if workflow.more_scopes and workflow.settings:
-        with contextlib.suppress(InvalidInput):  # With such settings it cannot run at all.
-            more = workflow.more_scopes(schemas.load(workflow.settings, settings or {}, "The settings"))
+    if workflow.more_scopes:
+        try:
+            if workflow.settings:
+                settings = schemas.load(workflow.settings, settings or {}, "The settings")
+            more = list(workflow.more_scopes(settings))
+        except InvalidInput:  # With such settings it cannot run at all.
+            pass
+        except Exception:  # A plugin's fault must not stop a deploy, or close the agent's page.
+            log.exception("The workflow %s could not name its scopes.", workflow.id)
     return list(dict.fromkeys([*workflow.scopes, *more]))

@@ -39,6 +39,7 @@ class Member:
     """With the agent's profile, contexts, guardrails and budgets, on top of the run's."""
     _step: Step = field(repr=False)
     _context: "MemberContext" = field(repr=False)
+    _around: Backstage = field(repr=False)
 
     @property
     def tools(self) -> list[str]:
@@ -50,6 +51,9 @@ class Member:
 
         A step may do this once: after a tool's approval, the conversation goes on from where it stopped.
         """
+        if self._around.has_member_at_work:  # After a pause, the first would take up the second's words.
+            raise CopydeskError("A step may put only one member to work, once. Give each call its own step.")
+        self._around.has_member_at_work = True
         config = dataclasses.replace(self._context.config, output_schema=dict(schema) if schema else None)
         toolbox = self._context.role.toolbox()
         return str(converse(self._step, config, toolbox, lambda: list(messages), parses=False))
@@ -81,20 +85,22 @@ class MemberContext(SubagentContext):
             model=step.model,
             _step=step,
             _context=self,
+            _around=around,
         )
 
     def decide(self, tool: Tool | ClientTool) -> Decision:
-        bound = self._decide_bound(self._parent.plan.agent, tool)
+        bound = decide_member_tool(self._parent.plan.scopes, tool)
         return decide_tool(self.plan.agent, tool, self.actor) if bound.allowed else bound
 
     def decide_now(self, tool: Tool | ClientTool) -> Decision:
         standing = self._parent._standing()
-        bound = self._decide_bound(self._parent._agent, tool) if standing.allowed else standing
+        bound = self._decide_bound_now(tool) if standing.allowed else standing
         return RunContext.decide_now(self, tool) if bound.allowed else bound
 
-    def _decide_bound(self, conductor: Agent, tool: Tool | ClientTool) -> Decision:
-        assert isinstance(conductor.config, OrchestratedConfig)
-        return decide_member_tool(workflow_scopes(conductor.config, self.registry), tool)
+    def _decide_bound_now(self, tool: Tool | ClientTool) -> Decision:
+        config = self._parent._agent.config
+        assert isinstance(config, OrchestratedConfig)
+        return decide_member_tool(workflow_scopes(config, self.registry), tool)
 
     def _decide_standing(self, agent: Agent | None) -> Decision:
         return RunContext._decide_standing(self, agent)  # No list of subagents names it.

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk import Provider, Secret, schemas, tool
+from copydesk import Provider, Secret, Workflow, schemas, tool
 from copydesk.accounts.actor import Actor
 from copydesk.accounts.users import Group, Role, User
 from copydesk.agents.access import Place, decide_agent, decide_tool
@@ -280,6 +280,34 @@ def test_a_new_definition_lists_only_what_is_notable(registry):
     assert widened(registry, "connection", None, {}) == ["Its endpoint is 'https://api.openai.com/v1'."]
     for kind in ("profile", "prompt", "guardrail", "context", "test", "settings"):
         assert widened(registry, kind, None, {}) == []
+
+
+@dataclass(frozen=True)
+class Crew:
+    scopes: str = ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "gained"),
+    [
+        ({}, {"scopes": "mail Content-Read"}, ["mail"]),
+        ({"scopes": "mail"}, {"scopes": "MAIL search"}, ["search"]),
+        ({"scopes": "mail"}, {}, []),
+        ({"scopes": 1}, {"scopes": "mail"}, ["mail"]),
+        ({"scopes": "broken"}, {"scopes": "mail"}, ["mail"]),
+    ],
+)
+def test_a_workflows_settings_may_widen_its_scopes(tmp_path, old, new, gained):
+    def more(crew):
+        assert crew.scopes != "broken"
+        return crew.scopes.split()
+
+    team = Workflow(id="t", name="T", run=print, settings=Crew, scopes=("content-read",), more_scopes=more)
+    registry = load_plugins(tmp_path, [offering(workflows=[team])])
+
+    assert widened(registry, "agent", flow("t", **old), flow("t", **new)) == [
+        f"Its workflow gains the tool scope {name!r}." for name in gained
+    ]
 
 
 def test_an_endpoint_is_shown_without_secrets(registry):
