@@ -96,6 +96,8 @@ def sentence(entry: AuditEntry) -> Sentence:
             return Sentence("called the tool", entry.action, run)
         return Sentence(_PHRASES.get(entry.action, "used the model"), entry.model_id or "", run)
     subject, _, deed = entry.action.partition(".")
+    if subject == "run" and "question" in entry.details and "tool" not in entry.details:
+        return Sentence(f"answered “{deed}” to", "a run", _address(subject, entry))
     noun, name = noun_of(subject), _name(subject, entry)
     verb = _VERBS.get(deed, f"did “{deed.replace('_', ' ')}” to")
     phrase = _PHRASES.get(entry.action) or (f"{verb} the {noun}" if name else verb)

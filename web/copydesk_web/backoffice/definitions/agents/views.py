@@ -7,6 +7,7 @@ from flask import Blueprint, Response, render_template
 
 from copydesk.agents.access import Place
 from copydesk.conversations.replies import Notice
+from copydesk.runs.workflow import scopes_of
 from copydesk_web.backoffice.definitions.agents import places, tools
 from copydesk_web.backoffice.definitions.agents.trying import pictures
 from copydesk_web.backoffice.definitions.choices import workflow_named
@@ -25,6 +26,7 @@ _FOR_TEMPLATES: dict[str, Any] = {
     "label_of": tools.tool_label,
     "scope_sentence": places.scope_sentence,
     "scope_title": tools.scope_title,
+    "scopes_of": scopes_of,
     "tool_scopes": tools.tool_scopes,
     "workflow_named": workflow_named,
 }

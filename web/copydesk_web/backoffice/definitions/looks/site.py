@@ -99,7 +99,7 @@ def _webhook_hints(document: Document) -> Hints:
             help="Calls are signed with it. Copy it now: it is not shown again." if is_new else None,
         ),
         "events": Hint(options=_EVENTS, help="None means every change to pages."),
-        "paths": Hint(help="It hears only of pages at and below these. Empty means all."),
+        "paths": Hint(help="It hears only of pages at and below these. Empty means all. Runs have no path."),
     }
 
 
