@@ -1,5 +1,6 @@
 """What a plugin does alike in a request, for its user, and in a command, for `admin`."""
 
+import dataclasses
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,6 +9,8 @@ from uuid import UUID
 from flask import has_request_context
 
 from copydesk.accounts.actor import Actor
+from copydesk.errors import NotFound
+from copydesk.runs.run import Counts
 from copydesk.site import Site
 from copydesk.workbench.bench import Workbench
 from copydesk_web import context
@@ -29,6 +32,8 @@ def artifacts(kind: str, aliases: Sequence[str]) -> dict[str, Json]:
     from copydesk_deploy.service import Deploys
 
     site, actor = _place()
+    if kind not in site.registry.kinds:
+        raise NotFound(f"There is no kind of definition named {kind!r}.")
     files = Deploys(site, actor).export(Selection()).files
     wanted = [site.definitions.get(actor, site.registry.kinds[kind], alias).alias for alias in aliases]
     found = {each["alias"]: each for each in map(json.loads, files.values()) if each.get("kind") == kind}
@@ -47,7 +52,11 @@ def see_through(
     from copydesk_web.cli.following import see_through as follow
 
     site, admin = _place()
-    follow(site, admin, site.runs.get(admin, UUID(run["id"])), not asks, Narrator(on_event, report))
+    found = site.runs.get(admin, UUID(run["id"]))
+    if run["status"] == "queued":  # A server may have begun on it since, and none of that must be missed.
+        queued = site.runs.events(admin, found.id, ["run.queued"], 0)[-1]
+        found = dataclasses.replace(found, last_event=queued.number, items=Counts(**run["items"]))
+    follow(site, admin, found, not asks, Narrator(on_event, report))
 
 
 def _place() -> tuple[Site, Actor]:

@@ -48,7 +48,9 @@ class Worker:
         self._last_request = -float("inf")
 
     def start(self, *, runs_only: bool = False) -> None:
-        """A command that carries out its own run leaves the errands to a server."""
+        """A command that carries out its own run leaves the errands to a server. It may ask again."""
+        if self._engine:
+            return
         self._engine = self._database.engine(self.executor.execute)
         self._engine.start()
         self._stopping = Cancellation()

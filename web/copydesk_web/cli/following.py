@@ -59,12 +59,10 @@ class _Display:
                     tell(f"{data['what']}…")
                 self._move(data["what"], data["done"], data["total"], f"{data['done'] / 1e6:,.0f} MB")
             case "warning":
-                self._say(f"Warning: {data['message']}")
+                self.say(f"Warning: {data['message']}")
             case "retry" | "tool.call" if self._total == 0:
                 self._end_line()
-                self._say(
-                    f"Trying again. {data['message']}" if event.type == "retry" else f"· {data['name']}"
-                )
+                self.say(f"Trying again. {data['message']}" if event.type == "retry" else f"· {data['name']}")
             case "text" if self._streams:
                 self._bars.stop()
                 self.streamed += data["text"]
@@ -85,7 +83,7 @@ class _Display:
         unfinished = total is None or done < total
         self._bars.update(self._tasks[what], completed=done, total=total, amount=amount, visible=unfinished)
 
-    def _say(self, text: str) -> None:
+    def say(self, text: str) -> None:
         self._console.print(harmless(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def _end_line(self) -> None:
@@ -98,8 +96,6 @@ def see_through(site: Site, admin: Actor, run: Run, as_json: bool, narrator: Nar
     """Follow a run. This process carries it out, unless a server or worker does."""
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(FAILED))
     try:
-        if run.status.is_under_way:
-            site.worker.start(runs_only=True)
         streamed = _follow(site, admin, run, as_json, narrator)
         while (run := site.runs.get(admin, run.id)).waiting and sys.stdin.isatty() and not as_json:
             if run.waiting.reason in ("budget", "pause"):
@@ -127,6 +123,8 @@ def see_through(site: Site, admin: Actor, run: Run, as_json: bool, narrator: Nar
 
 
 def _follow(site: Site, admin: Actor, run: Run, as_json: bool, narrator: Narrator | None) -> str:
+    if run.status.is_under_way:
+        site.worker.start(runs_only=True)
     # A pipe gets only the final reply: text that is streamed cannot be taken back after a retry.
     display = _Display(run, streams=sys.stdout.isatty() and not (as_json or narrator))
     try:
@@ -135,6 +133,8 @@ def _follow(site: Site, admin: Actor, run: Run, as_json: bool, narrator: Narrato
                 display.take(event)
                 if narrator:
                     narrator.on_event(event.data | {"type": event.type})
+                elif event.type == "notice":
+                    display.say(f"Notice: {event.data.get('text')}")
     finally:
         streamed = display.close()
     return streamed

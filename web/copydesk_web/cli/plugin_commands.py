@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from copydesk_web.cli.base import Group, read_config
+from copydesk_web.cli.base import Group
 from copydesk_web.cli.output import tell
 
 if TYPE_CHECKING:
@@ -38,23 +38,29 @@ def _listed() -> dict[str, "Subcommand"]:
     import importlib.metadata
 
     found: dict[str, Subcommand] = {}
-    for entry in importlib.metadata.entry_points(group="copydesk.commands"):
-        with contextlib.suppress(Exception):  # `copydesk plugins list` says what is wrong with it.
-            found |= {offer.id: offer for offer in entry.load().register_commands()}
+    # As in loading plugins, a stranger's cannot take the name of one of ours.
+    for entry in sorted(
+        importlib.metadata.entry_points(group="copydesk.commands"),
+        key=lambda entry: (not entry.value.startswith("copydesk_plugins."), entry.name),
+    ):
+        with contextlib.suppress(Exception, SystemExit):  # `copydesk plugins list` says what is wrong.
+            found = {offer.id: offer for offer in entry.load().register_commands()} | found
     return found
 
 
 def _offered(args: list[str]) -> dict[str, "Subcommand"]:
     from pathlib import Path
 
+    from copydesk.config import load_config
     from copydesk.errors import CopydeskError
     from copydesk.plugins.loader import load_plugins
 
+    meta = click.get_current_context().meta
     words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--home=") else [arg])]
     if "--home" in words[:-1]:  # It may follow the command, whose options are not known yet.
-        click.get_current_context().meta["home"] = Path(words[words.index("--home") + 1])
+        meta["home"] = Path(words[words.index("--home") + 1])
     try:
-        registry = load_plugins(read_config().home / "plugins")
+        registry = load_plugins(load_config(meta.get("home")).home / "plugins")
     except CopydeskError as error:
         raise click.ClickException(error.message) from error
     for problem in () if args[0] in registry.commands else registry.problems:

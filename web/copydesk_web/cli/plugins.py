@@ -15,6 +15,7 @@ def plugins() -> None:
 def list_plugins() -> None:
     """List each plugin and what it adds. Exits 1 if one is broken."""
     from copydesk.plugins.loader import load_plugins
+    from copydesk_web.cli import main
 
     # Without opening the site, which the broken one may be needed for.
     registry = load_plugins(read_config().home / "plugins")
@@ -22,7 +23,13 @@ def list_plugins() -> None:
         show(name)
         for table, ids in tables.items():
             show(f"  {table}: {', '.join(ids)}")
-    for problem in registry.problems:
+    problems = registry.problems + [
+        f"The command {command!r} of the plugin {name} has the name of a built-in one. Rename it."
+        for name, tables in registry.plugins.items()
+        for command in tables.get("commands", ())
+        if command in main.commands
+    ]
+    for problem in problems:
         tell(f"Error: {problem}")
-    if registry.problems:
+    if problems:
         click.get_current_context().exit(FAILED)

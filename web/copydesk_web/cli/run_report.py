@@ -1,6 +1,7 @@
 """Saying how a run stands, and what to do next."""
 
 import json
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -58,8 +59,9 @@ def _waits_for(question: Question, short: str) -> Iterator[str]:
         yield f"To go on: copydesk runs resume {short}{larger}"
     else:
         yield f"The run asks: {asked(question)}"
-        answer = "|".join(question.choices) if question.reason != "question" else "TEXT"
-        answer += f" --name {question.name}" * (question.reason == "approval")
+        choices = question.choices if question.reason != "question" else ()
+        answer = "|".join(map(shlex.quote, choices)) or "TEXT"
+        answer += f" --name {shlex.quote(question.name)}" * (question.reason == "approval")
         yield f"Answer with: copydesk runs answer {short} {answer}"
 
 

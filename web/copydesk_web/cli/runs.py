@@ -113,7 +113,7 @@ def _open(given: str) -> tuple["Site", "Actor", UUID]:
 
 @runs.command("list")
 @click.option("--take", type=click.IntRange(1, 10_000), default=100, show_default=True)
-@click.option("--waiting", is_flag=True, help="Only those that wait for an answer, an approval or a budget.")
+@click.option("--waiting", is_flag=True, help="Only those that wait for someone, or for a budget.")
 @json_option
 def list_runs(take: int, waiting: bool, as_json: bool) -> None:
     """List runs, newest first."""

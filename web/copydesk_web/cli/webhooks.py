@@ -109,7 +109,7 @@ def _row(announcement: "Announcement") -> Sequence[str]:
         str(announcement.id),
         f"{announcement.queued_at:%Y-%m-%d %H:%M} UTC",
         announcement.event,
-        data.get("title") or count(len(data["items"]), "page"),
+        data["title"] if "title" in data else count(len(data["items"]), "page"),
         announcement.status,
         _trouble(announcement),
     )
