@@ -8,6 +8,10 @@ import inspect
 import re
 import types
 from pathlib import Path
+from uuid import UUID
+
+import pytest
+from click.testing import CliRunner
 
 import copydesk
 import copydesk.testing
@@ -20,6 +24,9 @@ from support.site import Desk, write_tree
 
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
 DOCS = "".join(page.read_text() for page in (Path(__file__).parent.parent / "docs").glob("*.md"))
+EXAMPLES = re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)
+(NEWSROOM,) = (code for code in EXAMPLES if 'id="write-and-review"' in code)
+"""A whole plugin. The other examples add up to one."""
 MADE_BY_COPYDESK = {
     "Catalog",
     "ConnectionSetup",
@@ -109,9 +116,14 @@ def test_every_public_hook_setting_and_command_is_documented():
     assert [name for name in [*hooks, *settings, *commands] if not re.search(rf"{name}\b", DOCS)] == []
 
 
-def test_the_examples_of_the_plugin_guide_work(tmp_path):
-    guide = types.ModuleType("guide")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)), vars(guide))
+@pytest.fixture
+def guide():
+    module = types.ModuleType("guide")
+    exec("\n".join(code for code in EXAMPLES if code != NEWSROOM), vars(module))
+    return module
+
+
+def test_the_examples_of_the_plugin_guide_work(tmp_path, guide):
     guide.test_my_plugin(tmp_path, guide)
 
     with Desk(tmp_path, plugins=[guide]) as site:
@@ -126,6 +138,53 @@ def test_the_examples_of_the_plugin_guide_work(tmp_path):
         guide.save_note(site.core.workbench(site.admin), "first", "Hi")
         assert client.get("/api/notes", headers=signed_in).json == {"total": 1, "items": [{"text": "Hi"}]}
     assert (tmp_path / "snippets.json").read_text() == '{"footer": "Farewell"}'
+
+
+def test_the_guides_workflow_collects_orders(site, guide):
+    site.add_workflow(guide.collect)
+
+    run = site.finish(site.core.runs.order(site.admin, UUID(site.run("flow")["id"]), "add", "Tea"))
+
+    assert run["waiting"]["text"] == "1 so far. Is that all?"
+    assert site.answer(run, "yes")["output"] == ["Tea"]
+
+
+def test_the_guides_command_counts_agents(site):
+    (code,) = (code for code in EXAMPLES if 'id="headcount"' in code)
+    home = write_tree(site.core.config.home, {"plugins/count.py": f"from copydesk import hookimpl\n{code}"})
+
+    said = CliRunner().invoke(main, ["headcount", "--home", str(home)]).output
+
+    assert said == f"{len(site.core.registry.agents)} agents\n"
+
+
+@pytest.mark.parametrize(
+    ("reviews", "approved"),
+    [
+        (["APPROVED"], True),
+        (["Say when.", " Approved."], True),
+        (["Not approved.", "No.", "Still no."], False),
+    ],
+    ids=["at once", "sent back", "never"],
+)
+def test_write_and_review_stages_the_last_draft(tmp_path, reviews, approved):
+    rounds = len(reviews)
+    with Desk(write_tree(tmp_path, {"plugins/newsroom.py": NEWSROOM})) as site:
+        for number, review in enumerate(reviews, 1):
+            site.model.script(f"Draft {number}.", review)
+
+        run = site.run("newsroom", "We open at nine.", inputs={"path": "/news/hours", "title": "New hours"})
+
+        assert (run["output"], site.pages()) == ({"approved": approved, "rounds": rounds}, {})
+        assert [each.feature_alias for each in site.audited("model")] == ["writer", "reviewer"] * rounds
+        asked = [request.messages[-1].text for request in site.model.requests]
+        assert all("We open at nine." in text for text in asked)
+        assert all(f"Draft {n}." in text for n, text in enumerate(asked[1::2], 1))
+        assert all(f"Draft {n}." in text and reviews[n - 1] in text for n, text in enumerate(asked[2::2], 1))
+        warnings = [event.data["message"] for event in site.events(run) if event.type == "warning"]
+        assert warnings == ([] if approved else ["The reviewer still objects: Still no."])
+        site.apply(run)
+        assert site.pages() == {"/news/hours": {"title": "New hours", "body": f"Draft {rounds}."}}
 
 
 if __name__ == "__main__":
