@@ -3,6 +3,9 @@
 from typing import Any
 
 WORKFLOW_ID = STOCK_TEAM = "team"
+ORCHESTRATOR_ROLE = "Orchestrator"
+TAG = "teams"
+"""An import replaces only the agents that have it."""
 
 ORCHESTRATOR = """\
 You lead a team of agents. You split a goal into as few tasks as it needs, and give each to the agent \
@@ -15,7 +18,7 @@ def _member(name: str, role: str, goal: str, instructions: str, *scopes: str) ->
         "name": role,
         "description": goal,
         "hidden": True,
-        "tags": ["teams"],
+        "tags": [TAG],
         "config": {"$type": "standard", "instructions": instructions, "allowedToolScopeIds": list(scopes)},
     }
 
@@ -80,7 +83,7 @@ AGENTS = [
         "description": "Turns a goal into a plan of tasks, and has its agents carry them out.",
         "agentType": "orchestrated",
         "hidden": True,
-        "tags": ["teams"],
+        "tags": [TAG],
         "config": {
             "$type": "orchestrated",
             "workflowId": WORKFLOW_ID,

@@ -71,6 +71,22 @@ class Plan:
         return dataclasses.asdict(self)
 
 
+def stored_plan(value: dict[str, Any]) -> Plan:
+    """The reverse of `as_json`. It checks nothing, so that a session outlives a change to the rules."""
+    team = value["team"]
+    briefing = Briefing(
+        notes=team["notes"],
+        prompts=[Prompt(**each) for each in team["prompts"]],
+        subscriptions=[Subscription(**each) for each in team["subscriptions"]],
+    )
+    roles, tasks = [Role(**each) for each in value["roles"]], list(map(_stored_task, value["tasks"]))
+    return dataclasses.replace(Plan(**value), roles=roles, tasks=tasks, team=briefing)
+
+
+def _stored_task(value: dict[str, Any]) -> Task:
+    return dataclasses.replace(Task(**value), subtasks=list(map(_stored_task, value["subtasks"])))
+
+
 def walk(tasks: Sequence[Task], above: tuple[Task, ...] = ()) -> Iterator[tuple[Task, tuple[Task, ...]]]:
     """Each task before its subtasks, with the tasks that it is within."""
     for task in tasks:

@@ -1,0 +1,1 @@
+"""Agents from YAML files."""

@@ -1,0 +1,1 @@
+"""What people do with sessions, whether by command, route or page."""

@@ -1,0 +1,1 @@
+"""The workflow: planning, and carrying out the tasks."""

@@ -1,0 +1,80 @@
+"""One task: what its agent is told, and what is made of the reply."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from copydesk import CopydeskError, Flow, Message, Model, ModelError, Step, to_json
+from copydesk_plugins.teams import ledger
+from copydesk_plugins.teams.ledger import Result
+from copydesk_plugins.teams.plans.plan import Task, walk
+from copydesk_plugins.teams.replies import read_reply
+from copydesk_plugins.teams.state import State
+from copydesk_plugins.teams.working.fitting import fitted
+from copydesk_plugins.teams.working.forms import REPLY_FORM, reply_schema
+
+OUTLINED_CHARACTERS = 200
+
+
+def do_task(flow: Flow, state: State, key: str, step: Step) -> dict[str, Any]:
+    if state.verdicts.get(key) == "reject":
+        raise CopydeskError("It was rejected.", code="rejected")
+    task = state.graph.tasks[key]
+    step.emit(ledger.TASK_STARTED, task=key, agent=task.agent, at=datetime.now(UTC).isoformat())
+    member = None if task.agent == state.agents[0].name else step.member(task.agent)
+    model, has_tools = member.model if member else step.model, bool(member and member.tools)
+    own = member.instructions if member else flow.settings.instructions
+    system = f"{state.prompts().get(task.agent, own)}\n\n{REPLY_FORM}".strip()
+    # Tools and what they return need room too.
+    share = 0.3 if has_tools else 0.6
+    context = fitted(step, model, _sections(flow, state, task), beside=system + task.description, share=share)
+    order = f"# Your task, {key}\n{task.description}"
+    step.emit(ledger.TASK_BRIEFED, task=key, instructions=system, prompt=f"{context}\n\n{order}")
+    # A small model repeats a long message, unless its task comes in a turn of its own.
+    messages = [
+        Message("system", system),
+        Message("user", context),
+        Message("assistant", "I have read this. What is my task?"),
+        Message("user", order),
+    ]
+    if member and has_tools:
+        step.emit(ledger.TASK_ANSWERED, task=key, agent=task.agent, text=(text := member.work(messages)))
+    else:
+        text = _answer(step, model, messages, state, task)
+    reply = read_reply(text, state.agents)
+    for note in reply.notes:
+        step.note(note)
+    model_id = model.calls[-1].model_id if model.calls else ""
+    return to_json(Result(**vars(reply), agent=task.agent, model=model_id, finished_at=datetime.now(UTC)))
+
+
+def _answer(step: Step, model: Model, messages: list[Message], state: State, task: Task) -> str:
+    """Unlike `chat`, `stream` does not ask again after a reply in plain words, which will do here."""
+    reply = model.stream(messages, lambda _: None, schema=reply_schema([each.name for each in state.agents]))
+    step.emit(ledger.TASK_ANSWERED, task=task.id, agent=task.agent, text=reply.message.text)
+    if reply.finish_reason == "length":
+        raise ModelError(
+            "The reply stopped before its end. Ask for less, or raise the profile's maxTokens.",
+            code="truncated",
+        )
+    return reply.message.text
+
+
+def _sections(flow: Flow, state: State, task: Task) -> dict[str, str]:
+    outline = (
+        f"{'  ' * len(above)}- {each.id} ({each.agent}): {each.description[:OUTLINED_CHARACTERS]}"
+        for each, above in walk(state.plan.tasks)
+    )
+    sections = {
+        "The team's goal": flow.prompt.strip() or state.plan.high_level_goal,
+        "The plan": "\n".join(outline),
+        "Notes for the team": state.plan.team.notes,
+        **{f"Input file {name}": text for name, text in flow.inputs.texts.items()},
+    }
+    for need in state.graph.needs[task.id]:
+        result = state.results[need]
+        sections[f"The result of {need}, by {result.agent}"] = result.output
+        sections |= {f"The file {file.path}, from {need}": file.content for file in result.files}
+    topics = state.topics()[task.agent]
+    heard = (each for each in state.messages() if each.topic in topics)
+    sections["Messages"] = "\n".join(f"- {each.sender}, on {each.topic}: {each.text}" for each in heard)
+    return sections
