@@ -56,7 +56,7 @@ def record_answer(uow: UnitOfWork, actor: Actor, run_id: UUID, answer: str, name
 
 
 def record_order(
-    uow: UnitOfWork, actor: Actor, run_id: UUID, name: str, value: Any, *, approval: bool
+    uow: UnitOfWork, actor: Actor, run_id: UUID, name: str, value: Any, *, approval: bool, wakes: bool
 ) -> Run:
     Actor(actor.user).require(Right.RUN)
     run = visible_run(uow, actor, run_id)
@@ -64,8 +64,8 @@ def record_order(
     approval |= run.waiting is not None and (run.waiting.reason, run.waiting.name) == ("approval", name)
     _require_say(actor, run, is_approval=approval)
     require_own_name(name)
-    if run.status is RunStatus.COMPLETED and not run.items.failed:
-        raise Conflict("The run has completed, and takes no more orders. Start another.")
+    if wakes and run.status is RunStatus.COMPLETED and not run.items.failed:
+        raise Conflict("The run has completed, so it can no longer heed this. Start another.")
     require_room(uow, run.id)
     add_order(uow, run.id, name, value)
     if approval:

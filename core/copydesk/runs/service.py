@@ -182,7 +182,7 @@ class Runs:
     ) -> Run:
         """Tell a run something. If that `wakes` it, one that waits is entered again."""
         with self._database.write() as uow:
-            run = record_order(uow, actor, run_id, name, value, approval=approval)
+            run = record_order(uow, actor, run_id, name, value, approval=approval, wakes=wakes)
             if wakes and run.status is RunStatus.WAITING:
                 run = transition(uow, run, RunStatus.QUEUED)
         self._worker.wake()

@@ -240,7 +240,7 @@ def test_a_run_that_has_had_all_its_orders_can_still_be_answered(site, monkeypat
     assert site.answer(run, "yes")["output"] == [["note", 0], ["note", 1], ["go", "yes"]]
 
 
-def test_a_stopped_run_keeps_orders_for_its_retry_and_a_completed_one_takes_none(site):
+def test_a_stopped_run_keeps_orders_for_its_retry_and_a_completed_one_cannot_be_woken(site):
     runs, run_id = site.core.runs, waiting(site)
     runs.cancel(site.admin, run_id)
 
@@ -248,6 +248,15 @@ def test_a_stopped_run_keeps_orders_for_its_retry_and_a_completed_one_takes_none
     assert site.finish(runs.retry(site.admin, run_id))["output"] == [["go", "yes"], ["retry", []]]
     with pytest.raises(Conflict, match="has completed"):
         runs.order(site.admin, run_id, "note", 1)
+
+
+def test_an_order_that_does_not_wake_a_run_is_kept_also_once_it_has_completed(site):
+    runs, run_id = site.core.runs, waiting(site)
+
+    assert runs.order(site.admin, run_id, "note", 1, wakes=False).status == "waiting"
+    assert site.finish(runs.order(site.admin, run_id, "go", 2))["output"] == [["note", 1], ["go", 2]]
+    assert runs.order(site.admin, run_id, "rating", 3, wakes=False).status == "completed"
+    assert [order.value for order in runs.orders(site.admin, run_id)] == [1, 2, 3]
 
 
 def test_a_workflows_own_event_named_order_is_no_order(site):
