@@ -76,7 +76,8 @@ class Workbench:
             agent = AGENT.definition(get_record(uow, AGENT, alias, sight(self._actor, AGENT))).body
         if not (standing := decide_user(agent, Actor(self._actor.user))).allowed:
             raise Forbidden(f"The agent {alias!r} cannot be used. {standing.reason} Ask an admin.")
-        return schemas.dump(agent.config)
+        config: dict[str, Any] = schemas.dump(agent)["config"]
+        return config
 
     def profiles(self) -> list[dict[str, Any]]:
         """Those that the user may choose, as `GET /me/profiles` gives them."""

@@ -14,7 +14,7 @@ OPEN = {"static", "health", "account.sign_in", "account.follow_link"}
 OPEN |= {"account.register", "account.reset", "sessions.register", "sessions.sign_in"}
 OPEN |= {"delivery.listing", "delivery.page", "delivery.file"}
 
-KINDS = "(agents|connections|content-types|contexts|guardrails|profiles|prompts|tests)"
+KINDS = "(agents|connections|content-types|contexts|guardrails|profiles|prompts|team-prompts|tests)"
 RUNNING = "POST /(runs|runs/estimate|agents/<key>/(run|stream|stream-agui)|prompts/<key>/execute)"
 # Each route, without its base, and who is just short of the right to it. The first line that fits counts.
 SHORT_OF = {
@@ -31,7 +31,7 @@ SHORT_OF = {
     r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test|source|webhooks|mcp-servers).*": "editor",
     r"GET /connections/<key>(/models)?": "editor",
     r"GET /connections.*": "viewer",
-    r"GET /content-types.*": "member",
+    r"GET /(content-types|team-prompts).*": "member",
     r"GET /((agents|profiles)/<key>(?!/exists)|contexts|prompts|settings|versions/).*": "member",
 }
 # These show everyone their own share, or nothing that is private.
@@ -43,6 +43,8 @@ FOR_ANY_USER = (
     r"\w+ /memories.*",
     r"\w+ /(me|me/password|me/profiles|tokens|sign-out)",
 )
+# What a scope reaches outside /api/v1.
+REACHED_BESIDE = {"chat": ("/v1/", "/api/teams"), "content": "/api/books", "review": "/api/teams/runs/"}
 FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
     "version": 1, "agent": "assistant", "prompt": "Hi", "answer": "a", "leftOut": True,
@@ -159,9 +161,7 @@ def test_a_narrowed_token_of_an_admin_reaches_only_its_routes(site, app, things,
         route = f"{method} {re.sub('.*/api/v1', '', rule)}"
         if rule == "/mcp" and scope in ("chat", "content"):
             continue  # Each of its tools has a scope of its own.
-        if (scope == "chat" and rule.startswith("/v1/")) or (
-            scope == "content" and rule.startswith("/api/books")
-        ):
+        if rule.startswith(REACHED_BESIDE.get(scope, ())):
             continue
         if "/api/v1" not in rule or not re.fullmatch(rf"{reaches}|GET /(me|openapi.json)", route):
             answer = app.test_client().open(

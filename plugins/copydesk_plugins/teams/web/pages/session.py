@@ -77,14 +77,16 @@ def control(session_id: UUID) -> ResponseReturnValue:
     return back_to(session_id)
 
 
-@pages.post(f"{_AT}/tasks/<task_id>/<any(approve, reject, retry):action>")
-def steer_task(session_id: UUID, task_id: str, action: str) -> ResponseReturnValue:
-    opened = office().open(session_id)
+@pages.post(f"{_AT}/tasks/<task_id>")
+def steer_task(session_id: UUID, task_id: str) -> ResponseReturnValue:
+    opened, deed = office().open(session_id), request.form.get("deed")
     with _if_it_fits():
-        if action == "retry":
+        if deed == "retry":
             opened.retry_task(task_id)
+        elif deed in ("approve", "reject"):
+            opened.judge(task_id, approve=deed == "approve")
         else:
-            opened.judge(task_id, approve=action == "approve")
+            abort(400)
     return back_to(session_id)
 
 
