@@ -53,7 +53,7 @@ def gather(aliases: Sequence[str], export: Callable[[Sequence[str]], Mapping[str
         given = artifact | artifact["config"]
         if lost := [name for name, keys in _ONLY_ON_A_SERVER.items() if any(map(given.get, keys))]:
             cargo.warnings.append(f"In the page, {alias} works without its {', '.join(lost)}.")
-        cargo.artifacts[alias] = artifact
+        cargo.artifacts[alias] = {key: value for key, value in artifact.items() if key != "$schema"}
     return cargo
 
 

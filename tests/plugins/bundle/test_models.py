@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-KEY = "secret-key-0123456789"
+KEY = "gsk_0123456789abcdefghijklmnop"
 OWN_MODULE = """export function chat(messages, { name, options }) {
   if (messages[0].content.includes('"tasks"')) return '{"tasks": [{"id": "a", "description": "Write"}]}';
   return `${name} at ${options.heat}`;
 }"""
-TRANSFORMERS = """export const pipeline = async (task, name, { dtype }) => async (turns, { max_new_tokens }) => [
-  { generated_text: [...turns, { role: "assistant", content: [task, name, dtype, max_new_tokens].join() }] },
+TRANSFORMERS = """export const pipeline = async (task, name, { dtype }) => async (turns, options) => [
+  { generated_text: [...turns, { content: [task, name, dtype, options.max_new_tokens].join() }] },
 ];"""
 WEB_LLM = """export const CreateMLCEngine = async (name) => ({ chat: { completions: {
   create: async ({ max_tokens }) => ({ choices: [{ message: { content: `${name},${max_tokens}` } }] }),
@@ -41,8 +41,10 @@ def test_an_endpoint_and_its_settings_outlive_a_reload(terminal, endpoint):
 
 
 def test_a_key_is_sent_to_its_endpoint_but_never_stored_or_shown(team, endpoint):
-    for line in f"model key {KEY}", f"model endpoint {endpoint.url} small api_key={KEY}":
-        assert "seems to hold a key" in team(line)
+    assert "seems to hold a key" in team(f"model key {KEY}")
+    for slip in f"api_key={KEY}", f"--api-key {KEY}", KEY:
+        assert "seems to hold a key" in team(f"model endpoint {endpoint.url} small {slip}")
+    assert "Model set" in team(f"model endpoint {endpoint.url} Llama-3.2-1B-Instruct-q4f16_1-MLC")
     give_key(team)
     endpoint.plan("a")
     endpoint.script["a"] = [lambda http: http.answer(401, f"Wrong key {KEY}")]
@@ -71,11 +73,27 @@ def test_each_way_that_an_endpoint_answers_is_read_or_explained(team, endpoint):
         ([500], "The endpoint answered 500. It said: Out of order"),
         ([lambda http: http.answer(200, "<html>Welcome")], "That is not a chat endpoint"),
         ([lambda http: http.answer(200, 'data: {"choices": []}\n\n')], "The reply broke off"),
-        ([lambda http: http.stream("Half", "length")], "The reply was cut off"),
         ([lambda http: http.stream("", "content_filter")], "The model declined"),
     ]:
         endpoint.script["test"] = replies
         assert team("model test").startswith(said)
+
+
+def test_a_plan_is_asked_for_in_json_mode_unless_the_endpoint_refuses_that(team, endpoint):
+    endpoint.script["planning"] = [400]
+    endpoint.plan("a")
+    assert "Done a" in team("run Write")
+    formats = [each.get("response_format") for each in endpoint.requests["planning"]]
+    assert formats == [{"type": "json_object"}, None]
+
+
+def test_a_reply_that_is_cut_off_is_not_taken_for_whole(team, endpoint):
+    endpoint.script["planning"] = [lambda http: http.stream('[{"id": "x", "description": "Y"}]', "length")]
+    endpoint.plan("a")
+    endpoint.script["a"] = [lambda http: http.stream("Half a", "length")]
+    assert "a failed: The reply was cut off" in team("run Write")
+    assert "stopped before its end" in endpoint.prompt("planning")
+    assert team("task --full a").endswith("Half a")
 
 
 def test_an_endpoint_that_does_not_allow_the_page_is_explained(team, endpoint, host):

@@ -43,7 +43,7 @@ def test_what_a_later_release_stored_is_left_alone(terminal):
     terminal("echo kept > a")
     terminal.page.evaluate(UPGRADE)
     terminal.wait_for("upgraded elsewhere")
-    assert "written by a later release" in terminal.reload()
+    assert "from a later release" in terminal.reload()
     terminal("echo other > a")
     assert terminal.records("files") == ["kept\n"]
 

@@ -114,6 +114,13 @@ def test_a_malformed_plan_goes_back_with_its_faults(team, endpoint):
     assert "wait for each other: a → b → a" in turns[5]
 
 
+def test_a_list_within_a_broken_plan_is_not_taken_for_its_tasks(team, endpoint):
+    endpoint.script["planning"] = [json.dumps({"roles": [{"title": "Poet"}], "tasks": [task("a")]})[1:-1]]
+    endpoint.plan("a")
+    team("run Write")
+    assert 'It must be a JSON object with a list of "tasks"' in endpoint.prompt("planning")
+
+
 def test_a_plan_that_stays_malformed_is_reported_and_can_be_asked_for_again(team, endpoint):
     for _ in range(3):
         endpoint.plan("a missing")
@@ -197,7 +204,7 @@ def test_ctrl_c_and_cancel_stop_at_once(team, endpoint):
     for calls, stop in enumerate([lambda: team.input.press("Control+c"), lambda: team.type("cancel")], 1):
         until(lambda calls=calls: endpoint.calls().get("b") == calls)
         stop()
-        assert team.settle().endswith("Cancelled.")
+        assert team.settle().endswith('cancelled. "resume" goes on.')
         assert team.records("sessions")[0]["status"] == "aborted"
         assert team.statuses() == {"a": "completed", "b": "ready"}
         team.type("resume")

@@ -1,4 +1,4 @@
-// The chosen model. Either kind has `chat(messages, {signal, onProgress})`, which gives `{text, isCutOff}`.
+// Either kind of model has `chat(messages, signal, onProgress)`, which gives `{text, isCutOff}`.
 import { Refusal } from "../basics.js";
 import { EndpointModel, isLoopback } from "./endpoint.js";
 import { InBrowserModel } from "./in_browser.js";

@@ -9,7 +9,8 @@ model off
 Settings may follow the name, as in max_tokens=4000 or dtype=q4.`;
 
 // What follows "key" or "token=", a password in an address, and the shape of most providers' keys.
-const KEY_IN_LINE = /(?<=\smodel\s+key\s+|\s--?[\w-]*key[\s=]+|(key|token|secret)=)\S.*|(?<=\/\/)[^/\s]+(?=@)|\bsk-\S{8,}/gi;
+const KEY_IN_LINE =
+  /(?<=\skey\s+|-key\s+|(key|token|secret)=)\S.*|(?<=\/\/)[^/\s]+(?=@)|\bsk-\S{8,}|(?<= )[\w-]*[a-z\d]{24}\S*/gi;
 
 function parseSetting(word) {
   const [, name, value] = word.match(/^(\w+)=(.*)$/s) ?? [];
@@ -27,7 +28,7 @@ export function modelCommand(models, jobs) {
 
   async function choose({ words: [kind, address, ...rest], note }) {
     const name = rest[0]?.includes("=") ? "" : (rest.shift() ?? "");
-    if (kind !== "off" && (!address || (kind === "endpoint" && !name))) throw new Refusal(`Usage:\n${MODEL_HELP}`);
+    if (kind !== "off" && (!address || (kind === "endpoint" && !name))) throw new Refusal(MODEL_HELP);
     jobs.requireIdle();
     const options = Object.fromEntries(rest.map(parseSetting));
     await models.choose(kind === "off" ? null : { kind, address, name, options });
@@ -41,11 +42,11 @@ export function modelCommand(models, jobs) {
       if (!/^[!-~]*$/.test(text.trim())) throw new Refusal("A key has no spaces or unusual characters.");
       model.key = text.trim();
     });
-    if (isGiven) note(model.key ? "The key is kept until this page is closed or reloaded." : "No key is set.");
+    if (isGiven) note(model.key ? "The key is kept until the page closes or reloads." : "No key is set.");
   }
 
   const test = (call) => jobs.run(call, async (job) => {
-    call.print(await job.ask("test", [{ role: "user", content: "Say hello in five words." }]));
+    call.print((await job.ask("test", [{ role: "user", content: "Say hello in five words." }])).text);
   });
 
   const actions = new Map(Object.entries({ endpoint: choose, browser: choose, off: choose, key, test }));
@@ -61,7 +62,7 @@ export function modelCommand(models, jobs) {
     },
     run(call) {
       if (!call.words.length) return call.print(describe());
-      if (!actions.has(call.words[0])) throw new Refusal(`Usage:\n${MODEL_HELP}`);
+      if (!actions.has(call.words[0])) throw new Refusal(MODEL_HELP);
       return actions.get(call.words[0])(call);
     },
   };

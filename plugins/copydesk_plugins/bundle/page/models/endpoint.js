@@ -18,7 +18,7 @@ export class EndpointModel {
     this.request = { stream: true, ...options, model: name };
   }
 
-  async chat(messages, { signal, onProgress, name }) {
+  async chat(messages, signal, onProgress, { name, wantsJson } = {}) {
     const silence = new AbortController();
     let timer;
     const keepWaiting = () => {
@@ -27,12 +27,13 @@ export class EndpointModel {
     };
     try {
       keepWaiting();
-      const body = JSON.stringify({ ...this.request, ...(name && { model: name }), messages });
-      const response = await this.#send(body, AbortSignal.any([signal, silence.signal]));
+      const request = { ...this.request, model: name || this.request.model, messages };
+      if (wantsJson) request.response_format = { type: "json_object" };
+      const response = await this.#send(request, AbortSignal.any([signal, silence.signal]));
       return await readCompletion(linesOf(response, keepWaiting), onProgress);
     } catch (error) {
       signal.throwIfAborted();
-      if (silence.signal.aborted) throw new Refusal(`The model was silent for ${MAX_SILENCE_MINUTES} minutes.`);
+      if (silence.signal.aborted) throw new Refusal(`No answer for ${MAX_SILENCE_MINUTES} minutes.`);
       const reason = error instanceof Refusal ? error.message : `The reply broke off (${error.message}).`;
       // Some servers quote the key that they refuse.
       throw new Refusal(shorten(this.key ? reason.replaceAll(this.key, "***") : reason, 600));
@@ -44,15 +45,19 @@ export class EndpointModel {
 
   close() {}
 
-  async #send(body, signal) {
+  async #send(request, signal) {
     const headers = { "Content-Type": "application/json" };
     if (this.key) headers.Authorization = `Bearer ${this.key}`;
+    const body = JSON.stringify(request);
     for (let attempt = 0; ; attempt++) {
       const response = await fetch(this.url, { method: "POST", headers, body, signal, credentials: "omit" })
         .catch(() => Promise.reject(new Refusal(this.#whyUnreachable())));
       if (response.ok) return response;
+      // Not every server has a mode for JSON.
+      const { response_format: format, ...rest } = request;
+      if (format && [400, 422].includes(response.status)) return this.#send(rest, signal);
       const said = await response.text();
-      const seconds = secondsToWait(response.headers.get("Retry-After")) ?? 2 ** attempt;
+      const seconds = Number(response.headers.get("Retry-After")) || 2 ** attempt;
       if (![429, 502, 503].includes(response.status) || attempt === RETRIES || seconds > MAX_RETRY_SECONDS) {
         throw new Refusal(this.#whyRefused(response.status, faultIn(jsonOrNull(said)) ?? said));
       }
@@ -69,7 +74,7 @@ export class EndpointModel {
     if (location.protocol === "https:" && this.url.protocol === "http:" && !isLoopback(this.url)) {
       return `${start} An https page may not call plain http (mixed content). Use an https address.`;
     }
-    const origin = location.protocol === "file:" ? "null, which a page opened as a file has" : location.origin;
+    const origin = location.protocol === "file:" ? "null, as this page is a file" : location.origin;
     return `${start} Check that it is running, and that it allows (CORS) the origin ${origin}.`;
   }
 
@@ -81,11 +86,6 @@ export class EndpointModel {
     }
     return `The endpoint answered ${status}.${advice}${said.trim() && ` It said: ${said}`}`;
   }
-}
-
-function secondsToWait(header) {
-  const seconds = /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? null : seconds;
 }
 
 function faultIn(body) {

@@ -10,7 +10,7 @@ export class InBrowserModel {
     this.settings = settings;
   }
 
-  chat(messages, { signal, onProgress }) {
+  chat(messages, signal, onProgress) {
     return this.#inTurn(async () => {
       signal.throwIfAborted();
       this.#worker ??= startWorker();
@@ -28,7 +28,7 @@ export class InBrowserModel {
       // A worker remembers an import that failed, so the next try needs a new one.
       if (!isLoaded) this.close();
       signal.throwIfAborted();
-      throw new Refusal(`The model at ${this.settings.address} ${isLoaded ? "failed" : "did not load"}: ${fault}`);
+      throw new Refusal(`The model ${isLoaded ? "failed" : "did not load"}: ${fault}`);
     });
   }
 

@@ -11,17 +11,16 @@ class Job extends AbortController {
     this.model = model;
   }
 
-  /** Gives the reply's text. `name` asks an endpoint for another of its models. */
-  async ask(label, messages, name) {
+  /** An endpoint takes the `wishes` `name`, for another of its models, and `wantsJson`. */
+  async ask(label, messages, wishes) {
     const onProgress = (news) => {
       this.#progress.set(label, `${label}: ${news}`);
       this.#show();
     };
     try {
       onProgress("waiting");
-      const { text, isCutOff } = await this.model.chat(messages, { signal: this.signal, onProgress, name });
-      if (isCutOff) throw new Refusal('The reply was cut off. Allow more tokens: see "help model".');
-      return text.replace(THOUGHT, "").trim();
+      const { text, isCutOff } = await this.model.chat(messages, this.signal, onProgress, wishes);
+      return { text: text.replace(THOUGHT, "").trim(), isCutOff };
     } finally {
       this.#progress.delete(label);
       this.#show();

@@ -15,8 +15,8 @@ export class Graph {
     this.placed = walk(plan.tasks);
     this.tasks = new Map(this.placed.map(({ task }) => [task.id, task]));
     for (const { task, above } of this.placed) {
-      const deps = [...above, task].flatMap((each) => each.deps);
-      if (!task.subtasks.length) this.needs.set(task.id, unique(deps.flatMap((id) => leaves(this.tasks.get(id)))));
+      const named = [...above, task].flatMap((each) => each.deps).map((id) => this.tasks.get(id));
+      if (!task.subtasks.length) this.needs.set(task.id, unique(named.flatMap(leaves)));
     }
   }
 
@@ -36,12 +36,13 @@ export class Graph {
 
   /** Of all tasks, given the records of those that run. */
   statuses(records) {
-    const found = new Map(records.filter((each) => each.status !== "pending").map((t) => [t.taskId, t.status]));
+    const found = new Map();
+    for (const { taskId, status } of records) if (status !== "pending") found.set(taskId, status);
     const statusOf = (id) => {
       if (found.has(id)) return found.get(id);
-      const needed = this.needs.get(id).map(statusOf);
-      const isBlocked = needed.includes("failed") || needed.includes("blocked");
-      found.set(id, isBlocked ? "blocked" : needed.every((each) => each === "completed") ? "ready" : "pending");
+      const open = this.needs.get(id).map(statusOf).filter((each) => each !== "completed");
+      const isBlocked = open.includes("failed") || open.includes("blocked");
+      found.set(id, isBlocked ? "blocked" : open.length ? "pending" : "ready");
       return found.get(id);
     };
     return new Map([...this.tasks].map(([id, task]) => [id, together(leaves(task).map(statusOf))]));

@@ -13,7 +13,7 @@ export function fieldsOf(value, bareKey = "") {
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [plain(key), each]));
 }
 
-const JSON_START = /\{\s*(?:["']|\/\/|\w+\s*:)|\[\s*\{/g;
+const JSON_START = /\{\s*(?:["']|\/\/|\w+\s*:)|\[(?<!": ?\[)\s*\{/g;
 const JSON_TOKEN = /\/\/[^\n]*|"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?|[\w.+-]+|\S/gs;
 const PYTHON_WORDS = new Map([["True", "true"], ["False", "false"], ["None", "null"]]);
 

@@ -23,11 +23,11 @@ export const topicsIn = (value) => unique(someOf(value).map(topicOf).filter(Bool
 
 /** The first of the names that is an agent's name or, failing that, its role. */
 export function seatNamed(seats, ...names) {
-  const by = (key, name) => seats.find((seat) => plain(seat[key]) === name);
-  return names.map(textOf).map(plain).filter(Boolean).map((n) => by("name", n) ?? by("role", n)).find(Boolean);
+  const by = (key, name) => name && seats.find((seat) => plain(seat[key]) === name);
+  return names.map(textOf).map(plain).map((name) => by("name", name) ?? by("role", name)).find(Boolean);
 }
 
-/** The first seat does the tasks that name no agent, and if it `isAdopting` those that name an unknown one. */
+/** The first seat does the tasks that name no agent, and if it `isAdopting` those of unknown ones. */
 export function readPlan(value, seats, isAdopting) {
   let fields = fieldsOf(value, Array.isArray(value) ? "tasks" : "");
   if (!("tasks" in fields)) fields = fieldsOf(fields.plan);
@@ -44,7 +44,8 @@ export function readPlan(value, seats, isAdopting) {
     task.role ||= seat?.role ?? "";
     // Nesting already says how a task stands to those around it and within it.
     const family = [...above, ...walk(task.subtasks).map((each) => each.task)].map((each) => each.id);
-    task.deps = unique(task.deps.map((id) => ids.get(id.toLowerCase()) ?? id)).filter((id) => !family.includes(id));
+    task.deps = unique(task.deps.map((id) => ids.get(id.toLowerCase()) ?? id))
+      .filter((id) => !family.includes(id));
   }
   const plan = {
     high_level_goal: textOf(fields.highlevelgoal ?? fields.goal),
@@ -106,8 +107,9 @@ function faultsOf(plan, tasks, names) {
   );
   for (const task of tasks) {
     const id = task.id.toLowerCase();
-    if (!TASK_ID.test(task.id)) add(task, 'needs an "id" of 1 to 60 letters, digits, dots, hyphens and underscores');
-    else if (tasks.some((each) => each !== task && each.id.toLowerCase() === id)) {
+    if (!TASK_ID.test(task.id)) {
+      add(task, 'needs an "id" of 1 to 60 letters, digits, dots, hyphens and underscores');
+    } else if (tasks.some((each) => each !== task && each.id.toLowerCase() === id)) {
       faults.push(`More than one task has the id "${id}". Give each its own.`);
     }
     for (const dep of task.deps.filter((dep) => !tasks.some((each) => each.id === dep))) {
@@ -117,8 +119,8 @@ function faultsOf(plan, tasks, names) {
   const cycle = !faults.length && new Graph(plan).cycle();
   for (const task of tasks) {
     if (!task.description && !task.subtasks.length) add(task, 'has no "description"');
-    if (names.includes(task.agent)) continue;
-    add(task, `names the agent "${cut(task.agent, 100)}", who is not in the team. Choose from: ${names.join(", ")}`);
+    const unknown = `names the agent "${cut(task.agent, 100)}", who is not in the team`;
+    if (!names.includes(task.agent)) add(task, `${unknown}. Choose from: ${names.join(", ")}`);
   }
   const texts = [...tasks, ...plan.team.prompts].map((each) => each.description ?? each.system_prompt);
   if ([plan.high_level_goal, plan.team.notes, ...texts].some((text) => cut(text, MAX_TEXT_LENGTH) !== text)) {

@@ -1,5 +1,5 @@
 // A lock among tabs, which a tab loses when it is closed or reloaded.
-const WAIT_FOR_OBJECTIONS_MS = 300;
+const WAIT_FOR_OBJECTIONS_MS = 1000;
 
 /** Gives a function that releases the lock, or null if it is taken. */
 export async function takeLock(name) {

@@ -150,6 +150,6 @@ function commit(stored, changes) {
 
 function explainStorage(error) {
   if (error.name === "QuotaExceededError") return "Browser storage is full. Make room with rm or forget.";
-  if (error.name === "VersionError") return "Browser storage was written by a later release, so it is left alone.";
+  if (error.name === "VersionError") return "Browser storage is from a later release, and is left alone.";
   return `Browser storage is blocked (${error.message}). Allow this site to store data, then reload.`;
 }

@@ -8,10 +8,10 @@ export function agentCommands({ roster }) {
 
   async function agent({ words: [given], options: { reset, artifact, ...changes }, print, note }) {
     const find = async () => seatNamed(await roster.all(), given);
-    const name = (await find())?.name ?? given;
-    const isChanged = Object.keys(changes).length > 0;
-    if (!isChanged && !(await find())) throw new Refusal(`There is no agent ${name}. See "agents".`);
-    if (!/^[a-z\d][\w-]*$/i.test(name)) throw new Refusal("A name has letters, digits, - and _.");
+    const known = await find();
+    const [name, isChanged] = [known?.name ?? given, Object.keys(changes).length > 0];
+    if (!known && !isChanged) throw new Refusal(`There is no agent ${name}. See "agents".`);
+    if (!known && !/^[a-z\d][\w-]*$/i.test(name)) throw new Refusal("Name it with letters, digits, - and _.");
     if (artifact && !roster.artifact(name)?.kind) throw new Refusal(`${name} was not carried from a site.`);
     if (artifact) return print(spellJson(roster.artifact(name)));
     if (reset || isChanged) await roster.change(name, reset ? undefined : changes);

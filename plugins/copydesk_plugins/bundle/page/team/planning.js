@@ -16,15 +16,17 @@ export async function makePlan(session, job, note) {
   const [record, seats] = [await session.record(), await session.seats()];
   const planning = planningMessages(record, seats);
   for (let corrections = 0; ; corrections++) {
-    const reply = await job.ask("planning", planning, seats[0].model);
-    planning.push({ role: "assistant", content: reply });
+    const { text, isCutOff } = await job.ask("planning", planning, { name: seats[0].model, wantsJson: true });
+    planning.push({ role: "assistant", content: text || "[Nothing.]" });
     await session.update("sessions", "", { planning });
     try {
-      return planIn(reply, seats);
+      if (isCutOff) throw new FaultyPlan("It stopped before its end. Make it shorter.");
+      return planIn(text, seats);
     } catch (error) {
       if (!error.faults) throw error;
       if (corrections === MAX_CORRECTIONS) {
-        const plan = planIn(reply, seats, true);
+        if (isCutOff) throw error;
+        const plan = planIn(text, seats, true);
         note(`Warning: ${error.faults.join(" ")} Such a task goes by its role, or else to ${seats[0].name}.`);
         return plan;
       }

@@ -1,12 +1,13 @@
 // What the orchestrator and its agents are told.
 const PLAN_FORMAT = `Reply with only a JSON object:
 {"high_level_goal": "...", "reasoning": "...", "roles": [{"title": "...", "purpose": "..."}], \
-"tasks": [{"id": "t1", "description": "...", "role": "...", "agent": "an agent's name", "deps": []}]}
-"deps" lists the ids of the tasks whose results a task needs. A task may hold "subtasks" of the same shape.`;
+"tasks": [{"id": "t1", "description": "...", "agent": "its name", "deps": []}, \
+{"id": "t2", "description": "...", "agent": "its name", "deps": ["t1"]}]}
+"deps" are the earlier tasks whose results a task needs. A task may hold "subtasks" of the same shape.`;
 
-const REPLY_FORMAT = `Do only your task. Reply with a JSON object: {"output": "your result"}
-If needed, add files as "artifact": {"files": [{"path": "...", "content": "..."}]}, messages to other agents as \
-"messages": [{"topic": "all, an agent's name or any topic", "text": "..."}], and topics to hear as "subscribe".`;
+const REPLY_FORMAT = `Do only your task. You have no tools. Reply with a JSON object: {"output": "your result"}
+If needed, add "artifact": {"files": [{"path": "...", "content": "..."}]}, \
+"messages": [{"topic": "all, an agent's name or any topic", "text": "..."}] or "subscribe": ["a topic"].`;
 
 const section = (title, ...lines) => (lines.some(Boolean) ? `# ${title}\n${lines.join("\n")}` : "");
 const fileSections = (kind, files) => files.map(({ name, content }) => section(`${kind} ${name}`, content));
@@ -34,9 +35,9 @@ export function taskMessages({ goal, inputs, plan }, graph, task, { agent, resul
     section("Plan", ...graph.placed.map(line)),
     section("Notes", plan.team.notes),
     ...fileSections("Input file", inputs),
-    ...results.flatMap(({ taskId, output, files }) => [
+    ...results.flatMap(({ taskId, output, names }) => [
       section(`Result of ${taskId}`, output),
-      ...fileSections("File", artifacts.filter((each) => files.includes(each.name))),
+      ...fileSections("File", artifacts.filter((each) => names.includes(each.name))),
     ]),
     section("Messages", ...heard.slice(-50).map(({ from, topic, text }) => `- ${from} to ${topic}: ${text}`)),
     section(`Your task: ${task.taskId}`, task.description),

@@ -1,6 +1,8 @@
 // The agents that the bundle carries, with the user's own changes and additions.
 import { Refusal, byId } from "../basics.js";
 
+const unfolded = (text) => text?.$lines?.join("\n") ?? text ?? "";
+
 export class Roster {
   #carried = JSON.parse(byId("agents").textContent);
 
@@ -12,12 +14,13 @@ export class Roster {
 
   async all() {
     const agents = new Map(this.#carried.map(({ alias, name, description, config }) => {
-      const { instructions, members, concurrency } = config.settings ?? config;
-      const prompt = instructions?.$lines?.join("\n") ?? instructions ?? "";
-      return [alias, { name: alias, role: name, goal: description ?? "", model: "", prompt, members, concurrency }];
+      const { instructions, members = config.workflowId && [], concurrency } = config.settings ?? config;
+      const [goal, prompt] = [description, instructions].map(unfolded);
+      return [alias, { name: alias, role: name, goal, model: "", prompt, members, concurrency }];
     }));
     for (const own of await this.store.all("settings", "agent/")) {
-      agents.set(own.name, { role: own.name, goal: "", model: "", prompt: "", ...agents.get(own.name), ...own });
+      const blank = { role: own.name, goal: "", model: "", prompt: "" };
+      agents.set(own.name, { ...blank, ...agents.get(own.name), ...own });
     }
     return [...agents.values()];
   }

@@ -8,7 +8,8 @@ import { drawGraph } from "./session_commands.js";
 const NEXT_STEPS = {
   planned: '"run" carries the plan out, and "plan --edit" changes it.',
   paused: '"resume" goes on.',
-  failed: '"retry" repeats the failed tasks, and goes on.',
+  cancelled: '"resume" goes on.',
+  failed: '"retry" repeats what failed.',
 };
 
 export function runCommands({ files, jobs, roster, sessions }) {
@@ -17,7 +18,6 @@ export function runCommands({ files, jobs, roster, sessions }) {
       job.sessionId = session.id;
       return carryOn(session, job, call, options);
     }));
-    if (!reason) return;
     if (reason === "completed") {
       const [graph, tasks] = [new Graph((await session.record()).plan), await session.all("tasks")];
       for (const id of graph.needs.keys()) {

@@ -10,16 +10,19 @@ export async function carryOn(session, job, call, { stopsAtPlan, retried = [] })
   await session.update("sessions", "", { status: "active", reason: null, endTime: null });
   try {
     if (!(await session.record()).plan) await session.adopt(await makePlan(session, job, call.note));
-    return (reason = stopsAtPlan ? "planned" : await runTasks(session, job, call, retried));
-  } finally {
-    await session.stop(job.signal.aborted && reason === "failed" ? "cancelled" : reason);
+    reason = stopsAtPlan ? "planned" : await runTasks(session, job, call, retried);
+  } catch (error) {
+    if (job.signal.aborted) reason = "cancelled";
+    else call.fail(error);
   }
+  await session.stop(reason);
+  return reason;
 }
 
 async function runTasks(session, job, call, retried) {
   const record = await session.record();
   const graph = new Graph(record.plan);
-  for (const id of retried) await session.update("tasks", id, { status: "pending", error: null, endTime: null });
+  for (const id of retried) await session.update("tasks", id, { status: "pending", error: null });
 
   const running = new Map();
   for (;;) {
@@ -54,10 +57,12 @@ async function runTask(session, job, { note, fail }, { record, graph, tasks, id 
       artifacts: await session.all("artifacts"),
       heard: await session.heardBy(agent),
     });
-    await session.update("tasks", id, { status: "running", startTime: now(), prompt, reply: null });
+    const begun = { status: "running", startTime: now(), endTime: null, prompt, reply: null };
+    await session.update("tasks", id, begun);
     note(`${id} started (${agent.name})`);
-    const text = await job.ask(id, prompt, agent.model);
+    const { text, isCutOff } = await job.ask(id, prompt, { name: agent.model });
     await session.update("tasks", id, { reply: text });
+    if (isCutOff) throw new Refusal('The reply was cut off. Allow more tokens: see "help model".');
     const reply = readReply(text, seats);
     await session.complete(task, reply);
     const changes = reply.prompts.map((each) => `It changed the prompt of ${each.agent}.`);

@@ -5,7 +5,7 @@ import { unique } from "../plans/loose.js";
 import { topicOf } from "../plans/reading.js";
 import { placeAmong } from "./file_names.js";
 
-const PARTS = ["agents", "tasks", "artifacts", "messages", "feedback"];
+const PARTS = ["sessions", "agents", "tasks", "artifacts", "messages", "feedback"];
 const CONTENT_TYPES = new Map(Object.entries({
   md: "text/markdown", html: "text/html", css: "text/css", js: "text/javascript", csv: "text/csv",
   json: "application/json", svg: "image/svg+xml",
@@ -86,12 +86,12 @@ export class Session {
       }
       for (const post of messages) session.publish(agentId, post);
       await session.brief({ prompts, subscriptions: [{ agent: agentId, topics: subscribe }] });
-      await session.update("tasks", taskId, { status: "completed", endTime: now(), output, files: unique(names) });
+      await session.update("tasks", taskId, { status: "completed", endTime: now(), output, names });
     });
   }
 
   async brief({ prompts, subscriptions }) {
-    for (const { agent, system_prompt } of prompts) await this.update("agents", agent, { prompt: system_prompt });
+    for (const { agent, system_prompt: prompt } of prompts) await this.update("agents", agent, { prompt });
     for (const { agent, topics } of subscriptions) {
       const known = await this.store.get("agents", `${this.id}/${agent}`);
       await this.update("agents", agent, { topics: unique([...known.topics, ...topics]) });
@@ -108,7 +108,7 @@ export class Session {
   }
 
   forget() {
-    return this.together((session) => Promise.all(["sessions", ...PARTS].map((table) => session.#empty(table))));
+    return this.together((session) => Promise.all(PARTS.map((table) => session.#empty(table))));
   }
 
   async #empty(table) {

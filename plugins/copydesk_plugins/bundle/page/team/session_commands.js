@@ -117,18 +117,18 @@ export function sessionCommands({ files, sessions }) {
 
   return [
     { usage: "sessions", about: "List the sessions", run: list },
-    { usage: "session [ID]", about: "Show a session, and make it the one that commands are about", run: open },
+    { usage: "session [ID]", about: "Show a session, and turn to it", run: open },
     inSession("graph", "Show the tasks", async (session, { print }) => print(await drawGraph(session))),
-    inSession("task [--full] [ID]", "Show a task's result, its whole exchange, or the planning", showTask),
+    inSession("task [--full] [ID]", "Show a task's result, or the planning", showTask),
     {
-      ...inSession("artifacts [NAME]", "List what the tasks produced, or read one", artifacts),
+      ...inSession("artifacts [NAME]", "List the tasks' files, or read one", artifacts),
       completions: async () => (await sessions.find()).artifactNames(),
     },
     inSession("export [FOLDER]", "Copy the plan and the artifacts to a folder", copyOut),
     inSession("messages [TOPIC]", "Read the message bus", messages),
     inSession("publish TOPIC TEXT...", "Send a message to all, an agent or a topic", publish),
-    inSession("prompt AGENT [TEXT...]", "Show or change an agent's prompt for this session", prompt),
-    inSession("feedback [--task ID] [--agent NAME] [--rating N] [COMMENT...]", "Give or list feedback", feedback),
+    inSession("prompt AGENT [TEXT...]", "Show or change a prompt, for this session", prompt),
+    inSession("feedback [--task ID] [--agent NAME] [--rating N] [COMMENT...]", "Rate the work", feedback),
     { usage: "forget ID", about: "Delete a session", run: forget },
   ];
 }

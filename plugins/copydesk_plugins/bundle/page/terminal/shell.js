@@ -17,7 +17,7 @@ export class Shell {
   constructor(screen, files, history) {
     Object.assign(this, { screen, files, history });
     this.add("Terminal", [
-      { usage: "help [COMMAND]", about: "List the commands, or explain one", run: (call) => this.#help(call) },
+      { usage: "help [COMMAND]", about: "List or explain commands", run: (call) => this.#help(call) },
       {
         usage: "echo [TEXT...]",
         about: "Print text",
@@ -70,7 +70,7 @@ export class Shell {
     if (!name) return;
     const command = this.#find(name.text);
     const note = (text) => this.screen.print(text, "note");
-    if (!command.isLiteral && rest[0]?.text === "--help") return this.#help({ words: [name.text], print: note });
+    if (rest[0]?.text === "--help") return this.#help({ words: [name.text], print: note });
 
     const path = redirect && this.files.resolve(redirect.file);
     let written = "";
@@ -100,7 +100,7 @@ export class Shell {
       return print([usage, `${about}.`, details].filter(Boolean).join("\n"));
     }
     for (const [title, commands] of this.#groups) {
-      print(`${title}\n${commands.map((each) => `  ${nameOf(each).padEnd(10)}${each.about}`).join("\n")}\n`);
+      print([title, ...commands.map((each) => `  ${nameOf(each).padEnd(11)}${each.about}`), " "].join("\n"));
     }
     print(KEYS_HELP);
   }

@@ -27,7 +27,9 @@ export function parseLine(line) {
   const at = tokens.findIndex(isArrow);
   if (at < 0) return { tokens };
   const [arrow, file] = tokens.splice(at, 2);
-  if (!at || !file || [file, ...tokens].some(isArrow)) throw new Refusal("Write COMMAND > FILE, or quote the >.");
+  if (!at || !file || [file, ...tokens].some(isArrow)) {
+    throw new Refusal("Write COMMAND > FILE, or quote the >.");
+  }
   return { tokens, redirect: { file: file.text, appends: arrow.text === ">>" } };
 }
 
