@@ -1,4 +1,4 @@
-"""The forms of a plan and of a task's reply: in words, and as schemas for models that can be held to one."""
+"""The forms of a plan and of a task's reply."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,12 +14,13 @@ each other run at the same time. A large task may hold "subtasks".
 - "team", if needed: "notes" for every agent, and "prompts" that replace an agent's system prompt.
 Only plan. Do not do the tasks."""
 
+# Held to JSON, a small model fills `output` with a piece of its prompt. So plain words are the rule.
 REPLY_FORM = """\
-You work in a team. Do your own task only, and answer with one JSON object:
-- "output": the finished work itself, in full. Later tasks get it.
-- "artifact", only if your task asks for files: {"files": [{"path", "content"}]}.
-- "messages", only if others must know something: [{"topic", "text"}]. The topic "all" reaches everyone, and \
-an agent's name reaches that agent. "subscribe" lists other topics that you want to hear."""
+You work in a team. Do your own task only, and answer with the finished work itself, in full.
+Only if your task asks for files, or other agents must be told something, answer with JSON instead: \
+{"output", "artifact": {"files": [{"path", "content"}]}, "messages": [{"topic", "text"}], \
+"subscribe": [topic]}. Files hold text. The topic "all" reaches everyone, and an agent's name reaches that \
+agent."""
 
 _TEXT: Schema = {"type": "string"}
 
@@ -38,24 +39,9 @@ def _list(items: Schema) -> Schema:
     return {"type": "array", "items": items}
 
 
-def _prompts(names: Sequence[str]) -> Schema:
-    return _list(_object({"agent": {"type": "string", "enum": list(names)}, "system_prompt": _TEXT}))
-
-
 def plan_schema(names: Sequence[str]) -> Schema:
     agent = {"type": "string", "enum": list(names)}
     fields = {"id": _TEXT, "description": _TEXT, "agent": agent, "deps": _list(_TEXT)}
     tasks = _list(_object(fields, subtasks=_list(_object(fields)))) | {"minItems": 1}
-    return _object(
-        {"reasoning": _TEXT, "tasks": tasks}, team=_object({}, notes=_TEXT, prompts=_prompts(names))
-    )
-
-
-def reply_schema(names: Sequence[str]) -> Schema:
-    return _object(
-        {"output": _TEXT},
-        artifact=_object({"files": _list(_object({"path": _TEXT, "content": _TEXT}))}),
-        messages=_list(_object({"topic": _TEXT, "text": _TEXT})),
-        subscribe=_list(_TEXT),
-        team=_object({"prompts": _prompts(names)}),
-    )
+    prompts = _list(_object({"agent": agent, "system_prompt": _TEXT}))
+    return _object({"reasoning": _TEXT, "tasks": tasks}, team=_object({}, notes=_TEXT, prompts=prompts))

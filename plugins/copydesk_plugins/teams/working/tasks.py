@@ -10,7 +10,7 @@ from copydesk_plugins.teams.plans.plan import Task, walk
 from copydesk_plugins.teams.replies import read_reply
 from copydesk_plugins.teams.state import State
 from copydesk_plugins.teams.working.fitting import fitted
-from copydesk_plugins.teams.working.forms import REPLY_FORM, reply_schema
+from copydesk_plugins.teams.working.forms import REPLY_FORM
 
 OUTLINED_CHARACTERS = 200
 
@@ -36,10 +36,11 @@ def do_task(flow: Flow, state: State, key: str, step: Step) -> dict[str, Any]:
         Message("assistant", "I have read this. What is my task?"),
         Message("user", order),
     ]
-    if member and has_tools:
-        step.emit(ledger.TASK_ANSWERED, task=key, agent=task.agent, text=(text := member.work(messages)))
-    else:
-        text = _answer(step, model, messages, state, task)
+    text, is_cut = (member.work(messages), False) if member and has_tools else _answer(model, messages)
+    step.emit(ledger.TASK_ANSWERED, task=key, agent=task.agent, text=text)
+    if is_cut:
+        message = "The reply stopped before its end. Ask for less, or raise the profile's maxTokens."
+        raise ModelError(message, code="truncated")
     reply = read_reply(text, state.agents)
     for note in reply.notes:
         step.note(note)
@@ -47,16 +48,10 @@ def do_task(flow: Flow, state: State, key: str, step: Step) -> dict[str, Any]:
     return to_json(Result(**vars(reply), agent=task.agent, model=model_id, finished_at=datetime.now(UTC)))
 
 
-def _answer(step: Step, model: Model, messages: list[Message], state: State, task: Task) -> str:
-    """Unlike `chat`, `stream` does not ask again after a reply in plain words, which will do here."""
-    reply = model.stream(messages, lambda _: None, schema=reply_schema([each.name for each in state.agents]))
-    step.emit(ledger.TASK_ANSWERED, task=task.id, agent=task.agent, text=reply.message.text)
-    if reply.finish_reason == "length":
-        raise ModelError(
-            "The reply stopped before its end. Ask for less, or raise the profile's maxTokens.",
-            code="truncated",
-        )
-    return reply.message.text
+def _answer(model: Model, messages: list[Message]) -> tuple[str, bool]:
+    """The reply, and whether it was cut off. Unlike `chat`, `stream` gives that too, so that it is kept."""
+    reply = model.stream(messages, lambda _: None)
+    return reply.message.text, reply.finish_reason == "length"
 
 
 def _sections(flow: Flow, state: State, task: Task) -> dict[str, str]:
