@@ -8,6 +8,7 @@ from typing import Any
 
 from copydesk import NotFound, to_json
 from copydesk_plugins.teams import ledger
+from copydesk_plugins.teams.replies import storable
 from copydesk_plugins.teams.sessions.session import Session
 from copydesk_plugins.teams.sessions.view import artifacts_of
 
@@ -63,7 +64,7 @@ def _exchanges(session: Session) -> dict[str, str]:
             tries["planning_prompt.txt"].append(event["prompt"])
         elif event["type"] == ledger.PLAN_ANSWERED:
             tries["planning_response.txt"].append(event["text"])
-    return {name: BETWEEN_TRIES.join(texts) for name, texts in tries.items()}
+    return {name: storable(BETWEEN_TRIES.join(texts)) for name, texts in tries.items()}
 
 
 def _short(key: str) -> str:
