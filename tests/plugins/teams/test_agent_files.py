@@ -65,6 +65,7 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, line_end):
         "- {name: no, role: A}\n- {name: Léa Roy, role: B}",
         "agents:\n  - {Name: 'no', Role: A}\n  - {name: Léa Roy, role: B, model: ~}",
         "---\nname: no\nrole: A\n---\nname: Léa Roy\nrole: B\ndelegation: False\n---\n",
+        "usual: &usual {role: B, model: Null}\nagents:\n- {<<: *usual, name: no, role: A}\n- {<<: *usual, name: Léa Roy}",
     ],
 )
 def test_a_file_may_hold_several_agents(text):
@@ -80,6 +81,10 @@ def test_a_file_may_hold_several_agents(text):
     ("text", "words"),
     [
         ("role: [", "z.yaml is not YAML, at line 1"),
+        ('role: "\\UFFFFFFFF"', "z.yaml is not YAML"),
+        ("name: a\nrole: A\nname: b\nrole: B", "at line 3: `name` is given twice"),
+        ("role: A\ninstructions:\n  - Rhyme.", "`instructions` must be one text"),
+        ("role: A\nmodel: {provider: ollama}", "`model` must be one text"),
         ("version: 3", "z.yaml does not describe an agent"),
         ("Just words.", "z.yaml does not describe an agent"),
         (POET, "poet.yml and z.yaml both define 'poet'"),

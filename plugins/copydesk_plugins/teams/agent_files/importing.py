@@ -75,7 +75,8 @@ class _Importer:
         known = self._catalog.find("agent", alias_for(name))
         if not known or known["agentType"] != "standard":
             raise InvalidInput(
-                f"Its team names {name[:100]!r}, who has no file here and is no standard agent."
+                f"Its team names {name[:100]!r}, who is neither a standard agent nor has a file here"
+                " without `delegation`."
             )
         return str(known["alias"])
 

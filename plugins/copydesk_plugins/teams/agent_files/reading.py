@@ -36,6 +36,22 @@ class AgentFile:
         return alias_for(self.name)
 
 
+class _Loader(yaml.BaseLoader):
+    """It reads every value as text, so that a name such as `no` or `007` stays as it was written."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        keys = set()
+        for key, _ in node.value:
+            if key.value in keys:
+                problem = f"`{key.value:.100}` is given twice. Put a line `---` between two agents"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            keys.add(key.value)
+        for merged in list_of(mapping.pop("<<", None)):
+            mapping = merged | mapping if isinstance(merged, dict) else mapping
+        return mapping
+
+
 def alias_for(name: str) -> str:
     letters = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     return "-".join(re.findall(r"[A-Za-z0-9_-]+", letters))
@@ -43,9 +59,8 @@ def alias_for(name: str) -> str:
 
 def is_agent_file(name: str) -> bool:
     """Not what macOS leaves beside one."""
-    return name.lower().endswith((*YAML_SUFFIXES, PROMPT_SUFFIX)) and not PurePosixPath(name).name.startswith(
-        "."
-    )
+    is_hidden = PurePosixPath(name).name.startswith(".")
+    return name.lower().endswith((*YAML_SUFFIXES, PROMPT_SUFFIX)) and not is_hidden
 
 
 def read_agents(files: Mapping[str, bytes]) -> list[AgentFile]:
@@ -90,22 +105,28 @@ def _entries(name: str, text: str) -> Iterator[Any]:
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
                 raise InvalidInput(f"{name} nests more than {MAX_NESTING} levels deep.")
-        # It reads every value as text, so that a name such as `no` or `007` stays as it was written.
-        documents = list(yaml.load_all(text, yaml.BaseLoader))
-    except yaml.YAMLError as error:
+        documents = list(yaml.load_all(text, _Loader))
+    except (
+        yaml.YAMLError,
+        ValueError,
+        OverflowError,
+    ) as error:  # The last two, for an escape beyond Unicode.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         where = f", at line {mark.line + 1}" if mark else ""
         raise InvalidInput(
-            f"{name} is not YAML{where}: {problem or 'it has a control character'}."
+            f"{name} is not YAML{where}: {problem or 'it has a character that cannot be read'}."
         ) from error
     for document in documents:
         yield from list_of(fields_of(document).get("agents", document))
 
 
 def _agent(source: str, fields: dict[str, Any], prompts: Mapping[str, str]) -> AgentFile:
-    fields = {key: value for key, value in fields.items() if value not in ("~", "null")}
+    fields = {key: value for key, value in fields.items() if value not in ("~", "null", "Null", "NULL")}
     if fields.keys().isdisjoint(("role", "goal", "delegation", "team", "instructions", "model")):
         raise InvalidInput(f"{source} does not describe an agent. Give it a name, a role and a goal.")
+    for key in "name", "role", "goal", "model", "instructions", "systemprompt", "delegation":
+        if not isinstance(fields.get(key, ""), str):
+            raise InvalidInput(f"In {source}, `{key}` must be one text, and not a list or a mapping.")
     name = text_of(fields.get("name")) or PurePosixPath(source).stem
     if not alias_for(name):
         raise InvalidInput(f"In {source}, the name {name[:100]!r} needs Latin letters or digits.")
@@ -117,17 +138,14 @@ def _agent(source: str, fields: dict[str, Any], prompts: Mapping[str, str]) -> A
     if delegation not in ("", "true", "yes", "on", "false", "no", "off"):
         raise InvalidInput(f"In {source}, `delegation` must be true or false.")
     members = [each.strip() for each in names if each.strip()]
-    filed = (prompts.get(alias_for(each).lower()) for each in (name, PurePosixPath(source).stem))
+    by_name, by_file = (prompts.get(alias_for(key).lower(), "") for key in (name, PurePosixPath(source).stem))
     return AgentFile(
         source=source,
         name=name,
         role=text_of(fields.get("role")) or name,
         goal=text_of(fields.get("goal")),
         model=text_of(fields.get("model")),
-        instructions=next(filed)
-        or text_of(first(fields, "instructions", "systemprompt"))
-        or next(filed)
-        or "",
+        instructions=by_name or text_of(first(fields, "instructions", "systemprompt")) or by_file,
         leads=delegation in ("true", "yes", "on") if delegation else bool(members),
         team=members,
     )
