@@ -1,11 +1,14 @@
 """Pausing, approving, prompts, messages and feedback."""
 
 import json
+from uuid import UUID
 
 import pytest
 
+from copydesk import Conflict
 from copydesk.accounts.token import NewToken
 from copydesk.cancellation import Cancellation
+from copydesk_plugins.teams.sessions.session import Session
 from support.receiver import SECRET, Receiver
 from support.teaming import DIAMOND, Caller, plan, statuses, task
 
@@ -138,6 +141,28 @@ def test_an_edited_plan_is_asked_about_afresh(teams, players):
     session = teams.finish(teams.control(session, "resume"))
 
     assert (session["waitingFor"], players.calls) == ("approval", {})
+
+
+def test_whoever_comes_second_is_told_that_their_order_does_not_count(site, teams):
+    session = teams.run(plan=CHAIN, approvals=True)
+    late = Session(site.core.workbench(site.admin), UUID(session["id"]))
+    assert (late.awaiting_approval, late.plan_is_editable) == (["a"], True)
+    teams.finish(teams.post(session, "/tasks/a/approve"))
+
+    with pytest.raises(Conflict, match="just judged"):
+        late.judge("a", approve=False)
+    with pytest.raises(Conflict, match="does not count"):
+        late.replace_plan(plan(task("x")))
+
+    assert statuses(teams.finish(session)) == {"a": "completed", "b": "ready"}
+
+
+def test_a_retry_lifts_an_old_pause_but_passes_no_unchecked_plan(teams):
+    paused, unchecked = teams.control(teams.start(), "pause"), teams.run(planOnly=True)
+
+    for session, status in (paused, "completed"), (unchecked, "paused"):
+        teams.control(session, "cancel")
+        assert teams.finish(teams.control(session, "retry"))["status"] == status
 
 
 def test_approving_takes_the_scope_review(site, app, teams):

@@ -127,17 +127,22 @@ class Session:
     def judge(self, key: str, *, approve: bool) -> "Session":
         if self._task(key).id not in self.awaiting_approval:
             raise Conflict(f"The task {key} is not waiting for approval.")
-        self.runs.order(self.run, ledger.APPROVAL + key, "approve" if approve else "reject", approval=True)
-        return self.again()
+        verdict = "approve" if approve else "reject"
+        self.runs.order(self.run, ledger.APPROVAL + key, verdict, approval=True)
+        if (after := self.again()).state.verdicts.get(key) != verdict:
+            raise Conflict(f"Someone else has just judged or changed the task {key}. Look at it again.")
+        return after
 
     def replace_plan(self, plan: Any) -> "Session":
         if not self.plan_is_editable:
             raise Conflict(
                 "A plan can be edited only while it waits for its first task. Run it in a new session."
             )
-        checked = read_plan(plan, self.state.agents).as_json()
-        self.runs.order(self.run, ledger.PLAN, checked, wakes=not self.state.is_paused)
-        return self.again()
+        checked = read_plan(plan, self.state.agents)
+        self.runs.order(self.run, ledger.PLAN, checked.as_json(), wakes=not self.state.is_paused)
+        if (after := self.again()).state.plan != checked:
+            raise Conflict("Someone else has just started or changed the plan, so this edit does not count.")
+        return after
 
     def go_ahead(self, plan: Any = None) -> "Session":
         """Resume, perhaps with another plan."""
@@ -189,6 +194,10 @@ class Session:
             raise Conflict("The session has completed, so no task is left to heed this.")
 
     def _retry(self, keys: Collection[str] | None) -> None:
+        state = self.state
+        # A pause does not outlast the session's end, but a plan that was never passed must still be.
+        if self.status in ENDED and state.is_paused and (state.has_begun or not state.inputs.plan_only):
+            self.runs.order(self.run, ledger.CONTROL, "resume")
         self.runs.retry(self.run, keys and [ledger.TASK + key for key in keys])
 
     def _note(self, name: str, /, **value: Any) -> "Session":
