@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from copydesk import ChatReply, Message, ModelError, tool
+from copydesk.accounts.users import Group
 from copydesk.testing import call
 from copydesk_web.app import create_app
 from support.teaming import DIAMOND, Caller, Players, plan, statuses, task
@@ -204,6 +205,24 @@ def test_a_member_that_cannot_be_used_is_left_out_with_a_warning(site, teams, pl
 
     assert [each["name"] for each in session["agents"]] == ["team", "team-writer"]
     assert (session["status"], len(session["warnings"])) == ("completed", 3)
+
+
+def test_a_member_that_the_user_may_not_use_is_neither_listed_nor_planned_for(site, app):
+    site.add_user("ann")
+    group = site.core.accounts.groups.create(site.admin, Group(alias="design", name="Design"))
+    site.change("agent", "team-designer", groupIds=[str(group.id)])
+    ann = Caller(site, app, "ann")
+
+    assert "team-designer" not in [each["name"] for each in ann("GET", "")["items"][0]["agents"]]
+    assert "who is not in the team" in ann("POST", "/start", {"plan": DIAMOND}, 400)["detail"]
+
+
+def test_a_team_with_faulty_settings_hides_no_other(site, teams):
+    teams("POST", "/import", {"files": [{"name": "lead.yaml", "content": "delegation: true"}]})
+    settings(site, concurrency=0)
+
+    assert [each["alias"] for each in teams("GET", "")["items"]] == ["lead"]
+    assert "settings of the team 'team'" in teams("POST", "/start", {"plan": DIAMOND}, 400)["detail"]
 
 
 def test_a_teams_edits_form_one_change_set_that_later_tasks_see(site, teams, players):

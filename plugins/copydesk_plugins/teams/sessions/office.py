@@ -61,10 +61,10 @@ class Office:
         self._bench = bench
 
     def teams(self) -> list[Team]:
-        """Those that the user may start."""
+        """Those that the user may start. One with faulty settings must not hide the others."""
         agents, teams = self._agents(), []
         for leader in filter(_is_team, agents.values()):
-            with contextlib.suppress(Forbidden):
+            with contextlib.suppress(Forbidden, InvalidInput):
                 teams.append(self._team(leader, agents))
         return teams
 
@@ -132,7 +132,8 @@ class Office:
             return []
 
     def _team(self, leader: Json, agents: dict[str, Json]) -> Team:
-        settings = from_json(Settings, self._bench.agent_config(leader["alias"])["settings"] or {})
+        given = self._bench.agent_config(leader["alias"])["settings"] or {}
+        settings = from_json(Settings, given, f"The config.settings of the team {leader['alias']!r}")
         models = {each["id"]: model_name(each) for each in self._readable("profile")}
 
         def teammate(agent: Json) -> Teammate:
@@ -148,10 +149,16 @@ class Office:
             teammate(leader), role=ORCHESTRATOR_ROLE, system_prompt=settings.instructions
         )
         members = [agents[key] for key in dict.fromkeys(map(str.lower, settings.members)) if key in agents]
-        able = [each for each in members if each["agentType"] == "standard" and each["isActive"]]
+        able = filter(self._may_work, members)
         return Team(
             alias=head.name, name=leader["name"], description=head.goal, agents=[head, *map(teammate, able)]
         )
+
+    def _may_work(self, agent: Json) -> bool:
+        try:
+            return agent["isActive"] and self._bench.agent_config(agent["alias"])["$type"] == "standard"
+        except Forbidden:
+            return False
 
     def _profile(self, model: str | None) -> str | None:
         if not model or ":" not in model:
