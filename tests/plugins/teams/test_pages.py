@@ -208,6 +208,17 @@ def test_what_people_and_models_write_stays_text(site, visit, teams, players):
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
 
 
+def test_many_warnings_are_folded_away(visit, teams, players):
+    players.replies["a"] = {"artifact": {"files": {f"../{name}.md": "Text" for name in "vwxyz"}}}
+    page = visit(f"/apps/teams/{teams.start(plan=plan(task('a')))['id']}")
+
+    expect(page.get_by_text('saved as "z.md"')).to_have_count(1)
+    expect(page.get_by_text('saved as "z.md"')).to_be_hidden()
+    page.get_by_text("3 more warnings").click()
+
+    expect(page.get_by_text('saved as "z.md"')).to_be_visible()
+
+
 def test_agent_files_are_imported_from_the_page(visit):
     page = visit("/apps/teams/agents")
     visit.allow("status of 400")
