@@ -100,6 +100,10 @@ def test_a_command_that_does_not_fit_gets_409(teams, reach, fitting):
     teams.control(session, "explode", 400)
 
 
+def test_running_a_plan_that_is_not_made_yet_says_what_to_wait_for(teams):
+    assert "PlanReady" in teams.post(teams.start(planOnly=True), status=409)["detail"]
+
+
 def test_each_task_waits_for_approval_and_a_rejected_one_fails(site, teams, players):
     def asking(session):
         return [each["id"] for each in session["tasks"] if each["awaitsApproval"]]

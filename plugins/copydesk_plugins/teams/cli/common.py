@@ -22,7 +22,7 @@ existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 def team() -> None:
     """Give a team of agents a goal, and steer it.
 
-    A SESSION is named by its id, or the start of it.
+    A SESSION is named by its id, or the first four or more characters of it.
     """
 
 

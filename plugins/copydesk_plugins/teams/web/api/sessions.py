@@ -85,6 +85,8 @@ def run(job_id: UUID, body: GoAhead) -> SessionView:
     """Carry out a plan that waits to be checked."""
     if (session := _open(job_id)).state.has_begun:
         raise Conflict(f"The session has begun, and is {session.status}.")
+    if not session.state.plan.tasks and session.status in ("pending", "running"):
+        raise Conflict("The plan is not made yet. Wait for the event PlanReady, or read the session again.")
     return session.go_ahead(body.plan).view()
 
 
