@@ -34,7 +34,8 @@ def test_every_site_gets_the_same_ids(tmp_path):
     agents = " ".join(sorted(alias for kind, alias in first if kind == "agent"))
     assert agents == (
         "alt-text assistant book book-checker book-editor book-planner book-writer"
-        " copy-editor describer renamer reporter tagger translator"
+        " copy-editor describer renamer reporter tagger team team-designer team-engineer team-prompt-engineer"
+        " team-reviewer team-site-editor team-step-extractor team-writer translator"
     )
     assert first["profile", "default"].body.model.provider_id == "embedded"
 

@@ -59,7 +59,13 @@ def real(site, api):
         folder: api("POST", f"/api/books/{book}/{folder}", {"name": "Real", "content": "Real."}, 201)["id"]
         for folder in ("chapters", "characters", "plot-threads")
     }
+    plan = {"tasks": [{"id": "real", "description": "Write."}]}
     return {
+        "job_id": site.run("team", inputs={"plan": plan, "planOnly": True})["id"],
+        "task_id": "real",
+        "plan": plan,
+        "team": "team",
+        "file": "plan.json",
         "book_id": book,
         "phase": "story-bible",
         "thread": parts["plot-threads"],
@@ -116,6 +122,8 @@ def fuzz(operation, real, headers):
     def send(case, with_real_values):
         if with_real_values:
             make_real(case, real)
+        if isinstance(case.body, dict) and case.operation.path == "/api/teams/start":
+            case.body["waitSeconds"] = 0  # No worker runs here.
         answer = case.call(headers=headers)
         statuses.add(answer.status_code)
         try:
@@ -133,6 +141,7 @@ def test_no_request_gets_a_server_error_or_an_answer_unlike_the_document(site, a
     document = schemathesis.openapi.from_dict(api("GET", "openapi.json"))
     document.app = app
     headers = {"Authorization": f"Bearer {site.core.accounts.create_token(site.admin, 'admin')}"}
+    headers["Prefer"] = "wait=0"  # Or the stream of a paused session stays open.
     operations = [result.ok() for result in document.get_all_operations()]
     succeeded, faults = 0, {}
     for operation in sorted(operations, key=lambda operation: ORDER.index(operation.method)):

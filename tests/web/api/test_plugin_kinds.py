@@ -6,7 +6,6 @@ import warnings
 import pytest
 
 from copydesk import DefinitionKind
-from copydesk.definitions.kinds import KINDS
 from copydesk.plugins.kinds import RESERVED_NAMES
 from copydesk_web.api.routing import Routes
 from copydesk_web.app import create_app
@@ -63,10 +62,10 @@ def test_classes_of_one_name_each_get_a_schema_and_leave_ours_alone(site, tmp_pa
 
 def test_no_kind_can_take_the_name_of_a_route(tmp_path):
     with Desk(tmp_path / "plain") as plain:
-        app = create_app(plain.core)
+        app, kinds = create_app(plain.core), plain.core.registry.kinds
     rules = (rule.rule.split("/") for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/v1/"))
     # The backoffice's own groups of pages may share a kind's name.
     groups = (name for name, group in app.blueprints.items() if isinstance(group, Routes))
     names = {name for name in (*(parts[3] for parts in rules), *groups) if not set(name) & set("_:")}
     plurals = {name for name in names if name.endswith("s")}
-    assert plurals - RESERVED_NAMES - {f"{each.name}s" for each in KINDS} == set()
+    assert plurals - RESERVED_NAMES - {f"{name}s" for name in kinds} == set()

@@ -32,10 +32,13 @@ def ids(site):
     site.model.respond(lambda request: "hush")
     conversation = site.core.chats.ask(site.admin, None, Ask(agent="assistant", text="hush"))
     list(site.core.chats.follow(site.admin, conversation.id))
+    session = site.run("team", "Wages", inputs={"plan": [{"id": "team", "description": "hush"}]})
     site.model.requests.clear()
     other = site.add_user("other", content_roots=["/"])
     book = Studio(site.core.workbench(site.admin)).create({"title": "Wages"})
     return {
+        **dict.fromkeys(["session_id", "job_id"], session["id"]),
+        **dict.fromkeys(["task_id", "name"], "team"),
         "book_id": book.book.id,
         "part_id": book.chapters.add({"content": "hush"}).id,
         "folder": "chapters",
@@ -92,7 +95,6 @@ def test_no_page_lets_a_user_change_or_see_what_they_may_not(site, app, client_f
 
 def test_the_walk_reaches_real_pages(app, client_for, ids):
     admin = client_for("admin")
-    telling = [
-        url for method, url in requests(app, ids) if method == "GET" and SECRETS.search(admin.get(url).text)
-    ]
+    bodies = (admin.get(url).data for method, url in requests(app, ids) if method == "GET")
+    telling = [body for body in bodies if SECRETS.search(body.decode(errors="replace"))]
     assert len(telling) > 10
