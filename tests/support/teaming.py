@@ -23,7 +23,7 @@ DIAMOND = plan(task("a"), task("b", "a"), task("c", "a", agent="team-designer"),
 
 
 class Players:
-    """Answers planning from `plans`, and each task from `replies`: a value, a list of tries, or a function."""
+    """Answers planning from `plans`, and each task from `replies`: a value, a list of tries or a function."""
 
     def __init__(self):
         self.plans, self.replies, self.asked, self.calls = [DIAMOND], {}, {}, Counter()

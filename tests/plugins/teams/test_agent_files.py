@@ -65,7 +65,8 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, line_end):
         "- {name: no, role: A}\n- {name: Léa Roy, role: B}",
         "agents:\n  - {Name: 'no', Role: A}\n  - {name: Léa Roy, role: B, model: ~}",
         "---\nname: no\nrole: A\n---\nname: Léa Roy\nrole: B\ndelegation: False\n---\n",
-        "usual: &usual {role: B, model: Null}\nagents:\n- {<<: *usual, name: no, role: A}\n- {<<: *usual, name: Léa Roy}",
+        "usual: &usual {role: B, model: Null}\nagents:\n"
+        "- {<<: *usual, name: no, role: A}\n- {<<: *usual, name: Léa Roy}",
     ],
 )
 def test_a_file_may_hold_several_agents(text):

@@ -156,9 +156,10 @@ class Office:
 
     def _may_work(self, agent: Json) -> bool:
         try:
-            return agent["isActive"] and self._bench.agent_config(agent["alias"])["$type"] == "standard"
+            config = self._bench.agent_config(agent["alias"])
         except Forbidden:
             return False
+        return bool(agent["isActive"] and config["$type"] == "standard")
 
     def _profile(self, model: str | None) -> str | None:
         if not model or ":" not in model:
