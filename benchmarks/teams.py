@@ -16,7 +16,7 @@ from measuring import Site, new_site, report
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from support.model_server import ModelServer
-from support.teaming import TASK, plan, task
+from support.teaming import plan, task, task_in
 
 RUNS = 5
 Shape = dict[str, tuple[float, list[str]]]
@@ -52,8 +52,8 @@ def wall_time(site: Site, server: ModelServer, shape: Shape) -> float:
     """From the request until the run's end is stored, so queueing and a planning that takes no time count."""
 
     def respond(request: dict[str, Any]) -> dict[str, str]:
-        if found := TASK.match(request["messages"][-1]["content"]):
-            time.sleep(shape[found[1]][0])
+        if key := task_in(each["content"] for each in request["messages"]):
+            time.sleep(shape[key][0])
             return {"content": json.dumps({"output": "A sentence of the result. " * 80})}
         return {"content": json.dumps(plan(*(task(key, *deps) for key, (_, deps) in shape.items())))}
 

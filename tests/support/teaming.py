@@ -8,7 +8,11 @@ from uuid import UUID
 
 from support.services import until
 
-TASK = re.compile(r"# Your task, (\S+)")
+
+def task_in(texts):
+    """The id of the task that a request's messages ask for, or None if they ask for a plan."""
+    found = re.search(r"^# The plan, in which your task is (\S+)", "\n".join(texts), re.MULTILINE)
+    return found and found[1]
 
 
 def task(key, *deps, agent="team-writer", **more):
@@ -30,7 +34,7 @@ class Players:
         self._gates = {}
 
     def __call__(self, request):
-        key = next((found[1] for each in request.messages if (found := TASK.match(each.text))), None)
+        key = task_in(each.text for each in request.messages)
         self.asked[key] = request
         self.calls[key] += 1
         if key in self._gates:

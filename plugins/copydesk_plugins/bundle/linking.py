@@ -5,8 +5,9 @@ from pathlib import Path
 
 _IMPORT = re.compile(r'^import \{[^}]+\} from "(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
+# Without its comments, and with tabs, the script leaves 8 KB more for agents.
+_COMMENT = re.compile(r"^ *(//.*|/\*\*.*\*/)\n", re.MULTILINE)
 _INDENT = re.compile(r"^(  )+", re.MULTILINE)
-"""Written as tabs, which read as well and leave 3 KB more for agents."""
 
 
 def link(entry: Path) -> str:
@@ -18,7 +19,7 @@ def link(entry: Path) -> str:
             source = module.read_text("utf-8")
             for imported in _IMPORT.findall(source):
                 add((module.parent / imported).resolve())
-            sources[module] = _EXPORT.sub("", _IMPORT.sub("", source)).lstrip()
+            sources[module] = _EXPORT.sub("", _IMPORT.sub("", _COMMENT.sub("", source))).lstrip()
 
     add(entry.resolve())
     script = _INDENT.sub(lambda spaces: "\t" * (len(spaces[0]) // 2), "\n".join(sources.values()))

@@ -100,7 +100,9 @@ class Endpoint(ThreadingHTTPServer):
             self.gates[label].set()
 
     def prompt(self, label, role="user"):
-        return [each["content"] for each in self.requests[label][-1]["messages"] if each["role"] == role][-1]
+        messages = self.requests[label][-1]["messages"]
+        said = [each["content"] for each in messages if each["role"] == role]
+        return said[-1] if label == "planning" else "\n".join(said)
 
     def calls(self):
         return {label: len(requests) for label, requests in self.requests.items() if requests}
@@ -116,7 +118,9 @@ class _Completions(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        task = re.search(r"# Your task: (\S+)", request["messages"][-1]["content"])
+        task = re.search(
+            r"in which your task is (\S+)", "\n".join(each["content"] for each in request["messages"])
+        )
         label = task[1] if task else "planning" if request["messages"][0]["role"] == "system" else "test"
         script = self.server.script[label]
         reply = script.pop(0) if script else {"output": f"Done {label}"}

@@ -170,11 +170,16 @@ def test_replies_are_read_alike(in_page):
         },
         {"output": "", "team": {"prompts": [{"role": "step extractor", "system_prompt": "Count."}]}},
         {"title": "Not in the format"},
+        {"entry": "a.js", "output": {"path": "dist"}},
+        {"output": "Done", "status": "ok"},
+        *({key: {"files": {"a.md": "Ay", "b": None}}} for key in ("artifact", "artifacts")),
+        {"artifacts": [{"file_name": "a.md", "text": "Ay"}, {"task": "t1", "files": [file]}, {"no": "dot"}]},
     ]
     texts = [
         *(json.dumps(each) for each in values),
         *["", " \n", "Plain words.", "Use {name} or [1].", '{"output": "Cut o', '[{"output": "In a list"}]'],
         'Here it is:\n```json\n{"output": "Fenced"}\n```\nAnything else?',
+        *(f'{"Words. " * times}{{"output": "Ay", "files": {{"a.md": "A"}}}} So.' for times in (2, 28, 29)),
         '{"output": "Two\nlines", "messages": ["a", "b",],}',
         "{'output': 'It\\'s \"so\"', reasoning: None, // why\n 'subscribe': ['a']}",
         '{"output": "No comma"\n"reasoning": "C:\\dir"}}',

@@ -29,7 +29,8 @@ def test_a_goal_is_planned_and_run_and_its_records_outlive_a_reload(team, endpoi
     team.reload()
     assert team("artifacts news/post.md") == "# We're open"
     assert team("feedback") == "check  team-reviewer  4/5  Sharp eyes"
-    assert endpoint.prompt("check") in team("task --full check")
+    exchange = team("task --full check")
+    assert all(each["content"] in exchange for each in endpoint.requests["check"][-1]["messages"])
     assert endpoint.prompt("planning") in team("task")
     (session,) = team.records("sessions")
     assert (session["goal"], session["status"]) == ("Announce the shop's hours", "completed")

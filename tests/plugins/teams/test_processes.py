@@ -10,7 +10,7 @@ import pytest
 from support.receiver import Receiver
 from support.services import until
 from support.site import read_tree, write_tree
-from support.teaming import DIAMOND, TASK, plan, statuses, task
+from support.teaming import DIAMOND, plan, statuses, task, task_in
 
 
 @pytest.fixture
@@ -21,8 +21,7 @@ def calls(home, model_server):
         held, released, failing = set(), threading.Event(), set()
 
     def respond(request):
-        found = TASK.match(request["messages"][-1]["content"])
-        counted[key := found and found[1]] += 1
+        counted[key := task_in(each["content"] for each in request["messages"])] += 1
         if key in counted.held:
             counted.released.wait(120)
         if key in counted.failing:

@@ -274,3 +274,14 @@ def test_a_spent_budget_pauses_the_session(site, teams):
 
     assert (session["status"], session["waitingFor"]) == ("paused", "budget")
     teams.control(session, "resume", 409)
+
+
+def test_json_that_cannot_be_read_is_kept_as_text_with_a_warning(teams, players):
+    players.replies["a"] = '{"output": "Once upon'
+
+    session = teams.run(plan=plan(task("a")))
+
+    assert session["output"] == '{"output": "Once upon'
+    assert session["warnings"] == [
+        "The JSON that team-writer gave for a cannot be read, so it is kept as text."
+    ]

@@ -106,11 +106,7 @@ def _entries(name: str, text: str) -> Iterator[Any]:
             if depth > MAX_NESTING:
                 raise InvalidInput(f"{name} nests more than {MAX_NESTING} levels deep.")
         documents = list(yaml.load_all(text, _Loader))
-    except (
-        yaml.YAMLError,
-        ValueError,
-        OverflowError,
-    ) as error:  # The last two, for an escape beyond Unicode.
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # An escape may be beyond Unicode.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         where = f", at line {mark.line + 1}" if mark else ""
         raise InvalidInput(

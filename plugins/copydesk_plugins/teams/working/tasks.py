@@ -1,5 +1,6 @@
 """One task: what its agent is told, and what is made of the reply."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,6 +14,7 @@ from copydesk_plugins.teams.working.fitting import fitted
 from copydesk_plugins.teams.working.forms import REPLY_FORM
 
 OUTLINED_CHARACTERS = 200
+_BEGINS_AS_REPLY = re.compile(r'(```\w*\s*)?\{\s*"(output"\s*:\s*"|artifact")')
 
 
 def do_task(flow: Flow, state: State, key: str, step: Step) -> dict[str, Any]:
@@ -27,14 +29,13 @@ def do_task(flow: Flow, state: State, key: str, step: Step) -> dict[str, Any]:
     # Tools and what they return need room too.
     share = 0.3 if has_tools else 0.6
     context = fitted(step, model, _sections(flow, state, task), beside=system + task.description, share=share)
-    order = f"# Your task, {key}\n{task.description}"
-    step.emit(ledger.TASK_BRIEFED, task=key, instructions=system, prompt=f"{context}\n\n{order}")
-    # A small model repeats a long message, unless its task comes in a turn of its own.
+    step.emit(ledger.TASK_BRIEFED, task=key, instructions=system, prompt=f"{context}\n\n{task.description}")
+    # A small model repeats or continues a long message, unless its task comes bare in a turn of its own.
     messages = [
         Message("system", system),
         Message("user", context),
-        Message("assistant", "I have read this. What is my task?"),
-        Message("user", order),
+        Message("assistant", "OK."),
+        Message("user", task.description),
     ]
     text, is_cut = (member.work(messages), False) if member and has_tools else _answer(model, messages)
     step.emit(ledger.TASK_ANSWERED, task=key, agent=task.agent, text=text)
@@ -44,6 +45,8 @@ def do_task(flow: Flow, state: State, key: str, step: Step) -> dict[str, Any]:
     reply = read_reply(text, state.agents)
     for note in reply.notes:
         step.note(note)
+    if _BEGINS_AS_REPLY.match(reply.output):
+        step.note(f"The JSON that {task.agent} gave for {key} cannot be read, so it is kept as text.")
     model_id = model.calls[-1].model_id if model.calls else ""
     return to_json(Result(**vars(reply), agent=task.agent, model=model_id, finished_at=datetime.now(UTC)))
 
@@ -61,7 +64,7 @@ def _sections(flow: Flow, state: State, task: Task) -> dict[str, str]:
     )
     sections = {
         "The team's goal": flow.prompt.strip() or state.plan.high_level_goal,
-        "The plan": "\n".join(outline),
+        f"The plan, in which your task is {task.id}": "\n".join(outline),
         "Notes for the team": state.plan.team.notes,
         **{f"Input file {name}": text for name, text in flow.inputs.texts.items()},
     }

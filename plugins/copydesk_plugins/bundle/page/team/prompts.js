@@ -5,9 +5,10 @@ const PLAN_FORMAT = `Reply with only a JSON object:
 {"id": "t2", "description": "...", "agent": "its name", "deps": ["t1"]}]}
 "deps" are the earlier tasks whose results a task needs. A task may hold "subtasks" of the same shape.`;
 
-const REPLY_FORMAT = `Do only your task. You have no tools. Reply with a JSON object: {"output": "your result"}
-If needed, add "artifact": {"files": [{"path": "...", "content": "..."}]}, \
-"messages": [{"topic": "all, an agent's name or any topic", "text": "..."}] or "subscribe": ["a topic"].`;
+const REPLY_FORMAT = `Do only your task, and reply with the finished work itself. You have no tools.
+Only if it asks for files, or other agents must be told something, reply with JSON instead: {"output", \
+"artifact": {"files": [{"path", "content"}]}, "messages": [{"topic", "text"}], "subscribe": [topic]}. \
+A topic is "all", an agent's name or any word.`;
 
 const section = (title, ...lines) => (lines.some(Boolean) ? `# ${title}\n${lines.join("\n")}` : "");
 const fileSections = (kind, files) => files.map(({ name, content }) => section(`${kind} ${name}`, content));
@@ -28,11 +29,11 @@ export const planningMessages = ({ goal, inputs }, seats) => conversation(
 
 export function taskMessages({ goal, inputs, plan }, graph, task, { agent, results, artifacts, heard }) {
   const line = ({ task: { id, agent, description } }) => `- ${id} (${agent}): ${description}`;
-  return conversation(
+  const context = conversation(
     agent,
     REPLY_FORMAT,
     section("Goal", goal),
-    section("Plan", ...graph.placed.map(line)),
+    section(`Plan, in which your task is ${task.taskId}`, ...graph.placed.map(line)),
     section("Notes", plan.team.notes),
     ...fileSections("Input file", inputs),
     ...results.flatMap(({ taskId, output, names }) => [
@@ -40,6 +41,7 @@ export function taskMessages({ goal, inputs, plan }, graph, task, { agent, resul
       ...fileSections("File", artifacts.filter((each) => names.includes(each.name))),
     ]),
     section("Messages", ...heard.slice(-50).map(({ from, topic, text }) => `- ${from} to ${topic}: ${text}`)),
-    section(`Your task: ${task.taskId}`, task.description),
   );
+  // A small model repeats a long message, unless its task comes in a turn of its own.
+  return [...context, { role: "assistant", content: "OK." }, { role: "user", content: task.description }];
 }
