@@ -9,8 +9,8 @@ PLAN_FORM = """\
 Answer with one JSON object:
 - "reasoning": a sentence or two on how you split the work.
 - "tasks": a list. Each has an "id" (t1, t2 and so on), a "description" that tells its agent what to do, \
-the "agent"'s name, and "deps": the ids of the tasks whose results it needs. Tasks that need nothing from \
-each other run at the same time. A large task may hold "subtasks".
+the "agent"'s name, and "deps": the ids of the earlier tasks whose results it needs. The first task has \
+none. Tasks that need nothing from each other run at the same time. A large task may hold "subtasks".
 - "team", if needed: "notes" for every agent, and "prompts" that replace an agent's system prompt.
 Only plan. Do not do the tasks."""
 
