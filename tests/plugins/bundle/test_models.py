@@ -84,7 +84,10 @@ def test_a_plan_is_asked_for_in_json_mode_unless_the_endpoint_refuses_that(team,
     endpoint.plan("a")
     assert "Done a" in team("run Write")
     formats = [each.get("response_format") for each in endpoint.requests["planning"]]
-    assert formats == [{"type": "json_object"}, None]
+    assert [each and each["json_schema"]["schema"]["required"] for each in formats] == [
+        ["reasoning", "tasks"],
+        None,
+    ]
 
 
 def test_a_reply_that_is_cut_off_is_not_taken_for_whole(team, endpoint):

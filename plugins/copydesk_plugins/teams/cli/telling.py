@@ -59,5 +59,7 @@ def _next_steps(view: SessionView) -> Iterator[str]:
     for task in view.tasks:
         if task.awaits_approval:
             yield f"To judge {task.id}: copydesk team approve|reject {name} {task.id}"
+    if "retry" in view.commands:
+        yield f"To do what failed or is left: copydesk team retry {name}"
     if "resume" in view.commands:
         yield f"To go on: copydesk team resume {name}{' [--plan FILE]' if view.plan_is_editable else ''}"

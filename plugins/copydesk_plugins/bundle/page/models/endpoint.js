@@ -18,7 +18,7 @@ export class EndpointModel {
     this.request = { stream: true, ...options, model: name };
   }
 
-  async chat(messages, signal, onProgress, { name, wantsJson } = {}) {
+  async chat(messages, signal, onProgress, { name, schema } = {}) {
     const silence = new AbortController();
     let timer;
     const keepWaiting = () => {
@@ -28,7 +28,7 @@ export class EndpointModel {
     try {
       keepWaiting();
       const request = { ...this.request, model: name || this.request.model, messages };
-      if (wantsJson) request.response_format = { type: "json_object" };
+      if (schema) request.response_format = { type: "json_schema", json_schema: { name: "reply", schema } };
       const response = await this.#send(request, AbortSignal.any([signal, silence.signal]));
       return await readCompletion(linesOf(response, keepWaiting), onProgress);
     } catch (error) {
@@ -53,7 +53,7 @@ export class EndpointModel {
       const response = await fetch(this.url, { method: "POST", headers, body, signal, credentials: "omit" })
         .catch(() => Promise.reject(new Refusal(this.#whyUnreachable())));
       if (response.ok) return response;
-      // Not every server has a mode for JSON.
+      // Not every server takes a schema.
       const { response_format: format, ...rest } = request;
       if (format && [400, 422].includes(response.status)) return this.#send(rest, signal);
       const said = await response.text();

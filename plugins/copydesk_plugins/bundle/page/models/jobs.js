@@ -11,7 +11,7 @@ class Job extends AbortController {
     this.model = model;
   }
 
-  /** An endpoint takes the `wishes` `name`, for another of its models, and `wantsJson`. */
+  /** An endpoint takes the `wishes` `name`, for another of its models, and the reply's `schema`. */
   async ask(label, messages, wishes) {
     const onProgress = (news) => {
       this.#progress.set(label, `${label}: ${news}`);

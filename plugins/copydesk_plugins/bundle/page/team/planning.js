@@ -1,7 +1,7 @@
 import { count } from "../basics.js";
 import { fieldsOf, jsonIn } from "../plans/loose.js";
 import { FaultyPlan, readPlan } from "../plans/reading.js";
-import { planningMessages } from "./prompts.js";
+import { planSchema, planningMessages } from "./prompts.js";
 
 const MAX_CORRECTIONS = 2;
 
@@ -15,8 +15,9 @@ export function planIn(text, seats, isAdopting) {
 export async function makePlan(session, job, note) {
   const [record, seats] = [await session.record(), await session.seats()];
   const planning = planningMessages(record, seats);
+  const wishes = { name: seats[0].model, schema: planSchema(seats) };
   for (let corrections = 0; ; corrections++) {
-    const { text, isCutOff } = await job.ask("planning", planning, { name: seats[0].model, wantsJson: true });
+    const { text, isCutOff } = await job.ask("planning", planning, wishes);
     planning.push({ role: "assistant", content: text || "[Nothing.]" });
     await session.update("sessions", "", { planning });
     try {

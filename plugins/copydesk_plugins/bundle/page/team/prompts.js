@@ -1,9 +1,21 @@
 // What the orchestrator and its agents are told.
-const PLAN_FORMAT = `Reply with only a JSON object:
-{"high_level_goal": "...", "reasoning": "...", "roles": [{"title": "...", "purpose": "..."}], \
-"tasks": [{"id": "t1", "description": "...", "agent": "its name", "deps": []}, \
-{"id": "t2", "description": "...", "agent": "its name", "deps": ["t1"]}]}
-"deps" are the earlier tasks whose results a task needs. A task may hold "subtasks" of the same shape.`;
+const PLAN_FORMAT = `Answer with one JSON object:
+- "reasoning": a sentence or two on how you split the work.
+- "tasks": a list. Each has an "id" (t1, t2 and so on), a "description" that tells its agent what to do, \
+the "agent"'s name, and "deps": the ids of the earlier tasks whose results it needs. The first task has none. \
+A large task may hold "subtasks".
+Only plan. Do not do the tasks.`;
+
+/** For endpoints that can hold a model to one. Without it, a small model seldom plans. */
+export function planSchema(seats) {
+  const [text, list] = [{ type: "string" }, (items) => ({ type: "array", items })];
+  const object = (required, optional) => (
+    { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) }
+  );
+  const agent = { ...text, enum: seats.map((seat) => seat.name) };
+  const task = { id: text, description: text, agent, deps: list(text) };
+  return object({ reasoning: text, tasks: list(object(task, { subtasks: list(object(task)) })) });
+}
 
 const REPLY_FORMAT = `Do only your task, and reply with the finished work itself. You have no tools.
 Only if it asks for files, or other agents must be told something, reply with JSON instead: {"output", \
