@@ -16,6 +16,7 @@ from copydesk.values import now
 from copydesk_web import api, backoffice, chat_api, documents, mcp, security
 from copydesk_web.backoffice.unpacking import MAX_FILES
 from copydesk_web.chat_api.errors import from_problem
+from copydesk_web.lean_routes import LeanFlask
 
 MAX_REQUEST_BYTES = 32_000_000
 log = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ class _FastJson(DefaultJSONProvider):
 
 
 def create_app(site: Site) -> Flask:
-    app = Flask(__name__, static_folder=None, template_folder="backoffice/templates")
+    app = LeanFlask(__name__, static_folder=None, template_folder="backoffice/templates")
     app.json = _FastJson(app)
     app.extensions["copydesk"] = site
     app.config.update(

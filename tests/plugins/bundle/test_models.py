@@ -79,7 +79,7 @@ def test_each_way_that_an_endpoint_answers_is_read_or_explained(team, endpoint):
         assert team("model test").startswith(said)
 
 
-def test_a_plan_is_asked_for_in_json_mode_unless_the_endpoint_refuses_that(team, endpoint):
+def test_a_plan_is_held_to_a_schema_unless_the_endpoint_refuses_that(team, endpoint):
     endpoint.script["planning"] = [400]
     endpoint.plan("a")
     assert "Done a" in team("run Write")

@@ -14,6 +14,7 @@ from copydesk.plugins.registry import Registry
 from copydesk.values import Listing
 from copydesk_web.api import routing
 from copydesk_web.api.routing import Decorator, Paging, View, json_body, partial_schema
+from copydesk_web.lean_routes import LeanFlask
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 Mounted = tuple[str, routing.Routes]
@@ -132,7 +133,7 @@ def mount(app: Flask, registry: Registry) -> list[Mounted]:
 
 def _tried(api: Api) -> list[Mounted]:
     """On an app of their own, so that a fault shows before any route is served."""
-    trial, groups = Flask(__name__), []
+    trial, groups = LeanFlask(__name__), []
     for declared in api.routes():
         if not isinstance(declared, Routes):
             raise TypeError(f"routes must return a list of kit.Routes, not of {declared!r}")

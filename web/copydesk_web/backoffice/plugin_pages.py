@@ -8,6 +8,7 @@ from copydesk.accounts.actor import Right
 from copydesk.plugins.pages import Pages
 from copydesk.plugins.registry import Registry
 from copydesk_web.context import actor
+from copydesk_web.lean_routes import LeanFlask
 
 
 def prefix_of(pages: Pages) -> str:
@@ -23,7 +24,7 @@ def mount(app: Flask, registry: Registry) -> None:
             if not isinstance(blueprint, Blueprint):
                 raise TypeError(f"blueprint must return a Flask Blueprint, not {blueprint!r}")
             register = functools.partial(Flask.register_blueprint, url_prefix=prefix_of(pages), name=name)
-            register(Flask(__name__), blueprint)  # A fault must show before any of its routes is added.
+            register(LeanFlask(__name__), blueprint)  # A fault must show before any of its routes is added.
             register(app, blueprint)
         except Exception as error:
             del registry.pages[key]
