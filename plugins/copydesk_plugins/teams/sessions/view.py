@@ -1,6 +1,7 @@
 """A session as its readers see it."""
 
 import dataclasses
+import functools
 import mimetypes
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,8 +20,6 @@ Command = Literal["pause", "resume", "cancel", "retry"]
 ENDED = ("cancelled", "completed", "failed")
 
 _STATUS_NAMES: dict[str, SessionStatus] = {"queued": "pending", "waiting": "paused"}
-_TYPES = mimetypes.MimeTypes()
-_TYPES.add_type("text/markdown", ".md")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,4 +150,12 @@ def artifacts_of(state: State) -> dict[str, tuple[Artifact, str]]:
 
 
 def type_of(name: str) -> str:
-    return _TYPES.guess_type(f"/{name}")[0] or "text/plain"
+    return _types().guess_type(f"/{name}")[0] or "text/plain"
+
+
+@functools.cache
+def _types() -> mimetypes.MimeTypes:
+    """Python's own table, which is the same on every machine."""
+    types = mimetypes.MimeTypes()
+    types.add_type("text/markdown", ".md")
+    return types
