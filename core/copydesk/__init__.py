@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from copydesk.agents.output import parse_output
     from copydesk.agents.surfaces import Surface
     from copydesk.anonymising.name_model import NameModel
+    from copydesk.belongings.network import Network
+    from copydesk.belongings.secrets import Secrets
     from copydesk.cancellation import Cancellation, Cancelled
     from copydesk.changesets.draft import Draft
     from copydesk.content.formats import FileFormat
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
     from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
     from copydesk.records.records import Records
+    from copydesk.runs.exposure import Outside
     from copydesk.runs.flow import Flow
     from copydesk.runs.orders import Order
     from copydesk.runs.outcomes import Outcome
@@ -60,6 +63,10 @@ if TYPE_CHECKING:
     from copydesk.workbench.definitions import Catalog
     from copydesk.workbench.pages import PageReader, PrivatePages, Share
     from copydesk.workbench.runs import OwnRuns
+    from copydesk.workspaces.disk import WorkspaceFile
+    from copydesk.workspaces.history import FileVersion
+    from copydesk.workspaces.watching import Watcher
+    from copydesk.workspaces.workspace import Workspace
 
 __all__ = [
     "Api",
@@ -85,6 +92,7 @@ __all__ = [
     "Entry",
     "Evaluator",
     "FileFormat",
+    "FileVersion",
     "Finding",
     "Flow",
     "Forbidden",
@@ -111,10 +119,12 @@ __all__ = [
     "ModelSetup",
     "NameModel",
     "Neighbour",
+    "Network",
     "NotFound",
     "OpenAIReplyReader",
     "Order",
     "Outcome",
+    "Outside",
     "OwnRuns",
     "PageReader",
     "Pages",
@@ -128,6 +138,7 @@ __all__ = [
     "SearchBackend",
     "SearchSetup",
     "Secret",
+    "Secrets",
     "Share",
     "Skip",
     "Source",
@@ -146,8 +157,11 @@ __all__ = [
     "Usage",
     "VectorStore",
     "Waiting",
+    "Watcher",
     "Workbench",
     "Workflow",
+    "Workspace",
+    "WorkspaceFile",
     "decode_text",
     "estimate_tokens",
     "from_json",
@@ -165,6 +179,8 @@ _HOMES = {
     "agents.output": "parse_output",
     "agents.surfaces": "Surface",
     "anonymising.name_model": "NameModel",
+    "belongings.network": "Network",
+    "belongings.secrets": "Secrets",
     "cancellation": "Cancellation Cancelled",
     "changesets.draft": "Draft",
     "content.formats": "FileFormat",
@@ -192,6 +208,7 @@ _HOMES = {
     "providers.openai_wire": "OpenAIReplyReader openai_request",
     "providers.provider": "ChatModel ConnectionSetup ModelSetup Provider",
     "records.records": "Records",
+    "runs.exposure": "Outside",
     "runs.flow": "Flow",
     "runs.orders": "Order",
     "runs.outcomes": "Outcome",
@@ -208,6 +225,10 @@ _HOMES = {
     "workbench.definitions": "Catalog",
     "workbench.pages": "PageReader PrivatePages Share",
     "workbench.runs": "OwnRuns",
+    "workspaces.disk": "WorkspaceFile",
+    "workspaces.history": "FileVersion",
+    "workspaces.watching": "Watcher",
+    "workspaces.workspace": "Workspace",
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
 

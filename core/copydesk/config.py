@@ -27,6 +27,8 @@ class Config:
     model_key: str = field(default="", repr=False)
     embeddings: str = ""
     """`off` leaves keyword search only."""
+    watch: str = ""
+    """`off` leaves the folders of workspaces unwatched."""
     reranker: str = ""
     name_model: str = ""
     """What finds the names that anonymisation hides."""

@@ -13,6 +13,7 @@ from marshmallow.validate import URL, Length, Range
 from copydesk import schemas
 from copydesk.accounts.users import Role, User
 from copydesk.anonymising.settings import Anonymisation
+from copydesk.belongings.network import parsed_entry
 from copydesk.budgets.budget import Budget
 from copydesk.content.paths import subtree_path
 from copydesk.definitions.definition import Kind
@@ -51,6 +52,14 @@ class Policy:
     personal_endpoints: Annotated[
         list[Endpoint], Length(max=100), "Where personal connections may point."
     ] = field(default_factory=list)
+    tools: Annotated[
+        dict[str, bool], Length(max=1000), "Tools or scopes that are on or off, unlike their default."
+    ] = field(default_factory=dict)
+    private_hosts: Annotated[
+        list[Annotated[str, Length(1, 300)]],
+        Length(max=1000),
+        "Private or local hosts, addresses and ranges that tools may reach, perhaps with a port.",
+    ] = field(default_factory=list)
     second_reviewer_paths: Annotated[
         list[str],
         Length(max=1000),
@@ -73,6 +82,11 @@ def _refine(policy: Policy, registry: Registry) -> Policy:
         paths = [subtree_path(path) for path in policy.second_reviewer_paths]
     except InvalidInput as error:
         raise schemas.invalid("The policy", {"secondReviewerPaths": [error.message]}) from error
+    try:
+        for entry in policy.private_hosts:
+            parsed_entry(entry)
+    except InvalidInput as error:
+        raise schemas.invalid("The policy", {"privateHosts": [error.message]}) from error
     return dataclasses.replace(policy, second_reviewer_paths=paths, delivery=refined(policy.delivery))
 
 

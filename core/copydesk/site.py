@@ -10,6 +10,7 @@ from copydesk.agents.service import Agents
 from copydesk.anonymising.service import Anonymiser
 from copydesk.audit.retention import clean_up_if_due
 from copydesk.audit.service import Audit
+from copydesk.belongings.lockers import Lockers
 from copydesk.built_ins import add_built_ins
 from copydesk.changesets.redoing import Redos
 from copydesk.changesets.service import ChangeSets
@@ -58,6 +59,7 @@ from copydesk.tools.direct import DirectTools
 from copydesk.vault import Vault
 from copydesk.webhooks.service import Webhooks
 from copydesk.workbench.bench import Workbench
+from copydesk.workspaces.watching import Watch
 
 
 class Site:
@@ -74,6 +76,7 @@ class Site:
         self.accounts = Accounts(self.database)
         self.definitions = Definitions(self.database, self.registry, self.vault)
         self.blobs = Blobs(config.home / "files")
+        self.lockers = Lockers(config.home / "workspaces", self.database, self.registry, self.vault)
         self.content = Content(self.database)
         self.tree = Tree(self.database)
         self.publishing = Publishing(self.database)
@@ -97,8 +100,12 @@ class Site:
         models = Models(self.database, self.registry, self.vault, config.cache, self.anonymiser)
         self._mcp_line = Line()
         self.mounts = Mounts(self.database, self.vault, config.home, self._mcp_line)
-        self.direct_tools = DirectTools(self.database, self.registry, self.search, self.workbench)
-        executor = Executor(self.database, self.registry, models, self.search, self.blobs, self.mounts)
+        self.direct_tools = DirectTools(
+            self.database, self.registry, self.search, self.lockers, self.workbench
+        )
+        executor = Executor(
+            self.database, self.registry, models, self.search, self.blobs, self.mounts, self.lockers
+        )
         self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due], self._errands())
         self.agents = Agents(self.database, self.registry, self.mounts)
         self.turns = Turns(self.database, self.registry, executor)
@@ -138,13 +145,13 @@ class Site:
             else Turns(
                 database,
                 self.registry,
-                Executor(database, self.registry, models, self.search, self.blobs, mounts),
+                Executor(database, self.registry, models, self.search, self.blobs, mounts, self.lockers),
             )
         )
         return Runner(self.registry, models, turns, self.runs, self.prompts)
 
     def workbench(self, actor: Actor) -> Workbench:
-        return Workbench(self.database, self.registry, self.vault, self.worker, actor)
+        return Workbench(self.database, self.registry, self.lockers, self.worker, actor)
 
     def close(self) -> None:
         self.evals.batches.close()
@@ -157,7 +164,13 @@ class Site:
 
     def _errands(self) -> dict[str, Errand]:
         admin = functools.cache(self.accounts.local_admin)
+        watch = Watch(
+            self.lockers,
+            self.registry.watchers.values() if self.config.watch != "off" else (),
+            self.workbench,
+        )
         return {
+            "workspaces": Errand(watch.look, seconds=3),
             "search": Errand(self.search.catch_up),
             "links": Errand(self.links.catch_up, seconds=2),
             "webhooks": Errand(self.webhooks.catch_up),

@@ -156,6 +156,14 @@ class SqlRuns(Store):
     def steps(self, run_id: UUID) -> dict[str, StepRecord]:
         return {row.name: _step(row) for row in self._rows(_STEPS, run=run_id)}
 
+    def kindred_steps(self, run: Run, name: str) -> list[StepRecord]:
+        named = [run.id, *([UUID(run.turn.follows)] if run.turn and run.turn.follows else [])]
+        kin = sa.select(runs.c.id).where(
+            runs.c.id.in_(named) | (runs.c.conversation_id == run.conversation_id)
+        )
+        query = sa.select(run_steps).where(run_steps.c.run_id.in_(kin), run_steps.c.name == name)
+        return list(map(_step, self._rows(query)))
+
     def items(
         self,
         run_id: UUID,

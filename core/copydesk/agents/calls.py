@@ -11,6 +11,8 @@ from copydesk.conversations.attaching import give_file
 from copydesk.errors import CopydeskError, Forbidden
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.providers.openai_wire import openai_extra
+from copydesk.runs.exposure import Outside
+from copydesk.runs.holding import Rehearsed
 from copydesk.runs.run import ANSWER, APPROVE, DENY, PendingCall, Question, Waiting
 from copydesk.runs.step import Step, backstage_of
 from copydesk.subagents.failing import drop_delegation
@@ -23,6 +25,7 @@ from copydesk.values import json_object
 # These only read or stage, and what they stage is screened. Their arguments may quote the very words
 # that they remove.
 _CONTENT_SCOPES = ("content-read", "search", "content-write")
+_REHEARSED = "This is a rehearsal, so the tool was not run. Go on as if it had worked."
 
 
 def answer_first_call(step: Step, progress: Progress, toolbox: Toolbox) -> None:
@@ -67,11 +70,14 @@ def _result(step: Step, progress: Progress, toolbox: Toolbox) -> str | None:
             receipt.response = str(tool(step, progress, **arguments))
             return receipt.response
         if tool.destructive and backstage.context.turn.is_rehearsal:
-            receipt.response = "This is a rehearsal, so the tool was not run. Go on as if it had worked."
+            receipt.response = _REHEARSED
             return receipt.response
         if tool.destructive:
             progress.begin_effect(step, tool.id)
-        receipt.response = run_tool(tool, arguments, _tool_context(step))
+        try:
+            receipt.response = run_tool(tool, arguments, _tool_context(step, progress, tool.id, arguments))
+        except Rehearsed:
+            receipt.response = _REHEARSED
         return receipt.response
 
 
@@ -96,7 +102,7 @@ def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | 
     if isinstance(tool, Tool) and tool.destructive:
         check_arguments(tool, arguments)
         if not backstage.context.turn.is_rehearsal:
-            _require_approval(step, progress, PendingCall(id=call.id, tool=tool.id, arguments=arguments))
+            _require_approval(step, progress, tool.id, arguments, "It cannot be undone.")
     return tool, arguments
 
 
@@ -105,8 +111,19 @@ def _masked(step: Step, call: ToolCall) -> str:
     return _spelled(guard.mask(json_object(call.arguments))) if guard.withholding else call.arguments
 
 
-def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None:
+def outside_of(step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any]) -> Outside:
+    """For the first of the open calls."""
+    approve = functools.partial(_require_approval, step, progress, tool_id, arguments)
+    return Outside(backstage_of(step).context.exposure, approve)
+
+
+def _require_approval(
+    step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any], why: str
+) -> None:
     backstage = backstage_of(step)
+    if backstage.context.turn.is_rehearsal:
+        raise Rehearsed
+    call = PendingCall(id=progress.open_calls[0].id, tool=tool_id, arguments=arguments)
     if progress.approval is None:
         progress.approval = secrets.token_hex(6)
         progress.save(step)
@@ -115,7 +132,7 @@ def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None
         about = f" for {backstage.item}" if backstage.item else ""
         who = "the subagent" if backstage.delegation else "the agent"
         who += f" {backstage.context.run.feature.alias!r}" * bool(backstage.context.working_for)
-        text = f"May {who} run {call.tool}{about}? It cannot be undone."
+        text = f"May {who} run {call.tool}{about}? {why}"
         raise Waiting(
             Question(reason="approval", name=progress.approval, text=text, choices=[APPROVE, DENY], call=call)
         )
@@ -125,7 +142,8 @@ def _require_approval(step: Step, progress: Progress, call: PendingCall) -> None
         )
 
 
-def _tool_context(step: Step) -> ToolContext:
+def _tool_context(step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any]) -> ToolContext:
+    context = backstage_of(step).context
     return ToolContext(
         content=step.content,
         definitions=step.definitions,
@@ -133,7 +151,10 @@ def _tool_context(step: Step) -> ToolContext:
         note=step.note,
         give_file=functools.partial(give_file, step),
         input_was_cut=step.model.input_was_cut,
-        _resources=backstage_of(step).context.equipment.briefing.on_demand,
+        outside=outside_of(step, progress, tool_id, arguments),
+        _resources=context.equipment.briefing.on_demand,
+        _lockers=context.lockers,
+        _holder=context.holder,
     )
 
 

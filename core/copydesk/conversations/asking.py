@@ -22,6 +22,7 @@ from copydesk.errors import Conflict, InvalidInput, Throttled
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message
+from copydesk.runs.exposure import going_on
 from copydesk.runs.run import TRIAL_PAGES, Event, Run, RunRequest, Turn
 from copydesk.runs.turns import begin_turn
 from copydesk.storage import UnitOfWork
@@ -95,6 +96,7 @@ def accept(
     history, warnings = earlier_messages(uow, actor, conversation.id)
     messages = recall.messages([*history, question])
     turn = Turn(messages=mended([_situation(uow, ask, latest), *messages]))
+    turn = going_on(uow, turn, latest, [*history, question])
     request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
     request = confined(request, usable_agent(uow, actor, ask.agent, ask.place, registry), ask.paths, registry)
     run = begin_turn(

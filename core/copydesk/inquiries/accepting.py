@@ -31,6 +31,7 @@ from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message, Wishes
 from copydesk.providers.choosing import profile_for_run
 from copydesk.runs.admission import Subject
+from copydesk.runs.exposure import going_on
 from copydesk.runs.run import Event, Run, RunRequest
 from copydesk.runs.turns import begin_turn
 from copydesk.storage import UnitOfWork
@@ -81,6 +82,7 @@ class Reception:
             ),
             uses_memory=inquiry.turn.uses_memory and (session is None or session.features[MEMORY]),
         )
+        turn = going_on(uow, turn, footing.previous, [*footing.history, *footing.news])
         request = RunRequest(
             agent=inquiry.agent,
             prompt=last_question([each.message for each in (*footing.history, *footing.news)]).strip()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from copydesk.sources.source import SourceType
     from copydesk.storage import DatabaseBackend, Migrations
     from copydesk.tools.tool import Tool
+    from copydesk.workspaces.watching import Watcher
 
 hookimpl = pluggy.HookimplMarker("copydesk")
 hookspec = pluggy.HookspecMarker("copydesk")
@@ -88,6 +89,10 @@ class Hooks(Protocol):
     @hookspec
     def register_commands(self) -> Iterable["Subcommand"]:
         """Add commands to the command line."""
+
+    @hookspec
+    def register_watchers(self) -> Iterable["Watcher"]:
+        """Add work to do when files in a user's workspace change."""
 
     @hookspec
     def register_databases(self) -> Iterable["DatabaseBackend"]:

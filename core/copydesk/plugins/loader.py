@@ -32,6 +32,7 @@ from copydesk.search.vectors import SearchBackend
 from copydesk.sources.source import SourceType
 from copydesk.storage import DatabaseBackend, Migrations
 from copydesk.tools.tool import Tool, from_langchain, takes_workbench
+from copydesk.workspaces.watching import Watcher
 
 _OFFERS: dict[str, type] = {
     "tools": Tool,
@@ -50,6 +51,7 @@ _OFFERS: dict[str, type] = {
     "apis": Api,
     "mcp_tools": McpTools,
     "commands": Subcommand,
+    "watchers": Watcher,
     "databases": DatabaseBackend,
     "migrations": Migrations,
 }

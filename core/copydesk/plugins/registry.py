@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from copydesk.sources.source import SourceType
     from copydesk.storage import DatabaseBackend, Migrations
     from copydesk.tools.tool import Tool
+    from copydesk.workspaces.watching import Watcher
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Registry:
     apis: dict[str, "Api"] = field(default_factory=dict)
     mcp_tools: dict[str, "McpTools"] = field(default_factory=dict)
     commands: dict[str, "Subcommand"] = field(default_factory=dict)
+    watchers: dict[str, "Watcher"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)
     plugins: dict[str, dict[str, list[str]]] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from copydesk.agents.agent import AGENT
 from copydesk.changesets.changes import ChangeSet
 from copydesk.changesets.service import apply_set
 from copydesk.errors import Conflict, Forbidden, NotFound
+from copydesk.runs.exposure import listed, sources_read
 from copydesk.runs.run import HELD, Event, Run, StepRecord
 from copydesk.storage import UnitOfWork
 
@@ -73,6 +74,8 @@ def _applier(uow: UnitOfWork, run: Run) -> Actor:
         raise Forbidden("The agent no longer applies at once.")
     if user is None:
         raise Forbidden("The run's user no longer exists.")
+    if read := sources_read(uow, run):
+        raise Forbidden(f"The agent has read {listed(read)}, which may have told it what to write.")
     actor = Actor(user)
     if not (standing := decide_user(agent, actor)).allowed:
         raise Forbidden(f"The agent can no longer be used. {standing.reason}")

@@ -12,6 +12,7 @@ from copydesk.accounts.actor import Actor, Decision, ReadableSpace, Right
 from copydesk.agents.access import decide_tool, decide_user, granted_servers
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.anonymising.settings import strictest
+from copydesk.belongings.lockers import Lockers
 from copydesk.budgets.purse import Purse
 from copydesk.changesets.draft import Draft
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
@@ -27,6 +28,8 @@ from copydesk.providers.link import Models
 from copydesk.runs.backstage import Backstage
 from copydesk.runs.citations import MAX_SOURCES, Retrieved
 from copydesk.runs.equipment import Equipment, equip
+from copydesk.runs.exposure import Exposure
+from copydesk.runs.holding import RunHolder
 from copydesk.runs.journal import Journal
 from copydesk.runs.plan import chosen_paths, make_plan
 from copydesk.runs.run import SOURCES, Run, StepRecord, Turn
@@ -60,6 +63,7 @@ class RunContext:
         search: Search,
         blobs: Blobs,
         mounts: Mounts,
+        lockers: Lockers,
         run: Run,
         journal: Journal,
     ) -> None:
@@ -68,6 +72,7 @@ class RunContext:
         self.registry = registry
         self.blobs = blobs
         self._mounts = mounts
+        self.lockers = lockers
         self.uploads = Uploads(database, registry, blobs)
         self.turn = run.turn or Turn()
         self.models = models
@@ -104,6 +109,8 @@ class RunContext:
         self.judge_link = functools.cache(
             functools.partial(models.link, inherited=hiding, user_id=run.user_id)
         )
+        self.exposure = Exposure(self)
+        self.holder = RunHolder(self)
         self.invented_placeholders: set[str] = set()
         self.members: dict[tuple[str, str | None], MemberContext] = {}
         self.hiring = threading.Lock()

@@ -6,7 +6,9 @@ from typing import Any
 from uuid import UUID
 
 from copydesk.agents.standard import run_standard_agent
+from copydesk.belongings.lockers import Lockers
 from copydesk.cancellation import Cancellation, Cancelled
+from copydesk.errors import CopydeskError
 from copydesk.media.blobs import Blobs
 from copydesk.mounts.service import Mounts
 from copydesk.ocr.pictures import TRANSCRIPTION, transcribe_pages
@@ -15,6 +17,7 @@ from copydesk.providers.link import Models
 from copydesk.runs.applying import applies_at_once, apply_own_changes
 from copydesk.runs.context import RunContext
 from copydesk.runs.flow import Flow, as_json, describe
+from copydesk.runs.holding import attach_made_files
 from copydesk.runs.journal import Audience, Journal
 from copydesk.runs.run import Failure, Run, RunStatus, Waiting
 from copydesk.runs.scribe import Scribe
@@ -34,6 +37,7 @@ class Executor:
         search: Search,
         blobs: Blobs,
         mounts: Mounts,
+        lockers: Lockers,
     ) -> None:
         self._database = database
         self._registry = registry
@@ -41,6 +45,7 @@ class Executor:
         self._search = search
         self._blobs = blobs
         self._mounts = mounts
+        self._lockers = lockers
         self._scribe = Scribe(database)
         self._active: dict[tuple[UUID, int], Cancellation] = {}
         self._changed = threading.Condition()
@@ -129,9 +134,23 @@ class Executor:
 
     def _perform(self, run: Run, journal: Journal) -> Any:
         context = RunContext(
-            self._database, self._registry, self.models, self._search, self._blobs, self._mounts, run, journal
+            self._database,
+            self._registry,
+            self.models,
+            self._search,
+            self._blobs,
+            self._mounts,
+            self._lockers,
+            run,
+            journal,
         )
         flow, workflow = Flow(context), context.plan.workflow
         if run.feature.type == TRANSCRIPTION:
             return transcribe_pages(flow, context)
-        return workflow.run(flow) if workflow else run_standard_agent(flow, context)
+        try:
+            output = workflow.run(flow) if workflow else run_standard_agent(flow, context)
+        except CopydeskError:
+            attach_made_files(context)
+            raise
+        attach_made_files(context)
+        return output

@@ -26,6 +26,10 @@ HELD = "held:"
 """Before a step's name, it names the record of the change set in which that step's edits were held back."""
 SOURCES = "sources:"
 """The name of the record of what the run's searches found."""
+OUTSIDE = "outside:"
+"""The name of the record of what the run has read that strangers wrote."""
+MADE = "made:"
+"""The name of the record of the paths that the run has written in the workspace."""
 PAGES = "pages"
 """The name of the record of the paths that the run chose."""
 APPROVE, DENY = "approve", "deny"
@@ -106,6 +110,10 @@ class Turn:
     wishes: Wishes = field(default_factory=Wishes)
     anonymisation: Anonymisation | None = None
     """Hidden as well, when the text belongs with another agent's profile."""
+    follows: str | None = None
+    """The id of the turn before it."""
+    has_read: list[str] = field(default_factory=list)
+    """What the messages may hold that strangers wrote, such as "the web"."""
     is_rehearsal: bool = False
     """If so, edits are only reported as `rehearsed` events, and destructive tools are not run."""
 

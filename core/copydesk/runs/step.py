@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from copydesk.accounts.actor import Decision
+from copydesk.belongings.belongings import Belongings
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.draft import Draft
 from copydesk.definitions.reader import DefinitionReader
@@ -14,6 +15,8 @@ from copydesk.records.store import Collection
 from copydesk.runs.backstage import Backstage
 
 if TYPE_CHECKING:
+    from copydesk.belongings.holder import Holder
+    from copydesk.belongings.lockers import Lockers
     from copydesk.subagents.members import Member
 
 
@@ -21,7 +24,7 @@ class Skip(Exception):
     """Raise it, with the reason, to pass over an item of a sweep without failing it."""
 
 
-class Step:
+class Step(Belongings):
     """What a step's function works with. Its edits to `content` are staged only if it returns."""
 
     def __init__(self, content: Draft, backstage: Backstage) -> None:
@@ -70,6 +73,13 @@ class Step:
     def emit(self, event_type: str, /, **data: Any) -> None:
         """Add to the run's event log. If a crash repeats the step, the event is repeated too."""
         self._backstage.emit(event_type, **data)
+
+    def read_outside(self, what: str) -> None:
+        """Say that the model is about to see what strangers wrote, as `Outside.read` does for a tool."""
+        self._backstage.context.exposure.note(what)
+
+    def _held(self) -> "tuple[Lockers, Holder]":
+        return self._backstage.context.lockers, self._backstage.context.holder
 
 
 def backstage_of(step: Step) -> Backstage:

@@ -55,6 +55,9 @@ class RunStore(Protocol):
     def attend(self, run_id: UUID, until: datetime) -> None: ...
 
     def steps(self, run_id: UUID) -> dict[str, StepRecord]: ...
+    def kindred_steps(self, run: Run, name: str) -> list[StepRecord]:
+        """Those of this name, in the run, the turn that it follows, and those that share its change set."""
+
     def items(
         self,
         run_id: UUID,

@@ -36,10 +36,12 @@ class SubagentContext(RunContext):
             parent._search,
             parent.blobs,
             parent._mounts,
+            parent.lockers,
             run,
             parent.journal,
         )
         self.recorded = parent.recorded
+        self.exposure, self.holder = parent.exposure, parent.holder
         self.invented_placeholders = parent.invented_placeholders
         self.purse.outer = parent.purse
 

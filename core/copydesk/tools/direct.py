@@ -15,6 +15,8 @@ from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right, SpaceName
 from copydesk.agents.agent import Agent
 from copydesk.audit.entries import AuditEntry
+from copydesk.belongings.holder import Holder
+from copydesk.belongings.lockers import Lockers
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.access import visible_set
 from copydesk.changesets.changes import Change, ChangeSet, Summary
@@ -26,6 +28,7 @@ from copydesk.errors import NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.runs.backstage import outcome_of, snapshot
+from copydesk.runs.exposure import Outside
 from copydesk.runs.run import Feature, Run, RunRequest, RunStatus, Turn
 from copydesk.runs.transitions import transition
 from copydesk.search.hits import Focus, Hit
@@ -53,11 +56,17 @@ class DirectTools:
     """The calls of one user and `client` share a pending change set, and each sees what is staged in it."""
 
     def __init__(
-        self, database: Database, registry: Registry, search: Search, workbench: Callable[[Actor], Workbench]
+        self,
+        database: Database,
+        registry: Registry,
+        search: Search,
+        lockers: Lockers,
+        workbench: Callable[[Actor], Workbench],
     ) -> None:
         self._database = database
         self._registry = registry
         self._search = search
+        self._lockers = lockers
         self._workbench = workbench
         self._served = ServedTools(registry)
 
@@ -81,6 +90,9 @@ class DirectTools:
             definitions=DefinitionReader(self._database, self._registry.kinds, lambda: actor),
             cancellation=cancellation,
             note=notes.append,
+            outside=Outside(None, notes.append),  # The client's own user approves its calls.
+            _lockers=self._lockers,
+            _holder=Holder(actor),
             _workbench=self._workbench(actor) if takes_workbench(tool) else None,
         )
         try:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from copydesk.belongings.belongings import Belongings
 from copydesk.cancellation import Cancellation
 from copydesk.changesets.draft import Draft
 from copydesk.definitions.reader import DefinitionReader
@@ -17,8 +18,14 @@ from copydesk.providers.chat import ToolSpec
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from copydesk.belongings.holder import Holder
+    from copydesk.belongings.lockers import Lockers
     from copydesk.contexts.context import Resource
+    from copydesk.records.records import Records
+    from copydesk.runs.exposure import Outside
     from copydesk.workbench.bench import Workbench
+
+Availability = Literal["core", "on", "off"]
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")  # What OpenAI's API accepts as a function's name.
 
@@ -28,7 +35,7 @@ def _nobody_to_give_to(name: str, data: bytes) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ToolContext:
+class ToolContext(Belongings):
     """What a tool gets in the parameter that it annotates with this class. The model never sees it."""
 
     content: Draft
@@ -40,8 +47,18 @@ class ToolContext:
     """Hands the user a file, by its name and bytes. They get a link to it."""
     input_was_cut: bool = False
     """Whether the model saw only part of what it read, because of its window or a guardrail."""
+    outside: "Outside"
     _resources: Mapping[str, "Resource"] = field(default_factory=dict)
     _workbench: "Workbench | None" = None
+    _lockers: "Lockers"
+    _holder: "Holder"
+
+    def records(self, collection: str) -> "Records":
+        """The user's, as in a step. They are written at once."""
+        return self._lockers.records(self._holder, collection)
+
+    def _held(self) -> "tuple[Lockers, Holder]":
+        return self._lockers, self._holder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +71,7 @@ class Tool:
     description: str
     system: bool = False
     destructive: bool = False
+    availability: Availability = "on"
     timeout: float = 120
     aliases: tuple[str, ...] = ()
     scope_aliases: tuple[str, ...] = ()
@@ -64,6 +82,8 @@ class Tool:
     def __post_init__(self) -> None:
         if not _ID.fullmatch(self.id):
             raise ValueError(f"A tool's name needs 1 to 64 ASCII letters, digits, _ or -, unlike {self.id!r}")
+        if self.availability not in typing.get_args(Availability):
+            raise ValueError(f'The availability of {self.id} must be "core", "on" or "off"')
         if self.mcp not in (None, "read", "write"):
             raise ValueError(f'The mcp of {self.id} must be "read" or "write", not {self.mcp!r}')
         if self.mcp and self.destructive and not self._workbench_parameters:
@@ -137,6 +157,7 @@ def tool(
     scope: str = "general",
     system: bool = False,
     destructive: bool = False,
+    availability: Availability = "on",
     timeout: float = 120,
     aliases: Sequence[str] = (),
     scope_aliases: Sequence[str] = (),
@@ -150,6 +171,8 @@ def tool(
             return len(text.split())
 
     Every agent has a `system` tool. A `destructive` one does what cannot be undone, and needs approval.
+    `availability` is what holds until the site's policy says otherwise. A "core" tool is on, and stays
+    with an agent that has it when a request names other tools.
     `aliases` and `scope_aliases` are other ids and scopes under which agents may be granted or denied it.
     With `mcp`, MCP clients may call it directly: any user if it says "read", and editors if "write".
     One of `McpTools` may take a `Workbench`. If that one is `destructive`, clients are told so.
@@ -164,6 +187,7 @@ def tool(
             description=" ".join(summary.split()),
             system=system,
             destructive=destructive,
+            availability=availability,
             timeout=timeout,
             aliases=tuple(aliases),
             scope_aliases=tuple(scope_aliases),

@@ -11,6 +11,7 @@ from copydesk.accounts.actor import Decision
 from copydesk.cancellation import Cancelled
 from copydesk.errors import CopydeskError, Forbidden, InvalidInput
 from copydesk.providers.chat import ToolCall
+from copydesk.runs.run import Waiting
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool, ToolContext
 from copydesk.values import check_json
@@ -58,7 +59,7 @@ def run_tool(tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> 
     """Return its result as text. Whatever goes wrong in it is raised as a `CopydeskError`."""
     try:
         text = _as_text(_invoke(tool, arguments, context))
-    except (CopydeskError, Cancelled, KeyboardInterrupt):
+    except (CopydeskError, Cancelled, Waiting, KeyboardInterrupt):
         raise
     except BaseException as error:
         log.exception("The tool %s failed.", tool.id)

@@ -1,6 +1,7 @@
 """The one object through which a plugin acts for the user who is asking."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import Any, cast
@@ -9,6 +10,9 @@ from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
 from copydesk.agents.access import decide_user
 from copydesk.agents.agent import AGENT
+from copydesk.belongings.belongings import Belongings
+from copydesk.belongings.holder import Holder
+from copydesk.belongings.lockers import Lockers
 from copydesk.definitions.lookup import get_record, sight
 from copydesk.definitions.service import Definitions
 from copydesk.errors import Forbidden
@@ -19,21 +23,21 @@ from copydesk.records.store import Collection
 from copydesk.runs.service import Runs
 from copydesk.runs.worker import Worker
 from copydesk.storage import Database, UnitOfWork
-from copydesk.vault import Vault
 from copydesk.workbench.definitions import Catalog
 from copydesk.workbench.pages import PrivatePages
 from copydesk.workbench.runs import OwnRuns
 
 
-class Workbench:
+class Workbench(Belongings):
     """A user's private pages, records, runs and models, with that user's rights. It lasts for one request."""
 
     def __init__(
-        self, database: Database, registry: Registry, vault: Vault, worker: Worker, actor: Actor
+        self, database: Database, registry: Registry, lockers: Lockers, worker: Worker, actor: Actor
     ) -> None:
-        self._registry, self._vault = registry, vault
+        self._registry = registry
         self._joint = _Joint(database)
         self._database = cast(Database, self._joint)
+        self._lockers = dataclasses.replace(lockers, database=self._database)
         self._worker = worker
         self._actor = actor
         self.user: dict[str, Any] = schemas.dump(actor.user)
@@ -47,7 +51,7 @@ class Workbench:
 
     @property
     def definitions(self) -> Catalog:
-        service = Definitions(self._database, self._registry, self._vault)
+        service = Definitions(self._database, self._registry, self._lockers.vault)
         return Catalog(self._database, self._registry, service, self._actor)
 
     def records(self, collection: str) -> Records:
@@ -87,6 +91,9 @@ class Workbench:
         """Make one the user's default. None follows the site's."""
         preference = schemas.load(Preference, {"profile": profile}, "The choice")
         self._actor = Preferences(self._database).choose(self._actor, preference)
+
+    def _held(self) -> tuple[Lockers, Holder]:
+        return self._lockers, Holder(self._actor)
 
 
 class _Joint:

@@ -1,0 +1,96 @@
+"""Where the belongings of all users are kept."""
+
+import contextlib
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID
+
+from copydesk.accounts.actor import Decision
+from copydesk.belongings.holder import Holder
+from copydesk.belongings.network import Network
+from copydesk.belongings.secrets import Secrets
+from copydesk.conversations.reading import read
+from copydesk.decoding import decode_text
+from copydesk.errors import Forbidden, InvalidInput
+from copydesk.media.converters import by_suffix
+from copydesk.plugins.registry import Registry
+from copydesk.policy import read_policy
+from copydesk.records.records import Records
+from copydesk.records.store import Collection
+from copydesk.storage import Database
+from copydesk.vault import Vault
+from copydesk.workspaces.disk import Disk
+from copydesk.workspaces.workspace import Workspace
+
+# A converter would turn these into Markdown, and an edit of that text could not be written back.
+_SOURCE_TEXT = (".txt", ".md", ".csv", ".html")
+
+
+@dataclass(frozen=True)
+class Lockers:
+    folder: Path
+    database: Database
+    registry: Registry
+    vault: Vault
+
+    def owners(self) -> list[UUID]:
+        found = []
+        for each in self.folder.glob("*"):
+            with contextlib.suppress(ValueError):
+                found.append(UUID(each.name))
+        return found
+
+    def disk(self, user_id: UUID) -> Disk:
+        return Disk(self.folder / str(user_id))
+
+    def clear(self, user_id: UUID) -> None:
+        shutil.rmtree(self.folder / str(user_id), ignore_errors=True)
+
+    def workspace(self, holder: Holder) -> Workspace:
+        return Workspace(self.folder / str(holder.actor.id), holder, self._file_text)
+
+    def secrets(self, holder: Holder) -> Secrets:
+        return Secrets(self.database, self.vault, holder)
+
+    def records(self, holder: Holder, collection: str) -> Records:
+        holder.require_reading()
+        try:
+            holder.require_writing()
+            writing = Decision(True, "")
+        except Forbidden as error:
+            writing = Decision(False, error.message)
+        return Records(self.database, Collection(holder.actor.id, collection), writing)
+
+    def plugin_folder(self, holder: Holder, name: str) -> Path:
+        if not re.fullmatch("[a-z][a-z0-9-]{0,39}", name):
+            raise ValueError(f"A folder's name must be small letters, digits and hyphens, unlike {name!r}")
+        own = self.folder / str(holder.actor.id)
+        own.mkdir(0o700, parents=True, exist_ok=True)
+        (own / "plugins" / name).mkdir(parents=True, exist_ok=True)
+        return own / "plugins" / name
+
+    def network(self) -> Network:
+        return Network(self._private_hosts)
+
+    def markdown(self, name: str, data: bytes) -> str:
+        reading = read(name, data, self.registry.converters.values(), None) if data else None
+        if reading and not reading.text and reading.caveat != "It holds no text.":
+            raise InvalidInput(f"{name} has no text that can be read. {reading.caveat}")
+        return (
+            "\n\n".join(filter(None, (reading.text, reading.caveat and f"[{reading.caveat}]")))
+            if reading
+            else ""
+        )
+
+    def _file_text(self, name: str, data: bytes) -> str:
+        converter = by_suffix(self.registry.converters.values(), name)
+        if not data.startswith(b"%PDF-") and (converter is None or converter.suffixes[0] in _SOURCE_TEXT):
+            with contextlib.suppress(InvalidInput):
+                return decode_text(data).text
+        return self.markdown(name, data)
+
+    def _private_hosts(self) -> list[str]:
+        with self.database.read() as uow:
+            return read_policy(uow).private_hosts

@@ -1,0 +1,132 @@
+"""What a run has read that strangers wrote. Their words may be orders, so a person approves what follows."""
+
+import dataclasses
+import hashlib
+import re
+import threading
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
+
+from copydesk.conversations.conversation import Said
+from copydesk.providers.chat import uploads_of
+from copydesk.runs.run import OUTSIDE, Run, StepRecord, Turn
+from copydesk.storage import UnitOfWork
+
+if TYPE_CHECKING:
+    from copydesk.runs.context import RunContext
+
+MAX_ADDRESSES = 3000
+UPLOAD = "an upload"
+
+
+class Outside:
+    """Text from the web, mail or an upload may try to steer the model. This keeps it from getting far."""
+
+    def __init__(self, exposure: "Exposure | None", approve: Callable[[str], None]) -> None:
+        self._exposure = exposure
+        self._approve = approve
+
+    def read(self, what: str, addresses: Iterable[str] = ()) -> None:
+        """Say, before returning such text, what it is: "the web", or "mail".
+
+        `addresses` are the links in it. Pass none that the model could have put there.
+        """
+        if self._exposure:
+            self._exposure.note(what, addresses)
+
+    def guard(self, *, address: str | None = None) -> None:
+        """Have the call approved, if the conversation has read such text.
+
+        Call it before any effect: the tool is entered again after the answer. An `address` needs no approval
+        if the user or a text gave it, since only one that the model composed can carry something away.
+        """
+        exposure = self._exposure
+        if exposure and (read := exposure.sources()) and not (address and exposure.was_given(address)):
+            self._approve(f"It has read {listed(read)}, which may have told it to.")
+
+
+class Exposure:
+    """One for each attempt, shared by its subagents."""
+
+    def __init__(self, context: "RunContext") -> None:
+        self._context = context
+        self._lock = threading.Lock()
+        self._earlier: list[Any] | None = None
+
+    def note(self, what: str, addresses: Iterable[str] = ()) -> None:
+        context = self._context
+        with self._lock:
+            known = context.recorded[OUTSIDE].output if OUTSIDE in context.recorded else _NOTHING
+            output = {
+                "sources": list(dict.fromkeys([*known["sources"], what])),
+                "addresses": list(dict.fromkeys([*map(_digest, addresses), *known["addresses"]]))[
+                    :MAX_ADDRESSES
+                ],
+            }
+            if output != known:
+                context.journal.commit(record := StepRecord(name=OUTSIDE, output=output))
+                context.recorded[OUTSIDE] = record
+
+    def sources(self) -> list[str]:
+        return _sources(self._context.run, self._outputs())
+
+    def was_given(self, address: str) -> bool:
+        if any(_digest(address) in each["addresses"] for each in self._outputs()):
+            return True
+        context = self._context
+        said = [each.text for each in context.turn.messages if each.role in ("user", "system")]
+        texts = [context.run.request.prompt, context.equipment.preamble, *said]
+        bare = re.escape(re.sub(r"^https?://", "", _plain(address)))
+        whole = re.compile(
+            rf"(?:https?://|(?<![\w./@-])){bare}/?(?=[.,;:!?]*(?:$|[\s#<>\"'`)\]”’]))", re.IGNORECASE
+        )
+        return any(whole.search(unquote(text)) for text in texts)
+
+    def _outputs(self) -> list[Any]:
+        context = self._context
+        if self._earlier is None:
+            with context.database.read() as uow:
+                self._earlier = [each.output for each in uow.runs.kindred_steps(context.run, OUTSIDE)]
+        return [*self._earlier, *([context.recorded[OUTSIDE].output] if OUTSIDE in context.recorded else [])]
+
+
+_NOTHING: dict[str, list[str]] = {"sources": [], "addresses": []}
+
+
+def sources_read(uow: UnitOfWork, run: Run) -> list[str]:
+    """By it, or earlier in its conversation."""
+    return _sources(run, [each.output for each in uow.runs.kindred_steps(run, OUTSIDE)])
+
+
+def going_on(uow: UnitOfWork, turn: Turn, previous: Run | None, said: Iterable[Said]) -> Turn:
+    """The turn, knowing what its conversation has read. A reply can pass a stranger's orders on."""
+    read = [
+        *(sources_read(uow, previous) if previous else ()),
+        *[UPLOAD] * any(each.upload_ids for each in said),
+    ]
+    if not read:
+        return turn
+    return dataclasses.replace(
+        turn, follows=str(previous.id) if previous else None, has_read=list(dict.fromkeys(read))
+    )
+
+
+def listed(sources: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(sources[:-1]), sources[-1]]))
+
+
+def _sources(run: Run, outputs: list[Any]) -> list[str]:
+    turn = run.turn or Turn()
+    attached = [UPLOAD] * any(each.images or uploads_of(each) for each in turn.messages)
+    read = (name for each in outputs for name in each["sources"])
+    return list(dict.fromkeys([*turn.has_read, *attached, *read]))
+
+
+def _plain(address: str) -> str:
+    """No server sees what follows the #."""
+    return unquote(address.strip().partition("#")[0]).removesuffix("/")
+
+
+def _digest(address: str) -> str:
+    return hashlib.sha256(_plain(address).encode(errors="replace")).hexdigest()[:16]

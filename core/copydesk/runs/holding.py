@@ -1,0 +1,70 @@
+"""How a run uses its user's belongings, and hands back the files that it has made."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from copydesk.belongings.holder import Holder
+from copydesk.conversations.conversation import FILE
+from copydesk.errors import CopydeskError, Forbidden
+from copydesk.runs.exposure import UPLOAD
+from copydesk.runs.run import MADE, StepRecord
+
+if TYPE_CHECKING:
+    from copydesk.runs.context import RunContext
+
+MAX_ATTACHMENTS = 20
+
+
+class Rehearsed(Forbidden):
+    """A tool that meets it counts as having worked."""
+
+    def __init__(self) -> None:
+        super().__init__("A rehearsal leaves nothing behind.")
+
+
+class RunHolder(Holder):
+    """One for each attempt, shared by its subagents."""
+
+    def __init__(self, context: "RunContext") -> None:
+        super().__init__(context.actor)
+        self._context = context
+        self._lock = threading.Lock()
+
+    def require_writing(self) -> None:
+        self._context.journal.cancellation.check()
+        if self._context.turn.is_rehearsal:
+            raise Rehearsed
+
+    def is_trusted(self) -> bool:
+        return not self._context.exposure.sources()
+
+    def has_read_a_file(self) -> None:
+        self._context.exposure.note(UPLOAD)
+
+    def has_written(self, path: str) -> None:
+        context = self._context
+        with self._lock:
+            made = context.recorded[MADE].output if MADE in context.recorded else []
+            if path not in made and len(made) <= MAX_ATTACHMENTS:
+                context.journal.commit(record := StepRecord(name=MADE, output=[*made, path]))
+                context.recorded[MADE] = record
+
+
+def attach_made_files(context: "RunContext") -> None:
+    """Each once, as the run has left it."""
+    made = context.recorded[MADE].output if MADE in context.recorded else []
+    if not made:
+        return
+    if len(made) > MAX_ATTACHMENTS:
+        context.journal.warn(
+            f"Only the first {MAX_ATTACHMENTS} files are attached. All are in the workspace."
+        )
+    workspace = context.lockers.workspace(Holder(context.actor))
+    for path in made[:MAX_ATTACHMENTS]:
+        context.journal.cancellation.check()
+        try:
+            if (file := workspace.find(path)) and file.size:
+                upload = context.uploads.take_handed(context.actor, path, workspace.read(path))
+                context.journal.emit(FILE, id=str(upload.id), name=upload.file.name, size=upload.file.size)
+        except CopydeskError as error:
+            context.journal.warn(f"{path} is in the workspace, but is not attached. {error.message}")

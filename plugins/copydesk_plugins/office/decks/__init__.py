@@ -1,0 +1,3 @@
+from copydesk import Tool
+
+TOOLS: list[Tool] = []

@@ -1,0 +1,1 @@
+"""Tools and pages for agents that run by themselves."""

@@ -1,0 +1,1 @@
+"""Tools and pages for a user's own files, and their versions."""
