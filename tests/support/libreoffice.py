@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pypdfium2
 
-from tests.support.services import missing
+from support.services import missing
 
 
 @functools.cache

@@ -29,7 +29,9 @@ def text_of(paragraph: Any) -> str:
 def literal(text: str, *, match_case: bool = True, whole_word: bool = False) -> re.Pattern[str]:
     """Finds this text, whichever kinds of space and quotation mark the editor made of it."""
     pattern = "".join(_ALIKE.get(sign) or re.escape(sign) for sign in text)
-    return re.compile(rf"(?<!\w){pattern}(?!\w)" if whole_word else pattern, 0 if match_case else re.I)
+    return re.compile(
+        rf"(?<!\w){pattern}(?!\w)" if whole_word else pattern, 0 if match_case else re.IGNORECASE
+    )
 
 
 def replace(
