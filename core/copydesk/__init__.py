@@ -53,6 +53,8 @@ if TYPE_CHECKING:
     from copydesk.runs.run import Waiting
     from copydesk.runs.step import Skip, Step
     from copydesk.runs.workflow import Job, Workflow
+    from copydesk.schedules.schedule import Firing, SavedSchedule, Schedule
+    from copydesk.schedules.service import Schedules
     from copydesk.schemas import Secret
     from copydesk.search.hits import Hit
     from copydesk.search.vectors import Neighbour, Passage, SearchBackend, SearchSetup, VectorStore
@@ -94,6 +96,7 @@ __all__ = [
     "FileFormat",
     "FileVersion",
     "Finding",
+    "Firing",
     "Flow",
     "Forbidden",
     "Grade",
@@ -135,6 +138,9 @@ __all__ = [
     "Push",
     "RankingModel",
     "Records",
+    "SavedSchedule",
+    "Schedule",
+    "Schedules",
     "SearchBackend",
     "SearchSetup",
     "Secret",
@@ -215,6 +221,8 @@ _HOMES = {
     "runs.run": "Waiting",
     "runs.step": "Skip Step",
     "runs.workflow": "Job Workflow",
+    "schedules.schedule": "Firing SavedSchedule Schedule",
+    "schedules.service": "Schedules",
     "schemas": "Secret",
     "search.hits": "Hit",
     "search.vectors": "Neighbour Passage SearchBackend SearchSetup VectorStore",

@@ -78,6 +78,8 @@ class Policy:
 
 
 def _refine(policy: Policy, registry: Registry) -> Policy:
+    from copydesk.tools.availability import deviations  # Tools stage edits, which the policy governs.
+
     try:
         paths = [subtree_path(path) for path in policy.second_reviewer_paths]
     except InvalidInput as error:
@@ -87,7 +89,10 @@ def _refine(policy: Policy, registry: Registry) -> Policy:
             parsed_entry(entry)
     except InvalidInput as error:
         raise schemas.invalid("The policy", {"privateHosts": [error.message]}) from error
-    return dataclasses.replace(policy, second_reviewer_paths=paths, delivery=refined(policy.delivery))
+    tools = deviations(policy.tools, registry.tools.values())
+    return dataclasses.replace(
+        policy, tools=tools, second_reviewer_paths=paths, delivery=refined(policy.delivery)
+    )
 
 
 POLICY_ID = UUID("0b5d3c1e-7a44-4f0e-8d2b-6c9f1e5a7b30")

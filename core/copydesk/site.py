@@ -50,6 +50,7 @@ from copydesk.runs.executor import Executor
 from copydesk.runs.service import Runs
 from copydesk.runs.turns import Turns, end_deserted_turns
 from copydesk.runs.worker import Errand, Worker
+from copydesk.schedules.firing import Starter
 from copydesk.search.service import Search
 from copydesk.sources.files import SourceFiles
 from copydesk.sources.opening import Opener
@@ -106,7 +107,9 @@ class Site:
         executor = Executor(
             self.database, self.registry, models, self.search, self.blobs, self.mounts, self.lockers
         )
-        self.worker = Worker(self.database, executor, [end_deserted_turns, clean_up_if_due], self._errands())
+        self.starter = Starter(self.database, self.registry, lambda: self.worker.wake())
+        chores = [end_deserted_turns, clean_up_if_due, lambda _: self.lockers.tidy()]
+        self.worker = Worker(self.database, executor, chores, self._errands(), self.starter.ring)
         self.agents = Agents(self.database, self.registry, self.mounts)
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)
@@ -170,6 +173,9 @@ class Site:
             self.workbench,
         )
         return {
+            "plugins": Errand(lambda _: self.registry.catch_up(), seconds=2),
+            "triggers": Errand(lambda _: self.starter.catch_up_on_pages(), seconds=2),
+            "overdue": Errand(lambda _: self.starter.ring_overdue(), seconds=20),
             "workspaces": Errand(watch.look, seconds=3),
             "search": Errand(self.search.catch_up),
             "links": Errand(self.links.catch_up, seconds=2),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal, Protocol
 from uuid import UUID
 
@@ -22,6 +23,7 @@ from copydesk.links.store import LinkStore
 from copydesk.memory.store import MemoryStore
 from copydesk.records.store import RecordStore
 from copydesk.runs.store import RunStore
+from copydesk.schedules.store import ScheduleStore
 from copydesk.search.store import IndexingStore, SearchIndex
 from copydesk.search.vectors import VectorStore
 from copydesk.sources.store import TieStore
@@ -64,6 +66,7 @@ class UnitOfWork:
     links: LinkStore
     delivery: DeliveryStore
     webhooks: WebhookStore
+    schedules: ScheduleStore
     folders: FolderStore
     ties: TieStore
     change_sets: ChangeSetStore
@@ -80,8 +83,12 @@ class UnitOfWork:
     memos: Memos
 
 
+Ring = Callable[[UUID, datetime], None]
+"""Takes a schedule's id, and the time that its timer was set for."""
+
+
 class Engine(Protocol):
-    """Starts each queued attempt at a run, and starts it again if its process dies."""
+    """Starts each queued attempt at a run, again if its process dies, and keeps the timers of schedules."""
 
     def start(self) -> None:
         """One process at a time has the engine. If another has it, stand by to take over."""
@@ -113,7 +120,7 @@ class Database(Protocol):
         """The database's own place for them."""
 
     def schema_state(self) -> Literal["missing", "different", "current"]: ...
-    def engine(self, execute: Callable[[UUID, int], None]) -> Engine: ...
+    def engine(self, execute: Callable[[UUID, int], None], ring: Ring) -> Engine: ...
     def close(self) -> None: ...
 
 

@@ -14,7 +14,7 @@ from flask import Flask
 from copydesk.errors import Conflict, CopydeskError
 from copydesk.search.store import SearchIndex
 from copydesk.search.vectors import VectorStore
-from copydesk.storage import Engine, UnitOfWork
+from copydesk.storage import Engine, Ring, UnitOfWork
 from copydesk_persistence.accounts import SqlAccounts
 from copydesk_persistence.audit import SqlAudit
 from copydesk_persistence.backlog import SqlBacklog
@@ -34,6 +34,7 @@ from copydesk_persistence.links import SqlLinks
 from copydesk_persistence.memory import SqlMemories
 from copydesk_persistence.records import SqlRecords
 from copydesk_persistence.runs import SqlRuns
+from copydesk_persistence.schedules import SqlSchedules
 from copydesk_persistence.sessions import SqlSessions
 from copydesk_persistence.shelf import Shelf, note_writes
 from copydesk_persistence.tables import SCHEMA_REVISION, db
@@ -117,8 +118,8 @@ class SqlDatabase(abc.ABC):
             revision = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
         return "current" if revision == SCHEMA_REVISION else "different"
 
-    def engine(self, execute: Callable[[UUID, int], None]) -> Engine:
-        return DbosEngine(self, execute)
+    def engine(self, execute: Callable[[UUID, int], None], ring: Ring) -> Engine:
+        return DbosEngine(self, execute, ring)
 
     def close(self) -> None:
         self.sql.dispose()
@@ -155,6 +156,7 @@ class SqlDatabase(abc.ABC):
                 links=SqlLinks(*on, writing=writing),
                 delivery=SqlDelivery(*on, writing=writing),
                 webhooks=SqlWebhooks(*on, writing=writing),
+                schedules=SqlSchedules(*on, writing=writing),
                 search=self.search_index(connection),
                 folders=SqlFolders(*on, writing=writing),
                 ties=SqlTies(*on, writing=writing),

@@ -2,15 +2,19 @@
 
 Each attempt at a run is one workflow of one step. DBOS starts it once, and starts it again after a crash.
 The run's own steps are recorded in our tables, where a result and its edits can commit together.
+A schedule's next time is a delayed workflow, which outlasts a restart.
 """
 
 import logging
 import threading
 from collections.abc import Callable
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from copydesk.runs.transitions import QUEUED_RUNS
+from copydesk.storage import Ring
+from copydesk.values import now
 
 if TYPE_CHECKING:
     from copydesk_persistence.database import Release, SqlDatabase
@@ -24,9 +28,11 @@ log = logging.getLogger(__name__)
 class DbosEngine:
     """DBOS is a singleton, so a process can run one of these at a time."""
 
-    def __init__(self, database: "SqlDatabase", execute: Callable[[UUID, int], None]) -> None:
+    def __init__(self, database: "SqlDatabase", execute: Callable[[UUID, int], None], ring: Ring) -> None:
         self._database = database
         self._execute = execute
+        self._ring = ring
+        self._timer: Any = None
         self._release: Release | None = None
         self._workflow: Any = None
         self._woken = threading.Event()
@@ -104,19 +110,38 @@ class DbosEngine:
         def run(run_id: str, attempt: int) -> None:
             execute(run_id, attempt)
 
-        self._workflow = run
+        @DBOS.step(name="ring", retries_allowed=True, interval_seconds=1, max_attempts=5)
+        def ring(schedule_id: str, due: str) -> None:
+            self._ring(UUID(schedule_id), datetime.fromisoformat(due))
+
+        @DBOS.workflow(name="timer")
+        def timer(schedule_id: str, due: str) -> None:
+            ring(schedule_id, due)
+
+        self._workflow, self._timer = run, timer
         DBOS.launch()
         DBOS.register_queue(QUEUE, worker_concurrency=RUNS_AT_ONCE, polling_interval_sec=1)
 
     def _empty_outbox(self) -> None:
-        from dbos import DBOS, SetWorkflowID
+        from dbos import DBOS
 
         with self._database.read() as uow:
             waiting = uow.outbox.waiting(QUEUED_RUNS)
         for number, payload in waiting.items():
-            # With this id, enqueueing again after a crash between the two writes does nothing.
-            with SetWorkflowID(f"{payload['runId']}:{payload['attempt']}"):
-                DBOS.enqueue_workflow(QUEUE, self._workflow, payload["runId"], payload["attempt"])
+            self._enqueue(payload)
             DBOS.wake_queue(QUEUE)
             with self._database.write() as uow:
                 uow.outbox.remove(number)
+
+    def _enqueue(self, payload: dict[str, Any]) -> None:
+        """With these ids, doing it again after a crash before the outbox was written does nothing."""
+        from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
+
+        if "runId" in payload:
+            with SetWorkflowID(f"{payload['runId']}:{payload['attempt']}"):
+                DBOS.enqueue_workflow(QUEUE, self._workflow, payload["runId"], payload["attempt"])
+            return
+        schedule_id, due = payload["scheduleId"], payload["at"]
+        delay = max((datetime.fromisoformat(due) - now()).total_seconds(), 0)
+        with SetWorkflowID(f"{schedule_id}:{due}"), SetEnqueueOptions(delay_seconds=delay):
+            DBOS.enqueue_workflow(QUEUE, self._timer, schedule_id, due)

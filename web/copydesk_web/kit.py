@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from copydesk_web.acting import artifacts, see_through, workbench
 from copydesk_web.api.plugin_routes import Routes
 from copydesk_web.backoffice.forms import Form, Hint, Option
+from copydesk_web.backoffice.moments import zone as time_zone
 from copydesk_web.backoffice.pages import notify
 from copydesk_web.backoffice.streaming import event_stream, last_event_id
 from copydesk_web.context import actor, shares
@@ -34,6 +35,7 @@ __all__ = [
     "show",
     "show_table",
     "tell",
+    "time_zone",
     "workbench",
 ]
 

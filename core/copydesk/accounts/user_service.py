@@ -10,7 +10,17 @@ from copydesk.accounts import credentials, edits, throttle
 from copydesk.accounts.actor import Actor, Right
 from copydesk.accounts.lookup import get_group, get_user
 from copydesk.accounts.passwords import hash_password
-from copydesk.accounts.users import ADMIN, Byline, Group, NewUser, Password, Registration, Role, User
+from copydesk.accounts.users import (
+    ADMIN,
+    DELETED_USERS,
+    Byline,
+    Group,
+    NewUser,
+    Password,
+    Registration,
+    Role,
+    User,
+)
 from copydesk.audit import entries
 from copydesk.definitions.references import as_id
 from copydesk.definitions.writing import take_turn
@@ -105,7 +115,7 @@ class Users:
         return user
 
     def delete(self, actor: Actor, key: str | UUID) -> None:
-        """With their tokens and personal definitions. What they did stays in the histories."""
+        """With their tokens, personal definitions and workspace. What they did stays in the histories."""
         actor.require(Right.ADMINISTER)
         with self._database.write() as uow:
             take_turn(uow)  # Or they could be saving a personal definition meanwhile.
@@ -120,6 +130,7 @@ class Users:
                 )
             uow.definitions.remove_owned(user.id)
             uow.accounts.remove_user(user.id)
+            uow.outbox.add(DELETED_USERS, {"userId": str(user.id)})
             uow.audit.save([entries.change(actor, "user.delete", user.id, **_summary(user))])
 
 

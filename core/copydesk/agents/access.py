@@ -9,9 +9,11 @@ from copydesk.accounts.actor import Actor, Decision, Right
 from copydesk.agents.agent import Agent, GroupPermissions, OrchestratedConfig, ScopeRule
 from copydesk.agents.surfaces import Surface
 from copydesk.agents.tool_widenings import workflow_scopes
-from copydesk.mounts.names import aliases_in
+from copydesk.mounts.names import aliases_in, is_mounted
 from copydesk.plugins.registry import Registry
+from copydesk.tools.availability import Switches, decide_availability
 from copydesk.tools.client import ClientTool
+from copydesk.tools.names import EVERY_SCOPE
 from copydesk.tools.tool import Tool
 
 
@@ -52,14 +54,14 @@ class Access:
 
 
 def explain(
-    agent: Agent, actor: Actor, place: Place, registry: Registry, mounted: Iterable[Tool] = ()
+    agent: Agent, actor: Actor, place: Place, registry: Registry, tools: Iterable[Tool], switches: Switches
 ) -> Access:
-    available, tools = decide_agent(agent, actor, place, registry), []
-    for tool in sorted([*registry.tools.values(), *mounted], key=lambda tool: tool.id):
-        decision = decide_tool(agent, tool, actor)
-        tools.append(ToolAccess(tool.id, decision.allowed, decision.reason, tool.destructive))
+    available, decided = decide_agent(agent, actor, place, registry), []
+    for tool in sorted(tools, key=lambda tool: tool.id):
+        decision = decide_tool(agent, tool, actor, switches)
+        decided.append(ToolAccess(tool.id, decision.allowed, decision.reason, tool.destructive))
     scopes = workflow_scopes(agent.config, registry) if isinstance(agent.config, OrchestratedConfig) else []
-    return Access(available.allowed, available.reason, tools, scopes, list(actor.reach().roots))
+    return Access(available.allowed, available.reason, decided, scopes, list(actor.reach().roots))
 
 
 def decide_agent(agent: Agent, actor: Actor, place: Place, registry: Registry) -> Decision:
@@ -113,8 +115,10 @@ def _matches(rule: ScopeRule, surface: Surface, place: Place) -> bool:
     )
 
 
-def decide_tool(agent: Agent, tool: Tool | ClientTool, actor: Actor) -> Decision:
-    """Agent grants and group grants, less group denials."""
+def decide_tool(agent: Agent, tool: Tool | ClientTool, actor: Actor, switches: Switches) -> Decision:
+    """Of what the site makes available: agent grants and group grants, less group denials."""
+    if isinstance(tool, Tool) and not (available := decide_availability(tool, switches)).allowed:
+        return available
     if isinstance(tool, Tool) and tool.system:
         return Decision(True, "It is a system tool.")
     config = agent.config
@@ -166,6 +170,8 @@ def _named(tool: Tool | ClientTool, ids: list[str], scopes: list[str]) -> str | 
     for scope in (tool.scope, *other_scopes) if scopes else ():
         if _holds(scopes, scope):
             return f"its scope {scope!r}"
+    if EVERY_SCOPE in scopes and isinstance(tool, Tool) and not is_mounted(tool.id):
+        return "every plugin's tools"
     return None
 
 

@@ -5,6 +5,7 @@ import functools
 import json
 import secrets
 from typing import Any
+from uuid import UUID
 
 from copydesk.agents.progress import Progress
 from copydesk.conversations.attaching import give_file
@@ -15,6 +16,7 @@ from copydesk.runs.exposure import Outside
 from copydesk.runs.holding import Rehearsed
 from copydesk.runs.run import ANSWER, APPROVE, DENY, PendingCall, Question, Waiting
 from copydesk.runs.step import Step, backstage_of
+from copydesk.schedules.service import Schedules
 from copydesk.subagents.failing import drop_delegation
 from copydesk.tools.client import ClientTool
 from copydesk.tools.loop_tool import LoopTool
@@ -143,7 +145,18 @@ def _require_approval(
 
 
 def _tool_context(step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any]) -> ToolContext:
-    context = backstage_of(step).context
+    context, outside = backstage_of(step).context, outside_of(step, progress, tool_id, arguments)
+
+    def before_scheduling(agent_ids: set[UUID], starts_work: bool) -> None:
+        context.holder.require_writing()
+        # A subagent is narrowed by those it works for, and its schedule would not be.
+        if agent_ids - {context.run.agent_id} or (context.working_for and starts_work):
+            why = "The schedule runs with other rights than this agent has here."
+            _require_approval(step, progress, tool_id, arguments, why)
+        outside.guard()
+
+    # Without an admin's sight of other people's schedules.
+    actor = dataclasses.replace(context.actor, scopes=frozenset(["chat"]))
     return ToolContext(
         content=step.content,
         definitions=step.definitions,
@@ -151,7 +164,9 @@ def _tool_context(step: Step, progress: Progress, tool_id: str, arguments: dict[
         note=step.note,
         give_file=functools.partial(give_file, step),
         input_was_cut=step.model.input_was_cut,
-        outside=outside_of(step, progress, tool_id, arguments),
+        outside=outside,
+        schedules=Schedules(context.database, context.registry, actor, before_scheduling),
+        agent=context.run.feature.alias,
         _resources=context.equipment.briefing.on_demand,
         _lockers=context.lockers,
         _holder=context.holder,

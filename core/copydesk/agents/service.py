@@ -16,6 +16,7 @@ from copydesk.definitions.store import Search
 from copydesk.errors import Forbidden
 from copydesk.mounts.service import Mounts
 from copydesk.plugins.registry import Registry
+from copydesk.policy import read_policy
 from copydesk.storage import Database, UnitOfWork
 from copydesk.subagents.access import explain_subagent, named_subagents
 
@@ -40,14 +41,15 @@ class Agents:
                 actor = Actor(get_user(uow, user))
             elif group_ids:
                 actor = _editor_in(uow, actor, group_ids)
-            named = named_subagents(uow, agent.body)
+            named, switches = named_subagents(uow, agent.body), read_policy(uow).tools
+        self._registry.catch_up()
         granted = self._mounts.tools(actor, granted_servers(agent.body, actor), Cancellation())
         known = [tool for server in self._mounts.known(actor) for tool in server.tools]
         mounted = {tool.id: tool for tool in (*known, *granted)}
         tools = [*self._registry.tools.values(), *mounted.values()]
-        subagents = (explain_subagent(each, agent, actor, tools) for each in named)
+        subagents = (explain_subagent(each, agent, actor, tools, switches) for each in named)
         return dataclasses.replace(
-            explain(agent.body, actor, place, self._registry, mounted.values()),
+            explain(agent.body, actor, place, self._registry, tools, switches),
             subagents=[each for each in subagents if each.allowed or sees_all],
         )
 

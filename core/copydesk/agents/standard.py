@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from copydesk.accounts.actor import Actor, Decision
@@ -31,6 +31,7 @@ from copydesk.runs.step import Skip, Step, backstage_of
 from copydesk.runs.workflow import Job
 from copydesk.slots import fill
 from copydesk.subagents.delegating import delegate_tool
+from copydesk.tools.availability import Switches
 from copydesk.tools.client import ClientTool
 from copydesk.tools.tool import Tool
 from copydesk.tools.toolbox import Toolbox
@@ -73,7 +74,7 @@ class Role:
 
     def toolbox(self, client_tools: Sequence[ClientTool] = ()) -> Toolbox:
         context = self._context
-        tools = _offered(context.decide, context.equipment, context.registry, client_tools, self._more)
+        tools = _offered(context.decide, context.equipment, context.tools, client_tools, self._more)
         return Toolbox([tool for tool in tools if _is_wanted(tool, context.turn)], context.decide_now)
 
     def _work(self, step: Step, task: str, outer: Progress) -> Any:
@@ -86,10 +87,10 @@ class Role:
 
 
 def estimate_standard_agent(
-    plan: Plan, actor: Actor, equipment: Equipment, registry: Registry
+    plan: Plan, actor: Actor, equipment: Equipment, registry: Registry, switches: Switches
 ) -> Callable[[Item | None], Usage]:
     """Assumes that an agent with tools reads the page, edits it and answers: three calls."""
-    granted = _offered(lambda tool: decide_tool(plan.agent, tool, actor), equipment, registry)
+    granted = _offered(lambda tool: decide_tool(plan.agent, tool, actor, switches), equipment, registry.tools)
     tools = [tool.spec for tool in granted]
     calls, offered = (3, estimate_tokens(json.dumps([vars(tool) for tool in tools]))) if tools else (1, 0)
     fixed = offered + estimate_tokens(equipment.preamble)
@@ -117,18 +118,16 @@ def _job(context: RunContext) -> Job:
 def _offered(
     decide: Callable[[Tool | ClientTool], Decision],
     equipment: Equipment,
-    registry: Registry,
+    installed: Mapping[str, Tool],
     client_tools: Sequence[ClientTool] = (),
     more: Sequence[Tool] = (),
 ) -> list[Tool | ClientTool]:
     """A client cannot get a grant for its own tool by naming it as one of the server's."""
     idle = () if equipment.briefing.on_demand else CONTEXT_TOOLS
-    tools: dict[str, Tool | ClientTool] = {
-        key: tool for key, tool in registry.tools.items() if tool not in idle
-    }
+    tools: dict[str, Tool | ClientTool] = {key: tool for key, tool in installed.items() if tool not in idle}
     tools |= {tool.id.casefold(): tool for tool in more}
     for tool in client_tools:
-        if not tool.needs_grant or not (tool.id.casefold() in registry.tools or is_mounted(tool.id)):
+        if not tool.needs_grant or not (tool.id.casefold() in installed or is_mounted(tool.id)):
             tools[tool.id.casefold()] = tool
     return [tool for tool in tools.values() if decide(tool).allowed]
 
@@ -140,7 +139,10 @@ def _sent(step: Step, turn: Turn) -> Sequence[Message]:
 def _is_wanted(tool: Tool | ClientTool, turn: Turn) -> bool:
     if isinstance(tool, ClientTool) or turn.only_tools is None:
         return turn.uses_tools
-    return not {tool.id.casefold(), tool.scope.casefold()}.isdisjoint(map(str.casefold, turn.only_tools))
+    if tool.availability == "core" and turn.only_tools:
+        return True
+    names = (tool.id, tool.scope, *tool.aliases, *tool.scope_aliases)
+    return not set(map(str.casefold, names)).isdisjoint(map(str.casefold, turn.only_tools))
 
 
 def _screened(step: Step, tools: Sequence[ClientTool]) -> list[ClientTool]:

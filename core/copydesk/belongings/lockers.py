@@ -8,6 +8,7 @@ from pathlib import Path
 from uuid import UUID
 
 from copydesk.accounts.actor import Decision
+from copydesk.accounts.users import DELETED_USERS
 from copydesk.belongings.holder import Holder
 from copydesk.belongings.network import Network
 from copydesk.belongings.secrets import Secrets
@@ -45,8 +46,15 @@ class Lockers:
     def disk(self, user_id: UUID) -> Disk:
         return Disk(self.folder / str(user_id))
 
-    def clear(self, user_id: UUID) -> None:
-        shutil.rmtree(self.folder / str(user_id), ignore_errors=True)
+    def tidy(self) -> None:
+        """Only on word of a deletion: a home that is opened with the wrong database must lose nothing."""
+        with self.database.read() as uow:
+            deleted = uow.outbox.waiting(DELETED_USERS)
+        for number, payload in deleted.items():
+            with contextlib.suppress(FileNotFoundError):
+                shutil.rmtree(self.folder / payload["userId"])
+            with self.database.write() as uow:
+                uow.outbox.remove(number)
 
     def workspace(self, holder: Holder) -> Workspace:
         return Workspace(self.folder / str(holder.actor.id), holder, self._file_text)

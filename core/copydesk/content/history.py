@@ -9,6 +9,7 @@ from copydesk.changesets.changes import ChangeSet
 from copydesk.content.events import Event
 from copydesk.content.items import Item
 from copydesk.content.store import PURPOSES
+from copydesk.schedules.queue import queue_triggers
 from copydesk.search.keywords import index_keywords
 from copydesk.sources.queue import queue_pushes
 from copydesk.storage import UnitOfWork
@@ -28,7 +29,7 @@ def add_versions(
     saved_before: int = 0,
     noted_as: str | None = None,
 ) -> list[Item]:
-    """Save each item as its next version, log it, and tell the indexes, sources and webhooks.
+    """Save each item as its next version, log it, and tell the indexes, sources, webhooks and triggers.
 
     `saved_before` counts the earlier batches' items, if these are part of an import or pull.
     `noted_as` is for the page's history, if that should say more than sources and webhooks are told.
@@ -60,6 +61,7 @@ def announce(uow: UnitOfWork, event: Event) -> None:
     if event.pages:
         queue_pushes(uow, event)
         queue_announcements(uow, event)
+        queue_triggers(uow, event)
 
 
 def _deed(item: Item) -> str:

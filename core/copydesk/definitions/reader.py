@@ -50,10 +50,15 @@ class DefinitionReader:
 
     def _readable(self, kind: DefinitionKind[Body]) -> tuple[Kind[Body], Sight]:
         known = self._kinds.get(kind.name)
-        if known is None or known.body is not kind.body:
+        if known is None or _named(known.body) != _named(kind.body):
             raise CopydeskError(f"This kind {kind.name!r} is not registered. Return it from register_kinds.")
         return known, sight(self._actor(), known)
 
 
 def _defined(kind: Kind[Body], record: Record) -> Defined[Body]:
     return Defined(id=record.id, alias=record.alias, name=record.name, body=kind.definition(record).body)
+
+
+def _named(body: type) -> tuple[str, str]:
+    """A dropped-in plugin that has been read again has a new class of the same name."""
+    return body.__module__, body.__qualname__

@@ -3,6 +3,7 @@
 import re
 from uuid import UUID
 
+from copydesk.agents.calls import outside_of
 from copydesk.agents.progress import Progress
 from copydesk.errors import Forbidden, InvalidInput, NotFound
 from copydesk.memory import keeping
@@ -29,10 +30,12 @@ def _remember(step: Step, progress: Progress, fact: str) -> str:
     context, text = backstage_of(step).context, keeping.checked(fact)
     run = context.run
     topic, words = _topic_of(text), f"{text} {run.request.prompt}".casefold().split()
-    with context.database.write() as uow:
-        _require_memory(uow, context)
+    with context.database.read() as uow:
         conversation_id = uow.memories.conversation_of(run.id)
         _require_said(uow, text, run.request.prompt, conversation_id)
+    outside_of(step, progress, REMEMBER.id, {"fact": fact}).guard()
+    with context.database.write() as uow:
+        _require_memory(uow, context)
         memory = Memory(
             user_id=run.user_id,
             text=text,
@@ -65,6 +68,7 @@ def _topic_of(fact: str) -> Topic:
 
 def _forget(step: Step, progress: Progress, fact: str) -> str:
     context, wanted = backstage_of(step).context, key_words(fact)
+    outside_of(step, progress, FORGET.id, {"fact": fact}).guard()
     with context.database.write() as uow:
         _require_memory(uow, context)
         shares = {m: len(wanted & key_words(m.text)) for m in keeping.in_sight(uow, context.actor)}

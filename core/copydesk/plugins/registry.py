@@ -1,6 +1,8 @@
 """Everything that the loaded plugins offer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from copydesk.agents.surfaces import SURFACES, Surface
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from copydesk.workspaces.watching import Watcher
 
 
-@dataclass(frozen=True)
+@dataclass
 class Registry:
     """Each table is named as its hook is, and keyed by ids in lower case."""
 
@@ -51,3 +53,13 @@ class Registry:
     """What each loaded plugin added to each table."""
     problems: list[str] = field(default_factory=list)
     """Why each broken plugin was skipped."""
+    restarts: dict[str, str] = field(default_factory=dict)
+    """For each dropped-in plugin that has changed, what of it waits for a restart."""
+    earlier_tools: list[tuple[datetime, dict[str, "Tool"]]] = field(default_factory=list)
+    """The tools as they were until each change of a dropped-in plugin, oldest first."""
+    catch_up: Callable[[], None] = lambda: None
+    """Pick up the tools of dropped-in plugins that have changed."""
+
+    def tools_at(self, moment: datetime) -> dict[str, "Tool"]:
+        latest = self.tools  # First, since a change adds to the earlier ones before it replaces these.
+        return next((tools for until, tools in self.earlier_tools if moment < until), latest)

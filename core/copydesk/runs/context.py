@@ -32,7 +32,7 @@ from copydesk.runs.exposure import Exposure
 from copydesk.runs.holding import RunHolder
 from copydesk.runs.journal import Journal
 from copydesk.runs.plan import chosen_paths, make_plan
-from copydesk.runs.run import SOURCES, Run, StepRecord, Turn
+from copydesk.runs.run import RETRY, SOURCES, Run, StepRecord, Turn
 from copydesk.runs.step import Step
 from copydesk.search.hits import Focus, Hit
 from copydesk.search.service import Search
@@ -95,7 +95,9 @@ class RunContext:
             )
             self.memories = uow.memories.cards(run.user_id) if self.uses_memory else None
             """None unless both the agent and its user have memory on."""
-            self.keeps_text = read_policy(uow).retention.keep_text and run.feature.type != NOTING
+            policy = read_policy(uow)
+            self._switches = policy.tools
+            self.keeps_text = policy.retention.keep_text and run.feature.type != NOTING
             self.recorded = uow.runs.steps(run.id)
             hiding = strictest([self.equipment.anonymisation, self.turn.anonymisation])
             self.link = (
@@ -104,6 +106,9 @@ class RunContext:
                 else None
             )
             self.purse.open_accounts(uow)
+        # The cure for a failure may be a mended plugin.
+        is_retried = any(name.startswith(RETRY) for name in self.recorded)
+        self.tools = registry.tools if is_retried else registry.tools_at(run.created_at)
         self._note_reach(self.actor.reach(self._space))
         self.definitions = DefinitionReader(database, registry.kinds, lambda: self.actor)
         self.judge_link = functools.cache(
@@ -158,12 +163,12 @@ class RunContext:
 
     def decide(self, tool: Tool | ClientTool) -> Decision:
         """Whether the tool is offered."""
-        return decide_tool(self.plan.agent, tool, self.actor)
+        return decide_tool(self.plan.agent, tool, self.actor, self._switches)
 
     def decide_now(self, tool: Tool | ClientTool) -> Decision:
         """Whether the tool is still allowed. An admin who withdraws it need not wait for the run to end."""
         standing = self._standing()
-        return decide_tool(self._agent, tool, self.actor) if standing.allowed else standing
+        return decide_tool(self._agent, tool, self.actor, self._switches) if standing.allowed else standing
 
     def _equip(self, uow: UnitOfWork) -> Equipment:
         guarded = dataclasses.replace(self.plan.agent, guardrail_ids=self._agent.guardrail_ids)
@@ -183,6 +188,7 @@ class RunContext:
     def _standing(self) -> Decision:
         with self.database.read() as uow:
             actor, agent = _acting_user(uow, self.run), self._agent_now(uow)
+            self._switches = read_policy(uow).tools
         self._note_reach(actor.reach(self._space))
         self.actor = actor
         return self._decide_standing(agent)

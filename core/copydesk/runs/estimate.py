@@ -13,6 +13,7 @@ from copydesk.agents.standard import estimate_standard_agent
 from copydesk.content.items import Item
 from copydesk.errors import CopydeskError
 from copydesk.plugins.registry import Registry
+from copydesk.policy import read_policy
 from copydesk.providers.chat import Usage, estimate_tokens
 from copydesk.providers.link import Models, chat_profile
 from copydesk.providers.provider import ChatModel
@@ -52,8 +53,11 @@ class Estimator:
         self._models = models
         self._reach = actor.reach(run.request.space or "site")
         self._equipment = equip(uow, actor, plan, run.request.profile, registry)
+        switches = read_policy(uow).tools
         self._standard = (
-            None if plan.workflow else estimate_standard_agent(plan, actor, self._equipment, registry)
+            None
+            if plan.workflow
+            else estimate_standard_agent(plan, actor, self._equipment, registry, switches)
         )
 
     def estimate(self, trial: Run | None = None) -> Estimate:

@@ -133,6 +133,7 @@ class Executor:
         journal.end(RunStatus.COMPLETED, output=output)
 
     def _perform(self, run: Run, journal: Journal) -> Any:
+        self._registry.catch_up()
         context = RunContext(
             self._database,
             self._registry,

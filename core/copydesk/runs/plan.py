@@ -17,6 +17,8 @@ from copydesk.runs.workflow import Job, Workflow, scopes_of
 from copydesk.storage import UnitOfWork
 from copydesk.wording import suggestion
 
+_RESTART = "A plugin has changed since the server started, and its workflows need a restart."
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -53,7 +55,7 @@ def make_plan(agent: Agent, request: RunRequest, registry: Registry) -> Plan:
     if workflow is None:
         raise CopydeskError(
             f"The agent {request.agent!r} runs the workflow {wanted!r}, which no plugin here provides."
-            f" {suggestion(wanted, registry.workflows)}",
+            f" {_RESTART if registry.restarts else suggestion(wanted, registry.workflows)}",
             code="unknown_workflow",
         )
     settings, inputs = config.settings, _inputs(workflow.inputs, request)

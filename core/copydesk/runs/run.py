@@ -102,7 +102,7 @@ class Turn:
     client_tools: list[ClientTool] = field(default_factory=list)
     uses_tools: bool = True
     only_tools: list[str] | None = None
-    """If set, the agent's other tools are not offered. It names ids or scopes, and grants nothing."""
+    """If set, it names ids or scopes, and of the agent's other tools only the core ones are offered."""
     uses_memory: bool = True
     """If not, nothing is recalled from the user's memory, and its tools are not offered."""
     max_steps: int | None = None

@@ -10,6 +10,7 @@ from copydesk.values import now
 from copydesk.webhooks.runs import announce_run
 
 QUEUED_RUNS = "run.queued"
+"""The outbox's topic for all that the engine is to start: attempts at runs, and the timers of schedules."""
 
 
 def transition(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.runs.executor import Executor
-from copydesk.storage import Database, Engine
+from copydesk.storage import Database, Engine, Ring
 
 DRAIN_SECONDS = 10
 CHORE_SECONDS = 20
@@ -37,21 +37,25 @@ class Worker:
         executor: Executor,
         chores: Sequence[Callable[[Database], object]],
         errands: Mapping[str, Errand],
+        ring: Ring,
     ) -> None:
         self.executor = executor
         self._database = database
         self._chores = chores
         self._errands = errands
+        self._ring = ring
         self._engine: Engine | None = None
         self._stopping = Cancellation()
         self._threads: list[threading.Thread] = []
         self._last_request = -float("inf")
 
     def start(self, *, runs_only: bool = False) -> None:
-        """A command that carries out its own run leaves the errands to a server. It may ask again."""
+        """A command that does its own run leaves errands and schedules to a server. It may ask again."""
         if self._engine:
             return
-        self._engine = self._database.engine(self.executor.execute)
+        self._engine = self._database.engine(
+            self.executor.execute, (lambda *_: None) if runs_only else self._ring
+        )
         self._engine.start()
         self._stopping = Cancellation()
         errands = {"chores": Errand(self._keep_house, CHORE_SECONDS), **({} if runs_only else self._errands)}

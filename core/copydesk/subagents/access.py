@@ -8,6 +8,7 @@ from copydesk.agents.access import SubagentAccess, decide_tool, decide_user
 from copydesk.agents.agent import AGENT, Agent
 from copydesk.definitions.definition import Definition
 from copydesk.storage import UnitOfWork
+from copydesk.tools.availability import Switches
 from copydesk.tools.tool import Tool
 
 MAX_DEPTH = 3
@@ -37,13 +38,17 @@ def usable_subagents(
 
 
 def explain_subagent(
-    subagent: Definition[Agent], parent: Definition[Agent], actor: Actor, tools: Sequence[Tool]
+    subagent: Definition[Agent],
+    parent: Definition[Agent],
+    actor: Actor,
+    tools: Sequence[Tool],
+    switches: Switches,
 ) -> SubagentAccess:
     decision = decide_subagent(subagent, actor, [parent.id])
     tool_ids = sorted(
         tool.id
         for tool in tools
         if decision.allowed
-        and all(decide_tool(each.body, tool, actor).allowed for each in (parent, subagent))
+        and all(decide_tool(each.body, tool, actor, switches).allowed for each in (parent, subagent))
     )
     return SubagentAccess(subagent.id, subagent.alias, decision.allowed, decision.reason, tool_ids)

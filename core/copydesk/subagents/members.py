@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from copydesk.accounts.actor import Decision
-from copydesk.agents.access import Place, decide_member_tool, decide_tool
+from copydesk.agents.access import Place, decide_member_tool
 from copydesk.agents.agent import Agent, OrchestratedConfig, StandardConfig
 from copydesk.agents.loop import converse
 from copydesk.agents.service import usable_agent
@@ -90,7 +90,7 @@ class MemberContext(SubagentContext):
 
     def decide(self, tool: Tool | ClientTool) -> Decision:
         bound = decide_member_tool(self._parent.plan.scopes, tool)
-        return decide_tool(self.plan.agent, tool, self.actor) if bound.allowed else bound
+        return RunContext.decide(self, tool) if bound.allowed else bound
 
     def decide_now(self, tool: Tool | ClientTool) -> Decision:
         standing = self._parent._standing()

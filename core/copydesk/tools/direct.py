@@ -24,16 +24,18 @@ from copydesk.changesets.draft import Draft, Revision, revisions
 from copydesk.changesets.staging import stage
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.definitions.reader import DefinitionReader
-from copydesk.errors import NotFound
+from copydesk.errors import Forbidden, NotFound
 from copydesk.plugins.registry import Registry
 from copydesk.policy import read_policy
 from copydesk.runs.backstage import outcome_of, snapshot
 from copydesk.runs.exposure import Outside
 from copydesk.runs.run import Feature, Run, RunRequest, RunStatus, Turn
 from copydesk.runs.transitions import transition
+from copydesk.schedules.service import Schedules
 from copydesk.search.hits import Focus, Hit
 from copydesk.search.service import Search
 from copydesk.storage import Database, UnitOfWork
+from copydesk.tools.availability import Switches, decide_availability
 from copydesk.tools.served import ServedTools
 from copydesk.tools.tool import Tool, ToolContext, takes_workbench
 from copydesk.tools.toolbox import run_tool
@@ -74,7 +76,8 @@ class DirectTools:
         if not actor.holds("content"):
             return []
         uses = ("read", "write") if actor.decide(Right.EDIT).allowed else ("read",)
-        return [tool for tool in self._served.all().values() if tool.mcp in uses]
+        served, switches = self._served.all().values(), self._switches()
+        return [tool for tool in served if tool.mcp in uses and decide_availability(tool, switches).allowed]
 
     def find(self, name: str) -> Tool | None:
         return self._served.all().get(name.casefold())
@@ -91,6 +94,7 @@ class DirectTools:
             cancellation=cancellation,
             note=notes.append,
             outside=Outside(None, notes.append),  # The client's own user approves its calls.
+            schedules=Schedules(self._database, self._registry, actor),
             _lockers=self._lockers,
             _holder=Holder(actor),
             _workbench=self._workbench(actor) if takes_workbench(tool) else None,
@@ -99,6 +103,8 @@ class DirectTools:
             actor.require_scope("content")
             if tool.mcp == "write":
                 actor.require(Right.EDIT)
+            if not (available := decide_availability(tool, self._switches())).allowed:
+                raise Forbidden(f"{tool.id} cannot be used. {available.reason}")
             text = run_tool(tool, arguments, context)
             edits = revisions(context.content)
             with self._database.write() as uow:
@@ -122,6 +128,10 @@ class DirectTools:
                 raise NotFound(
                     "The pending changes touch pages that you no longer reach. Ask an admin."
                 ) from error
+
+    def _switches(self) -> Switches:
+        with self._database.read() as uow:
+            return read_policy(uow).tools
 
     def _draft(self, actor: Actor, client: str, *, writable: bool) -> Draft:
         def search(reach: Reach, query: str, take: int, focus: Focus) -> list[Hit]:

@@ -8,6 +8,9 @@ from copydesk.tools.client import ClientTool
 if TYPE_CHECKING:
     from copydesk.tools.tool import Tool
 
+EVERY_SCOPE = "*"
+"""Stands for the tools of all plugins, but not for those of MCP servers or clients."""
+
 Power = tuple[Literal["tool", "scope"], str]
 """One tool, or whatever else a scope holds: a client's tools, and those that are installed later."""
 
@@ -20,13 +23,15 @@ class ToolNames:
     def __init__(self, tools: Mapping[str, "Tool"]) -> None:
         self._source = dict(tools)
         self.tools: dict[str, set[Power]] = {}
-        self.scopes: dict[str, set[Power]] = {ClientTool.scope: {("scope", ClientTool.scope)}}
+        self.scopes: dict[str, set[Power]] = {
+            name: {("scope", name)} for name in (ClientTool.scope, EVERY_SCOPE)
+        }
         for key, tool in tools.items():
             # Every agent has a system tool, so naming one changes nothing.
             power: set[Power] = set() if tool.system else {("tool", key)}
             for name in (key, *tool.aliases):
                 self.tools.setdefault(name.casefold(), set()).update(power)
-            for name in (tool.scope, *tool.scope_aliases):
+            for name in (tool.scope, *tool.scope_aliases, EVERY_SCOPE):
                 self.scopes.setdefault(name.casefold(), set()).update(power)
             self.scopes[tool.scope.casefold()].add(("scope", tool.scope.casefold()))
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from copydesk.contexts.context import Resource
     from copydesk.records.records import Records
     from copydesk.runs.exposure import Outside
+    from copydesk.schedules.service import Schedules
     from copydesk.workbench.bench import Workbench
 
 Availability = Literal["core", "on", "off"]
@@ -48,6 +49,9 @@ class ToolContext(Belongings):
     input_was_cut: bool = False
     """Whether the model saw only part of what it read, because of its window or a guardrail."""
     outside: "Outside"
+    schedules: "Schedules"
+    agent: str = ""
+    """The alias of the agent that calls it. Empty for an MCP client."""
     _resources: Mapping[str, "Resource"] = field(default_factory=dict)
     _workbench: "Workbench | None" = None
     _lockers: "Lockers"

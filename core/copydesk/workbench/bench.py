@@ -22,6 +22,7 @@ from copydesk.records.records import Records
 from copydesk.records.store import Collection
 from copydesk.runs.service import Runs
 from copydesk.runs.worker import Worker
+from copydesk.schedules.service import Schedules
 from copydesk.storage import Database, UnitOfWork
 from copydesk.workbench.definitions import Catalog
 from copydesk.workbench.pages import PrivatePages
@@ -53,6 +54,19 @@ class Workbench(Belongings):
     def definitions(self) -> Catalog:
         service = Definitions(self._database, self._registry, self._lockers.vault)
         return Catalog(self._database, self._registry, service, self._actor)
+
+    @property
+    def schedules(self) -> Schedules:
+        self._actor.require_scope("chat")
+        return Schedules(self._database, self._registry, self._actor)
+
+    def agents(self) -> list[dict[str, Any]]:
+        """The `alias`, `name` and `description` of those that the user may start, unless they are hidden."""
+        startable = Runs(self._database, self._registry, self._worker).startable(self._actor)
+        return [
+            {"alias": each.alias, "name": each.name, "description": each.body.description}
+            for each in startable
+        ]
 
     def records(self, collection: str) -> Records:
         """Begin the name with your plugin's, as in `glossary/terms`. They need the rights that pages do."""

@@ -12,6 +12,7 @@ from copydesk_persistence.tables import (
     plugins,
     records,
     runs,
+    schedules,
     search,
     sessions,
     webhooks,
@@ -33,10 +34,11 @@ __all__ = [
     "plugins",
     "records",
     "runs",
+    "schedules",
     "search",
     "sessions",
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0016"
+SCHEMA_REVISION = "0017"
 """The newest migration. Knowing it here spares every command the import of Alembic."""

@@ -9,7 +9,9 @@ from marshmallow.validate import Length
 from copydesk.agents.access import Access, Place
 from copydesk.agents.agent import AGENT
 from copydesk.describing import json_schema
-from copydesk.tools.tool import Tool
+from copydesk.policy import read_policy
+from copydesk.tools.availability import decide_availability
+from copydesk.tools.tool import Availability, Tool
 from copydesk_web.api.definitions import listed
 from copydesk_web.api.routing import Paging, Routes
 from copydesk_web.context import actor, site
@@ -55,6 +57,8 @@ class ToolOffer:
     scope_id: str
     is_destructive: bool
     aliases: Annotated[list[str], "Other ids under which it can be granted or denied."]
+    availability: Annotated[Availability, "Its default."]
+    is_available: Annotated[bool, "Whether it is on, by default or by the policy."]
     tags: list[str] = field(default_factory=list)
 
 
@@ -119,6 +123,8 @@ def _every_tool() -> list[Tool]:
 @routes.gives(ToolOffer, many=True)
 def tools() -> list[ToolOffer]:
     """List the tools that can be granted."""
+    with site().database.read() as uow:
+        switches = read_policy(uow).tools
     return [
         ToolOffer(
             id=tool.id,
@@ -127,6 +133,8 @@ def tools() -> list[ToolOffer]:
             scope_id=tool.scope,
             is_destructive=tool.destructive,
             aliases=list(tool.aliases),
+            availability=tool.availability,
+            is_available=decide_availability(tool, switches).allowed,
         )
         for tool in _every_tool()
         if not tool.system

@@ -31,7 +31,8 @@ def init(sample: bool) -> None:
 @click.command(cls=Command)
 @click.option("--host", help="The address to listen on. Default: 127.0.0.1.")
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: 5290.")
-def serve(host: str | None, port: int | None) -> None:
+@click.option("--no-watch", is_flag=True, help="Do not index the documents of workspaces in the background.")
+def serve(host: str | None, port: int | None, no_watch: bool) -> None:
     """Serve the backoffice and the API, and carry out runs."""
     from copydesk_web import server
 
@@ -45,7 +46,7 @@ def serve(host: str | None, port: int | None) -> None:
             show(f"Sign in with this link, which works once: {_sign_in_link(site, admin.user.username)}")
 
     logging.root.addHandler(logging.StreamHandler())
-    server.serve(read_config(host=host, port=port), announce)
+    server.serve(read_config(host=host, port=port, watch="off" if no_watch else None), announce)
 
 
 @click.command(cls=Command)

@@ -32,6 +32,8 @@ def work_as_team(flow: Flow) -> str:
 def _gather(flow: Flow, step: Step) -> Roster:
     leader = Colleague(name=flow.agent, role=ORCHESTRATOR_ROLE, system_prompt=flow.settings.instructions)
     agents = {leader.name: leader}
+    if flow.inputs.files:
+        step.read_outside("an upload")
     for alias in flow.settings.members:
         try:
             member = step.member(alias)

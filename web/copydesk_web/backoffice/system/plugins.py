@@ -1,15 +1,20 @@
-"""What each plugin adds, and why any was skipped."""
+"""What each plugin adds, why any was skipped, and which tools are on."""
 
 import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from flask import render_template
+from flask import redirect, render_template, request, url_for
+from werkzeug.wrappers import Response
 
+from copydesk.definitions.definition import Document
 from copydesk.plugins.registry import Registry
+from copydesk.policy import POLICY, POLICY_ID
+from copydesk.tools.availability import decide_availability
 from copydesk_web.backoffice.forms.controls import label_of
+from copydesk_web.backoffice.pages import notify
 from copydesk_web.backoffice.system.blueprint import pages
-from copydesk_web.context import site
+from copydesk_web.context import actor, site
 
 _INSTALLED = re.compile(r"(\S+) \((.+)\)")
 _OURS = re.compile(r"copydesk_(plugins|sqlite|postgres|migrations)\b")
@@ -35,6 +40,7 @@ def plugins() -> str:
         "system/plugins.html",
         plugins=sorted(loaded, key=lambda plugin: (plugin.is_built_in, plugin.name.casefold())),
         problems=registry.problems,
+        restarts=list(registry.restarts.values()),
         folder=site().config.home / "plugins",
     )
 
@@ -47,7 +53,26 @@ def tools() -> str:
         for name, tables in registry.plugins.items()
         for tool in tables.get("tools", ())
     }
-    return render_template("system/tools.html", tools=registry.tools, makers=makers)
+    switches = _policy()["tools"]
+    are_on = {tool.id for tool in registry.tools.values() if decide_availability(tool, switches).allowed}
+    return render_template("system/tools.html", tools=registry.tools, makers=makers, are_on=are_on)
+
+
+@pages.post("/plugins/tools")
+def switch_tools() -> Response:
+    """A whole scope, or one tool."""
+    policy, name, is_on = _policy(), request.form.get("name", ""), request.form.get("on") == "yes"
+    own = {tool.id.casefold() for tool in site().registry.tools.values() if tool.scope == name}
+    kept = {
+        key: value for key, value in policy["tools"].items() if key.casefold() not in {*own, name.casefold()}
+    }
+    site().definitions.replace(actor(), POLICY, POLICY_ID, policy | {"tools": kept | {name: is_on}})
+    notify(f"{name} is {'on' if is_on else 'off'}.")
+    return redirect(url_for(".tools", _anchor=request.form.get("scope")), 303)
+
+
+def _policy() -> Document:
+    return site().definitions.get(actor(), POLICY, POLICY_ID).document()
 
 
 def _plugin(registry: Registry, name: str) -> Plugin:

@@ -5,12 +5,20 @@ from dataclasses import dataclass
 
 from copydesk.mounts.names import aliases_in, is_mounted, readable
 from copydesk.tools.client import ClientTool
+from copydesk.tools.names import EVERY_SCOPE
 from copydesk.tools.tool import Tool
 from copydesk_web.backoffice.forms.controls import label_of
 from copydesk_web.context import actor, site
 
 WRITING_SCOPE = "content-write"
-_TITLES = {"content-read": "Read content", WRITING_SCOPE: "Change content", ClientTool.scope: "General"}
+_TITLES = {
+    "pdf": "PDF",
+    "mail-read": "Read mail",
+    "mail-send": "Send mail",
+    "content-read": "Read content",
+    WRITING_SCOPE: "Change content",
+    ClientTool.scope: "General",
+}
 _ABOUT = {
     "content-read": "Within what its user may see.",
     WRITING_SCOPE: "Edits are staged for review.",
@@ -60,6 +68,8 @@ def tool_scopes() -> list[ToolScope]:
 
 def about_stray(name: str) -> str:
     """What to say of a tool or scope that an agent names, and the picker does not list."""
+    if name == EVERY_SCOPE:
+        return "Stands for every plugin's tools, also those that are installed later."
     if is_mounted(name):
         return "No MCP server here is known to offer it."
     wanted = name.casefold()

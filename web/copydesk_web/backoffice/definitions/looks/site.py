@@ -109,6 +109,14 @@ def _policy_hints(document: Document) -> Hints:
         "personalEndpoints": Hint(
             label="Servers for personal connections", help="Users may bring their own keys for these."
         ),
+        "tools": Hint(
+            label="Tools that are on or off",
+            help="Only those unlike their default. Plugins has a switch for each.",
+        ),
+        "privateHosts": Hint(
+            label="Private hosts that tools may reach",
+            help="For the web and mail, as in `wiki.internal`, `10.0.0.5:8080` or `10.0.0.0/24`.",
+        ),
         "memberBudget": Hint(label="Each member", help="Unless they have a budget of their own."),
         "userBudget": Hint(label="Limit each other user too", help=""),
         "secondReviewerPaths": Hint(
@@ -172,13 +180,14 @@ WEBHOOK = Look(
 POLICY = Look(
     noun="policy",
     plural="Policy",
-    about="This site's own rules: sign-up, budgets, review, and how long records are kept.",
+    about="This site's own rules: sign-up, budgets, review, tools, and how long records are kept.",
     icon="key",
     group="Site",
     sections=[
         Section("People", ["selfRegistration", "personalEndpoints"]),
         Section("Budgets", ["currency", "memberBudget", "userBudget"]),
         Section("Changes", ["secondReviewerPaths", "deployOnly"]),
+        Section("Tools", ["privateHosts", "tools"]),
         Section("What models see", ["anonymise"]),
         Section("How long records are kept", ["retention"]),
         Section("Public delivery", ["delivery"]),
