@@ -1,0 +1,1 @@
+"""Reading, changing and comparing the text of files."""

@@ -1,0 +1,1 @@
+"""The pages at /apps/files, and the routes at /api/workspace."""

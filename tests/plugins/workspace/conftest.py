@@ -1,0 +1,50 @@
+import pytest
+
+from copydesk.belongings.lockers import Lockers
+from copydesk_web.app import create_app
+from support.office import workspace_of
+
+
+@pytest.fixture
+def workspace(site):
+    return workspace_of(site)
+
+
+@pytest.fixture
+def disk(site):
+    """Where admin's files lie, as the docs tell an operator."""
+    return site.core.config.home / "workspaces" / str(site.admin.id) / "files"
+
+
+@pytest.fixture
+def conversions(monkeypatch):
+    """The names of the documents that have been converted."""
+    names, convert = [], Lockers.markdown
+
+    def counted(self, name, data):
+        names.append(name)
+        return convert(self, name, data)
+
+    monkeypatch.setattr(Lockers, "markdown", counted)
+    return names
+
+
+@pytest.fixture
+def app(site):
+    return create_app(site.core)
+
+
+@pytest.fixture
+def client_for(site, app):
+    def connect(username):
+        client = app.test_client()
+        token = site.core.accounts.create_token(site.admin, username)
+        client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+        return client
+
+    return connect
+
+
+@pytest.fixture
+def client(client_for):
+    return client_for("admin")
