@@ -1,0 +1,1 @@
+"""Finding messages, and making text of them."""

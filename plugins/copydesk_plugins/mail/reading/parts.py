@@ -1,0 +1,135 @@
+"""A message as a tree of parts, with headers that can be read however they were written."""
+
+import contextlib
+from email.feedparser import BytesFeedParser
+from email.message import Message
+from email.policy import Compat32
+from email.utils import getaddresses
+from typing import Any
+
+from copydesk_plugins.mail.reading.decoding import (
+    decoded,
+    from_base64,
+    from_raw,
+    header_text,
+    one_line,
+    with_words_decoded,
+)
+
+MAX_PARTS = 500
+MAX_DEPTH = 30
+MAX_HEADER_CHARACTERS = 20_000
+ENCLOSED = "enclosed/"
+"""In place of `message/`, so that the parser leaves a forwarded message's bytes as they are."""
+
+_CHUNK_BYTES = 65_536
+
+
+class _TooIntricate(Exception):
+    pass
+
+
+class _RawHeaders(Compat32):
+    """The newer policies decode headers, but lose raw 8-bit text and fail on some malformed ones."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value[:MAX_HEADER_CHARACTERS].replace("\r", "").replace("\n", "").strip()
+
+
+class Part(Message):
+    depth = 0
+
+    def __init__(self) -> None:
+        super().__init__(_RawHeaders())
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > MAX_DEPTH:
+            raise _TooIntricate
+        super().attach(payload)
+
+    def get_content_type(self) -> str:
+        return super().get_content_type().split()[0].replace("message/", ENCLOSED)
+
+    @property
+    def children(self) -> list["Part"]:
+        payload: Any = self.get_payload() if self.is_multipart() else []
+        return list(payload)
+
+    def parameter(self, name: str, header: str = "content-type") -> str:
+        """RFC 2231's form goes first, since a plain one beside it is only a stand-in."""
+        try:
+            values: list[Any] = [value for key, value in self.get_params([], header) if key.lower() == name]
+        except (TypeError, ValueError):  # Its pieces are misnumbered.
+            return ""
+        for charset, _, text in (each for each in values if isinstance(each, tuple)):
+            data = text.strip('"').encode("latin-1", "surrogateescape")
+            return one_line(decoded(data, charset))
+        charset = None if name == "charset" else self.parameter("charset")
+        return header_text(values[0], charset) if values else ""
+
+    @property
+    def file_name(self) -> str:
+        return self.parameter("filename", "content-disposition") or self.parameter("name")
+
+    def content(self) -> tuple[bytes, bool]:
+        """Its bytes, and whether their encoding was sound."""
+        encoding = self.get("content-transfer-encoding", "").lower()
+        if encoding != "base64":
+            data: Any = self.get_payload(decode=True)
+            return data or b"", True
+        del self["content-transfer-encoding"]  # Python gives up on Base64 that a mail program still reads.
+        try:
+            return from_base64(self.content()[0])
+        finally:
+            self["content-transfer-encoding"] = encoding
+
+    def text_of(self, header: str) -> str:
+        return header_text(self.get(header, ""), self._body_charset())
+
+    def people(self, header: str) -> list[tuple[str, str]]:
+        """Names and addresses. They are told apart before decoding, so that a name cannot add an address."""
+        text = from_raw(", ".join(self.get_all(header, []))[:MAX_HEADER_CHARACTERS], self._body_charset())
+        found = []
+        with contextlib.suppress(RecursionError):
+            found = [(one_line(with_words_decoded(name)), one_line(at)) for name, at in getaddresses([text])]
+        found = [each for each in found if any(each)]
+        return found if all("@" in at for _, at in found) and found else [(self.text_of(header), "")]
+
+    def named(self, header: str) -> str:
+        return ", ".join(map(_spelled, self.people(header)))
+
+    def is_from(self, address: str) -> bool:
+        return any(at.lower() == address.lower() for _, at in self.people("from"))
+
+    def _body_charset(self) -> str | None:
+        return next(filter(None, (part.parameter("charset") for part in self.walk())), None)
+
+
+def parse(data: bytes, most_parts: int = MAX_PARTS) -> tuple[Part, bool]:
+    """The message, and whether that is all of it. What follows a limit, or a hopeless header, is left out."""
+    parts: list[Part] = []
+
+    def new_part(policy: object) -> Part:
+        if len(parts) > max(most_parts, 1):
+            raise _TooIntricate
+        parts.append(Part())
+        return parts[-1]
+
+    parser = BytesFeedParser(new_part, policy=_RawHeaders())  # type: ignore[arg-type]
+    parts.clear()  # The parser has made one, to learn how to call the function.
+    try:
+        for start in range(0, len(data), _CHUNK_BYTES):
+            parser.feed(data[start : start + _CHUNK_BYTES])
+        parser.close()
+    except (_TooIntricate, TypeError, ValueError):
+        return parts[0], False
+    return parts[0], True
+
+
+def _spelled(person: tuple[str, str]) -> str:
+    name, address = person
+    if not (name and address):
+        return name or address
+    is_plain = not set(name) & set('<>@,;"')
+    return f"{name} <{address}>" if is_plain else '"{}" <{}>'.format(name.replace('"', "'"), address)

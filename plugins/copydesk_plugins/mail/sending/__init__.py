@@ -1,0 +1,1 @@
+"""Writing a message, and handing it over."""

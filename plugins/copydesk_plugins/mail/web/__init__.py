@@ -1,0 +1,1 @@
+"""The page and the routes where a user sets their mailbox up."""
