@@ -1,7 +1,7 @@
 """Rectangles of cells, and how people write them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from openpyxl.utils import column_index_from_string, get_column_letter
@@ -77,3 +77,8 @@ def split_sheet(text: str) -> tuple[str, str]:
     """The sheet, if any, and the rest of `'Price list'!A1`."""
     sheet, _, rest = text.strip().removeprefix("=").rpartition("!")
     return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet, rest
+
+
+def listed(things: Sequence[object], most: int = 8) -> str:
+    more = f" and {len(things) - most:,} more" if len(things) > most else ""
+    return ", ".join(map(str, things[:most])) + more

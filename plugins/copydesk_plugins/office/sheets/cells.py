@@ -23,7 +23,7 @@ _OF_THIS_ROW = re.compile(r"\[@\[?(.*?)\]?\]")
 
 def put_value(cell: Any, value: Any) -> None:
     """Text, a number, a truth value, a date or time, or None. Text never becomes anything else."""
-    _require_own(cell)
+    require_own(cell)
     match value:
         case str():
             cell.value = checked_text(value, cell.coordinate) or None
@@ -50,7 +50,7 @@ def put_value(cell: Any, value: Any) -> None:
 
 def put_formula(cell: Any, formula: str) -> None:
     """As it is typed in English Excel, with or without its `=`. One that reaches outside is refused."""
-    _require_own(cell)
+    require_own(cell)
     stored = formula_for(cell, formula)
     # Without being marked as an array, it would see only the first of the values of FILTER and the like.
     has_arrays = any(function_of(token) in SPILLING for token in TOKEN.finditer(stored))
@@ -83,12 +83,18 @@ def formula_for(cell: Any, formula: str) -> str:
 def checked_text(text: str, what: str) -> str:
     if len(text) > MAX_CELL_CHARACTERS:
         raise InvalidInput(f"{what} can hold {MAX_CELL_CHARACTERS:,} characters, not {len(text):,}.")
-    if illegal := _ILLEGAL.search(text):
-        raise InvalidInput(f"{what} cannot hold the character U+{ord(illegal[0]):04X}. Remove it.")
+    require_legal(text, what)
     return text
 
 
-def _require_own(cell: Any) -> None:
+def require_legal(text: str, what: str) -> None:
+    if illegal := _ILLEGAL.search(text):
+        raise InvalidInput(
+            f"{what}: a workbook cannot hold the character U+{ord(illegal[0]):04X}. Remove it."
+        )
+
+
+def require_own(cell: Any) -> None:
     if isinstance(cell, MergedCell):
         merged = next(each for each in cell.parent.merged_cells if cell.coordinate in each)
         raise InvalidInput(f"{cell.coordinate} is merged into {merged}. Write to its first cell, or unmerge.")

@@ -40,7 +40,7 @@ _NEWER = SPILLING | _words("""
     T.DIST.2T T.DIST.RT T.INV T.INV.2T T.TEST TEXTAFTER TEXTBEFORE TEXTJOIN UNICHAR UNICODE VALUETOTEXT VAR.P
     VAR.S WEIBULL.DIST XLOOKUP XMATCH XOR Z.TEST
 """)
-_KNOWN = _NEWER | FORMULAE | _words("DATEDIF DBCS NETWORKDAYS.INTL STDEV STDEVA STDEVPA WORKDAY.INTL")
+KNOWN = _NEWER | FORMULAE | {"DBCS", "USDOLLAR"}
 _OTHER_BOOK = re.compile(r"\[|[/\\]")
 
 
@@ -64,7 +64,7 @@ def stored_formula(typed: str, names: Collection[str] = ()) -> str:
             return f"_xlpm.{token[0]}"
         if function in _NEWER:
             return f"_xlfn.{'_xlws.' * (function in ('FILTER', 'SORT'))}{function}("
-        if function in _KNOWN:
+        if function in KNOWN:
             return f"{function}("
         if function and function not in callable_names:
             raise InvalidInput(f"There is no function {function}. Use Excel's English names.")

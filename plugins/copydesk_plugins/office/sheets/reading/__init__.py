@@ -1,0 +1,1 @@
+"""Reading workbooks and CSV files a row at a time."""

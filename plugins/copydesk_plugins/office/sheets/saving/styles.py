@@ -1,0 +1,80 @@
+"""New styles are added after the file's own, so that every index in it stays right."""
+
+import types
+import warnings
+from typing import Any
+
+import openpyxl
+from openpyxl.styles.cell_style import CellStyle
+from openpyxl.styles.numbers import BUILTIN_FORMATS_MAX_SIZE
+from openpyxl.styles.stylesheet import apply_stylesheet, write_stylesheet
+from openpyxl.xml.functions import tostring
+
+from ..file.markup import add, adopted, child, insert, name_of, named, parsed, written
+from ..file.workbook import SPREADSHEET_TYPE, WorkbookFile
+
+_MOST_FONT_FAMILIES = 14
+
+
+class Styles:
+    def __init__(self, file: WorkbookFile, book: Any) -> None:
+        blank = tostring(write_stylesheet(openpyxl.Workbook()))  # type: ignore[no-untyped-call]
+        if not file.related(file.main, "styles"):
+            part = file.add("xl/styles{}.xml", blank, f"{SPREADSHEET_TYPE}.styles+xml")
+            file.relate(file.main, "styles", part)
+        self._book, self._root = book, file.tree(file.related(file.main, "styles")[0])
+        for usual in parsed(blank):
+            if name_of(usual) in self._lists() and len(usual) and not len(child(self._root, name_of(usual))):
+                child(self._root, name_of(usual)).extend(usual)
+        with warnings.catch_warnings(action="ignore"):  # That it finds no named styles.
+            apply_stylesheet(types.SimpleNamespace(read=lambda _: _digestible(self._root)), book)  # type: ignore[arg-type]
+        self._counts = {name: len(items) for name, items in self._lists().items()}
+
+    def save(self) -> None:
+        for name, items in self._lists().items():
+            for item in items[self._counts[name] :]:
+                tree = self._format(item).to_tree() if name == "cellXfs" else item.to_tree()
+                insert(listing := child(self._root, name), adopted(tree))
+                listing.set("count", str(len(listing)))
+
+    def _lists(self) -> dict[str, Any]:
+        book = self._book
+        lists = {"fonts": book._fonts, "fills": book._fills, "borders": book._borders}
+        return lists | {"dxfs": book._differential_styles.styles, "cellXfs": book._cell_styles}
+
+    def _format(self, style: Any) -> Any:
+        made: Any = CellStyle.from_array(style)
+        made.alignment = self._book._alignments[style.alignmentId] if style.alignmentId else None
+        made.protection = self._book._protections[style.protectionId] if style.protectionId else None
+        made.applyFont = made.applyFill = made.applyBorder = made.applyNumberFormat = True
+        if style.numFmtId >= BUILTIN_FORMATS_MAX_SIZE:  # openpyxl numbers the file's own formats anew.
+            made.numFmtId = self._number_of(
+                self._book._number_formats[style.numFmtId - BUILTIN_FORMATS_MAX_SIZE]
+            )
+        return made
+
+    def _number_of(self, code: str) -> int:
+        formats = child(self._root, "numFmts")
+        numbers = {each.get("formatCode"): int(each.get("numFmtId")) for each in formats}
+        if code not in numbers:
+            numbers[code] = (
+                max([BUILTIN_FORMATS_MAX_SIZE - 1, *(int(f.get("numFmtId")) for f in formats)]) + 1
+            )
+            add(formats, "numFmt", {"numFmtId": str(numbers[code]), "formatCode": code})
+        return numbers[code]
+
+
+def _digestible(styles: Any) -> bytes:
+    """A copy without what Excel takes and openpyxl refuses."""
+    root = parsed(written(styles))
+    for choice in named(root, "AlternateContent"):
+        fallback = choice.find("{*}Fallback")
+        index = choice.getparent().index(choice)
+        choice.getparent()[index : index + 1] = [] if fallback is None else list(fallback)
+    families = [each for each in named(root, "family") if int(each.get("val", 0)) > _MOST_FONT_FAMILIES]
+    for element in (*named(root, "extLst", "cellStyles", "tableStyles", "colors"), *families):
+        element.getparent().remove(element)
+    for fill in named(root, "fill"):
+        if not len(fill):
+            add(fill, "patternFill")
+    return written(root)
