@@ -1,0 +1,1 @@
+"""A real browser, whose every connection passes the guard."""

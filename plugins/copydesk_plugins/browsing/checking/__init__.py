@@ -1,0 +1,1 @@
+"""Checking the links that lead to other sites."""
