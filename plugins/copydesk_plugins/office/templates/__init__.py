@@ -1,3 +1,5 @@
-from copydesk import Tool
+"""Word files from templates: built-in ones, and a user's own."""
 
-TOOLS: list[Tool] = []
+from .tools import TOOLS
+
+__all__ = ["TOOLS"]

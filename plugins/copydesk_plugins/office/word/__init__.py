@@ -1,3 +1,5 @@
-from copydesk import Tool
+"""Making, reading and editing Word files."""
 
-TOOLS: list[Tool] = []
+from .tools import TOOLS
+
+__all__ = ["TOOLS"]
