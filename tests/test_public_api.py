@@ -20,6 +20,7 @@ from copydesk.plugins.hooks import Hooks
 from copydesk_web import kit
 from copydesk_web.app import create_app
 from copydesk_web.cli import main
+from copydesk_web.cli.built_in import BUILT_IN, built_in
 from support.site import Desk, write_tree
 
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
@@ -110,8 +111,8 @@ def test_every_public_hook_setting_and_command_is_documented():
     settings = [f"COPYDESK_{setting.name.upper()}" for setting in dataclasses.fields(Config)]
     commands = [
         f"copydesk {name} {sub}".strip()
-        for name, command in main.commands.items()
-        for sub in getattr(command, "commands", [""])
+        for name in BUILT_IN
+        for sub in getattr(built_in(name), "commands", [""])
     ]
     assert [name for name in [*hooks, *settings, *commands] if not re.search(rf"{name}\b", DOCS)] == []
 

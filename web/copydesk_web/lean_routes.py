@@ -1,10 +1,13 @@
 """A Flask whose routes cost little until they are used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from flask import Flask
 from werkzeug.routing import Rule
+from werkzeug.routing.rules import RulePart
+
+_PARTS: dict[str, RulePart] = {}
 
 
 class _LazyRule(Rule):
@@ -12,6 +15,13 @@ class _LazyRule(Rule):
 
     def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
         return _build_with_query if append_unknown else _build
+
+    def _parse_rule(self, rule: str) -> Iterable[RulePart]:
+        """Hundreds of routes share parts such as `api`, and none is ever changed."""
+        return [
+            _PARTS.setdefault(part.content if part.static else repr(part), part)
+            for part in super()._parse_rule(rule)
+        ]
 
 
 def _build(rule: Rule, /, **values: Any) -> Any:

@@ -10,7 +10,7 @@ def test_a_schedule_that_fell_due_while_the_server_was_dead_runs_once(home):
     home.set_up()
     server = home.serve()
     home.cli("schedules", "add", "assistant", "0 9 * * MON", "Weekly.", "--time-zone", "Europe/Paris")
-    soon = datetime.now(UTC) + timedelta(seconds=15)
+    soon = datetime.now(UTC) + timedelta(seconds=20)
     made = json.loads(home.cli("schedules", "add", "assistant", soon.isoformat(), "Once.", "--json").stdout)
     home.kill(server)
     until(lambda: datetime.now(UTC) > soon)

@@ -38,6 +38,7 @@ PATHS = {
     "left": "M15 6l-6 6 6 6",
     "link": "M9 8H7a4 4 0 0 0 0 8h2M15 8h2a4 4 0 0 1 0 8h-2M8 12h8",
     "lock": "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
+    "mail": "M4 6h16v12H4zM4 7l8 6 8-6",
     "menu": "M4 6h16M4 12h16M4 18h16",
     "more": "M5 12h.5M12 12h.5M19 12h.5",
     "page": "M6 3h8l5 5v13H6zM14 3v5h5M9.5 13h6M9.5 17h4",

@@ -2,27 +2,6 @@
 
 import click
 
-from copydesk_web.cli import (
-    agents,
-    audit,
-    changes,
-    content,
-    deploy,
-    evals,
-    groups,
-    links,
-    mcp,
-    models,
-    pages,
-    plugins,
-    runs,
-    search,
-    setup,
-    sources,
-    tokens,
-    users,
-    webhooks,
-)
 from copydesk_web.cli.plugin_commands import MainGroup
 
 
@@ -35,29 +14,3 @@ def main() -> None:
 
     Exit status: 0 done, 1 failed, 2 wrong usage, 3 conflict.
     """
-
-
-for command in (
-    *setup.COMMANDS,
-    *audit.COMMANDS,
-    content.content,
-    pages.the_bin,
-    sources.sources,
-    search.index,
-    links.links,
-    webhooks.webhooks,
-    runs.run,
-    runs.rename,
-    runs.runs,
-    changes.changes,
-    evals.evaluate,
-    deploy.deploy,
-    users.users,
-    groups.groups,
-    tokens.token,
-    agents.agents,
-    models.models,
-    plugins.plugins,
-    mcp.mcp,
-):
-    main.add_command(command)

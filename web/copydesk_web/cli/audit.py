@@ -129,6 +129,3 @@ def _entry_row(entry: "AuditEntry") -> tuple[str, ...]:
 def _usage_row(name: str, sums: "Sums") -> tuple[str, ...]:
     counts = sums.request_count, sums.failure_count, sums.input_tokens, sums.output_tokens
     return (name, *(f"{count:,}" for count in counts), f"{sums.cost:,.4f}")
-
-
-COMMANDS: tuple[click.Command, ...] = (audit, usage)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from copydesk_web.cli.base import Group
+from copydesk_web.cli.built_in import BUILT_IN, built_in
 from copydesk_web.cli.output import tell
 
 if TYPE_CHECKING:
@@ -15,20 +16,24 @@ if TYPE_CHECKING:
 
 class MainGroup(Group):
     def list_commands(self, context: click.Context) -> list[str]:
-        return sorted({*self.commands, *_listed()})
+        return sorted({*BUILT_IN, *_listed()})
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        """For `--help`, which needs only the summary."""
-        if name in self.commands or name not in _listed():
-            return self.commands.get(name)
-        return click.Command(name, help=_listed()[name].summary)
+        """Of a plugin's, only the summary, which is all that `--help` needs."""
+        if name in BUILT_IN:
+            return built_in(name)
+        return click.Command(name, help=_listed()[name].summary) if name in _listed() else None
 
     def resolve_command(
         self, context: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
-        if name not in self.commands and (offer := _listed().get(name) or _offered(args).get(name)):
-            return name, _made(offer), args[1:]
+        if name not in BUILT_IN:
+            if offer := _listed().get(name) or _offered(args).get(name):
+                return name, _made(offer), args[1:]
+            self.commands = {
+                each: built_in(each) for each in BUILT_IN
+            }  # Click suggests the nearest of these.
         return super().resolve_command(context, args)
 
 

@@ -3,6 +3,7 @@
 import click
 
 from copydesk_web.cli.base import FAILED, Group, read_config
+from copydesk_web.cli.built_in import BUILT_IN
 from copydesk_web.cli.output import show, tell
 
 
@@ -15,7 +16,6 @@ def plugins() -> None:
 def list_plugins() -> None:
     """List each plugin and what it adds. Exits 1 if one is broken."""
     from copydesk.plugins.loader import load_plugins
-    from copydesk_web.cli import main
 
     # Without opening the site, which the broken one may be needed for.
     registry = load_plugins(read_config().home / "plugins")
@@ -27,7 +27,7 @@ def list_plugins() -> None:
         f"The command {command!r} of the plugin {name} has the name of a built-in one. Rename it."
         for name, tables in registry.plugins.items()
         for command in tables.get("commands", ())
-        if command in main.commands
+        if command in BUILT_IN
     ]
     for problem in problems:
         tell(f"Error: {problem}")

@@ -82,6 +82,3 @@ def _sign_in_link(site: "Site", user: str, port: int | None = None) -> str:
     admin = site.accounts.local_admin()
     query = urlencode({"next": _first_stop(site) if user == admin.user.username else "/"}, safe="/")
     return f"{origin(site, port)}/sign-in/{site.accounts.create_sign_in_link(admin, user)}?{query}"
-
-
-COMMANDS = (init, serve, worker, sign_in)
