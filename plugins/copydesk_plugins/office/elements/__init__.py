@@ -1,3 +1,5 @@
-from copydesk import Tool
+"""DOCX, XLSX and PPTX files as trees of elements, which are read and changed by their paths."""
 
-TOOLS: list[Tool] = []
+from .tools import office_edit, office_merge, office_read
+
+TOOLS = [office_read, office_edit, office_merge]

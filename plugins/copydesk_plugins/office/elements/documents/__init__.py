@@ -1,0 +1,1 @@
+"""Word documents as elements, on python-docx."""

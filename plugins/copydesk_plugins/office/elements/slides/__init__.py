@@ -1,0 +1,1 @@
+"""Presentations as elements, on python-pptx."""

@@ -1,0 +1,1 @@
+"""Workbooks as elements, on what the spreadsheet tools load and save."""
