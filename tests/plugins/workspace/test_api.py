@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from copydesk.accounts.tokens import NewToken
+from copydesk.accounts.token import NewToken
 
 FILE = "/api/workspace/file?path=a/b é.html"
 

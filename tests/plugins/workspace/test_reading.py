@@ -68,6 +68,13 @@ def test_a_csv_repeats_the_header_below_its_title_and_keeps_rows_whole():
     assert all(re.fullmatch(r'Item;Note;Price\r\n(\d+;"a\r\n\r\nb";1,5\r\n)+', page) for page in later)
 
 
+@pytest.mark.parametrize(
+    "header", ["Item,,Stock\nName,Price,Left\n", ",Price,Left\n"], ids=["two-rows", "corner"]
+)
+def test_a_header_with_empty_cells_is_repeated_whole_and_without_data(header):
+    assert pieces(header + "Tea,1,2\n" * 50, "a.csv", 100)[1].header == header
+
+
 def test_pages_end_with_paragraphs_and_a_header_ends_with_its_table():
     text = "| A |\n| - |\n" + "| row |\n" * 30 + "\n" + "One line.\nAnd one more.\n\n" * 30
     prose = [piece.of(text) for piece in pieces(text, "a.md", 100) if piece.start > text.index("One")]

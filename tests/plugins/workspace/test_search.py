@@ -128,7 +128,7 @@ def test_a_file_that_cannot_be_read_is_named_and_not_tried_again_until_it_change
 ):
     workspace.write("a.docx", b"PK\x03\x04 cut short")
     for _ in range(2):
-        assert "Not searched:\n- a.docx cannot be read. " in use(site, "search_files", query="otter")
+        assert "Left out:\n- a.docx cannot be read. " in use(site, "search_files", query="otter")
     assert conversions == ["a.docx"]
     workspace.write("a.docx", word_file("An otter"))
     assert use(site, "search_files", query="otter").endswith("=== a.docx\nAn otter")
@@ -138,7 +138,7 @@ def test_pictures_are_found_by_name_and_do_not_hide_a_broken_document(site, disk
     write_tree(disk, {f"otter-{n}.png": b"\x89PNG" for n in range(6)} | {"z.pdf": b"%PDF-cut"})
     told = use(site, "search_files", query="otter")
     assert told.count("[Only its name matches.]") == 6
-    assert re.search(r"Not searched:\n- z.pdf .*\n- otter-0.png is a picture(?s:.*)And 2 more", told)
+    assert re.search(r"Left out:\n- z.pdf .*\n- otter-0.png is a picture(?s:.*)And 2 more", told)
 
 
 def test_what_is_left_out_is_said(site, disk, monkeypatch):
@@ -168,6 +168,17 @@ def test_a_corrupt_index_is_made_again(site, disk, kept):
     data = index.read_bytes()
     index.write_bytes(data[:kept] + b"\xff" * (len(data) - kept))
     assert found(site, "otter").total == 30
+
+
+def test_an_index_that_is_discarded_during_a_search_does_not_pass_for_complete(site, workspace, monkeypatch):
+    def refresh_and_lose(finder, *arguments, refresh=Finder._refresh):
+        faults = refresh(finder, *arguments)
+        finder.discard()
+        return faults
+
+    workspace.write("a.txt", b"otter")
+    monkeypatch.setattr(Finder, "_refresh", refresh_and_lose)
+    assert found(site, "otter").pending == 1
 
 
 def test_searches_at_once_each_find_everything_once(site, disk):

@@ -51,10 +51,14 @@ class Finder:
         def attempt() -> Found:
             self._prune(criteria.folder, listed)
             faults = self._refresh(files, deadline)
-            total, hits = self._index.find(expression, files, skip, take)
+            with self._index.locked():  # It may have been discarded since, and then holds fewer.
+                searched = self._index.faults(files)
+                total, hits = self._index.find(expression, files, skip, take)
             unread = [path for path, fault in faults.items() if fault]
             unread.sort(key=lambda path: (is_picture(path), path))
-            return Found(total, hits, [faults[path] for path in unread], len(files) - len(faults))
+            return Found(
+                total, hits, [faults[path] for path in unread], len(files) - len({*searched, *unread})
+            )
 
         return self._mending(attempt)
 

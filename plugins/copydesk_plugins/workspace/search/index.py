@@ -91,13 +91,13 @@ class Index:
             return len(rows), [_hit(database, expression, row, wanted[row // _PLACES]) for row in shown]
 
     def discard(self) -> None:
-        with self._locked():
+        with self.locked():
             self._file.with_name(f"{self._file.name}-journal").unlink(missing_ok=True)
             self._file.unlink(missing_ok=True)
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        with self._locked(), contextlib.closing(sqlite3.connect(self._file)) as database, database:
+        with self.locked(), contextlib.closing(sqlite3.connect(self._file)) as database, database:
             (found,) = database.execute("PRAGMA user_version").fetchone()
             if found == 0:
                 database.executescript(_SCHEMA)
@@ -106,7 +106,8 @@ class Index:
             yield database
 
     @contextlib.contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
+        """Nobody else changes it meanwhile."""
         try:
             held = self._lock.acquire(_LOCK_SECONDS, poll_interval=0.01)
         except Timeout as error:

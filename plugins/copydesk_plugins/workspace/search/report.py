@@ -53,7 +53,7 @@ def _caveats(found: Found) -> list[str]:
     if found.pending:
         caveats.append(f"[Not yet indexed, so not searched: {count(found.pending, 'file')}. Search again.]")
     if found.faults:
-        lines = ["Not searched:", *(f"- {fault}" for fault in found.faults[:_FAULTS_NAMED])]
+        lines = ["Left out:", *(f"- {fault}" for fault in found.faults[:_FAULTS_NAMED])]
         if more := found.faults[_FAULTS_NAMED:]:
             lines.append(f"- And {len(more):,} more. Narrow the search by name or folder to see them.")
         caveats.append("\n".join(lines))

@@ -49,5 +49,7 @@ def match_expression(query: str) -> str:
     """Any of its words, as FTS5 takes them. Neighbours count again, so that "A-104" finds itself first."""
     words = words_in(query, singles=False)[:MAX_QUERY_WORDS]
     telling = [word for word in words if not _FILLER.fullmatch(word)] or words
-    pairs = [f"{a} {b}" for a, b in itertools.pairwise(words) if b in telling]
+    pairs = [
+        f"{a} {b}" for a, b in itertools.pairwise(words) if b in telling and (a in telling or len(a) == 1)
+    ]
     return " OR ".join(f'"{phrase}"' for phrase in dict.fromkeys([*telling, *pairs]))

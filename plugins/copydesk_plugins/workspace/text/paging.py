@@ -12,7 +12,7 @@ PAGE_CHARACTERS = 11_500
 
 _TABLE_HEADER = re.compile(r"^\|.*\n\|[ :|]*+-[ :|-]*+\r?\n", re.MULTILINE)
 _TABLE_END = re.compile(r"\n(?!\|)|\Z")
-# Where to cut if not before a heading, best first, each with the share of the room that it must at least fill.
+# Where to cut if not before a heading, best first. Each has the least share of the room that it must fill.
 _BREAKS = (
     (("\n\n", "\n\r\n"), 0.5),
     (("\n",), 0.1),
@@ -70,8 +70,8 @@ def page_for_model(text: str, number: int, path: str = "") -> str:
 
 def _tables(text: str, path: str) -> Iterator[_Table]:
     if is_table(path):
-        if header := header_of(path, text):
-            yield _Table(header[0], header.end(), len(text))
+        place = header_of(path, text)
+        yield _Table(text[place], place.stop, len(text))
         return
     position = 0
     while (header := _TABLE_HEADER.search(text, position)) and (

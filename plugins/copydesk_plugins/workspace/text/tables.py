@@ -37,11 +37,18 @@ def delimiter_of(path: str, table: str) -> str:
     return best if any(regularity(best)) else ","
 
 
-def header_of(path: str, table: str) -> re.Match[str] | None:
+def header_of(path: str, table: str) -> slice:
     """The first row that is mostly filled, since a title may stand above it."""
-    delimiter = delimiter_of(path, table)
-    filled = {row: sum(1 for _ in _cells(delimiter).finditer(row[0])) for row in _first_rows(table)}
-    return next((row for row, cells in filled.items() if 2 * cells > max(filled.values())), None)
+    cells = _cells(delimiter_of(path, table))
+    rows = [(row, len(cells.findall(row[0]))) for row in _first_rows(table)]
+    most = max((filled for _, filled in rows), default=0)
+    for number, (row, filled) in enumerate(rows):
+        if 2 * filled > most:
+            # One that only names groups of columns has their own names below it.
+            below = [each for each, more in rows[number + 1 : number + 2] if more > filled]
+            has_names_below = below and not re.search(r"\d", below[0][0])
+            return slice(row.start(), below[0].end() if has_names_below else row.end())
+    return slice(0, 0)
 
 
 def without_formulas(path: str, table: str, before: str = "") -> tuple[str, int]:
