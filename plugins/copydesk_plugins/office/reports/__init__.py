@@ -1,3 +1,30 @@
-from copydesk import Tool
+"""PDF reports from Markdown."""
 
-TOOLS: list[Tool] = []
+from copydesk import Tool, ToolContext, tool
+
+from ..apart import TOOL_SECONDS
+
+
+@tool(scope="pdf", availability="on", timeout=TOOL_SECONDS)
+def write_pdf(
+    context: ToolContext,
+    path: str,
+    markdown: str = "",
+    source: str = "",
+    title: str = "",
+    author: str = "",
+    contents: bool = False,
+    paper: str = "A4",
+) -> str:
+    """Write a PDF report from markdown, or from the workspace file source. Takes tables, ![alt](path),
+    \\pagebreak lines, and ```chart blocks: {"kind":"bar|line|pie","title","categories":[],
+    "series":[{"name","values"}]}. contents adds a table of contents. paper: A4 or Letter, may add landscape.
+    """
+    from .writing import write
+
+    return write(
+        context, path, markdown, source, {"title": title, "author": author, "paper": paper}, contents
+    )
+
+
+TOOLS: list[Tool] = [write_pdf]
