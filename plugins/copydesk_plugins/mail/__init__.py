@@ -31,4 +31,4 @@ def register_apis() -> list[Api]:
 
 @hookimpl
 def register_pages() -> list[Pages]:
-    return [Pages(id="mail", blueprint=_pages, menu=[MenuEntry("Mailbox", icon="send")])]
+    return [Pages(id="mail", blueprint=_pages, menu=[MenuEntry("Mailbox", icon="mail")])]

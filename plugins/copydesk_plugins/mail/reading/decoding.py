@@ -18,6 +18,8 @@ _SUCCESSORS = {
 _OTHER_NAMES = {"windows-874": "cp874", "windows-31j": "cp932", "unicode-1-1-utf-7": "utf-7"}
 _SAYS_NOTHING = ("ascii", "idna", "punycode", "unicode-escape", "raw-unicode-escape", "charmap")
 _MAY_PASS_FOR_UTF8 = ("gb18030", "cp949", "cp932", "cp950", "euc_jp")
+# Those that mail is written in. Among all charsets, a rare one too often fits by chance.
+_GUESSES = [*_MAY_PASS_FOR_UTF8, "koi8_r", "cp874", *(f"cp{number}" for number in range(1250, 1257))]
 _JAPANESE_ESCAPE = re.compile(rb"\x1b\$[B@]")
 _WORD = r"=\?[!->@-~]{1,50}\?[bBqQ]\?[ ->@-~]*\?="
 _ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*{_WORD})*")
@@ -123,5 +125,5 @@ def _guessed(data: bytes) -> str:
         return decode_text(data).text
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data[:100_000]).best()
+    best = from_bytes(data[:100_000], cp_isolation=_GUESSES).best()
     return data.decode(best.encoding if best else "utf-8", "replace")

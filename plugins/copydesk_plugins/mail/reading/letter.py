@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from copydesk import CopydeskError
 from copydesk_plugins.mail.reading.attachments import Attachment, safe_name
 from copydesk_plugins.mail.reading.decoding import decoded, printable, unflowed
-from copydesk_plugins.mail.reading.parts import ENCLOSED, MAX_PARTS, Part, parse
+from copydesk_plugins.mail.reading.parts import ENCLOSED, Allowance, Part, parse
 
 MAX_FORWARDS = 5
 """Within each other. A deeper one is an attachment."""
@@ -27,14 +27,15 @@ class Letter:
     def __init__(self, data: bytes, markdown_of: Callable[[str, bytes], str]) -> None:
         self.attachments: list[Attachment] = []
         self._markdown_of = markdown_of
-        self._parts_left = MAX_PARTS
+        self._allowance = Allowance()
         self.message, self.body = self._read(data, forwards=0)
 
     def _read(self, data: bytes, forwards: int) -> tuple[Part, str]:
-        message, is_whole = parse(data, self._parts_left)
-        self._parts_left -= len(list(message.walk()))
+        message, is_whole = parse(data, self._allowance)
         rest = (
-            "" if is_whole else "[The rest was not read: it is malformed, or has too many parts or levels.]"
+            ""
+            if is_whole
+            else "[The rest was not read: it is malformed, or has too many parts, levels or lines.]"
         )
         return message, _joined([self._text(message, forwards), rest])
 
@@ -65,11 +66,13 @@ class Letter:
         for part in sorted(alternatives, key=lambda each: each.get_content_type() != "text/plain"):
             if len(best) < STUB_CHARACTERS or part.get_content_type() != "text/html":
                 text = self._text(part, forwards)
-                best = text if len(best) < STUB_CHARACTERS and len(text) > 2 * len(best) else best
+                is_remark = text.startswith("[") and text.endswith("]")
+                if not best or (len(best) < STUB_CHARACTERS and len(text) > 2 * len(best) and not is_remark):
+                    best = text
         return best
 
     def _forwarded(self, part: Part, forwards: int) -> str:
-        if forwards == MAX_FORWARDS or self._parts_left <= 0:
+        if forwards == MAX_FORWARDS or self._allowance.is_spent:
             self._attach(part, part.file_name or "message.eml")
             return "[A further forwarded message is among the attachments.]"
         message, text = self._read(part.content()[0], forwards + 1)

@@ -1,6 +1,8 @@
 """A message as a tree of parts, with headers that can be read however they were written."""
 
 import contextlib
+import functools
+from dataclasses import dataclass
 from email.feedparser import BytesFeedParser
 from email.message import Message
 from email.policy import Compat32
@@ -17,12 +19,26 @@ from copydesk_plugins.mail.reading.decoding import (
 )
 
 MAX_PARTS = 500
+MAX_LINES = 1_500_000
 MAX_DEPTH = 30
 MAX_HEADER_CHARACTERS = 20_000
+MAX_PARAMETERS = 50
 ENCLOSED = "enclosed/"
 """In place of `message/`, so that the parser leaves a forwarded message's bytes as they are."""
 
 _CHUNK_BYTES = 65_536
+
+
+@dataclass
+class Allowance:
+    """What is left for a message and all that is forwarded in it. Parsing costs by the part and the line."""
+
+    parts: int = MAX_PARTS
+    lines: int = MAX_LINES
+
+    @property
+    def is_spent(self) -> bool:
+        return min(self.parts, self.lines) < 0
 
 
 class _TooIntricate(Exception):
@@ -33,7 +49,10 @@ class _RawHeaders(Compat32):
     """The newer policies decode headers, but lose raw 8-bit text and fail on some malformed ones."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return value[:MAX_HEADER_CHARACTERS].replace("\r", "").replace("\n", "").strip()
+        value = value[:MAX_HEADER_CHARACTERS]
+        if name.lower().startswith("content-"):  # Python goes through it again for each semicolon.
+            value = ";".join(value.split(";", MAX_PARAMETERS)[:MAX_PARAMETERS])
+        return value.replace("\r", "").replace("\n", "").strip()
 
 
 class Part(Message):
@@ -68,7 +87,7 @@ class Part(Message):
         charset = None if name == "charset" else self.parameter("charset")
         return header_text(values[0], charset) if values else ""
 
-    @property
+    @functools.cached_property
     def file_name(self) -> str:
         return self.parameter("filename", "content-disposition") or self.parameter("name")
 
@@ -85,11 +104,11 @@ class Part(Message):
             self["content-transfer-encoding"] = encoding
 
     def text_of(self, header: str) -> str:
-        return header_text(self.get(header, ""), self._body_charset())
+        return header_text(self.get(header, ""), self._body_charset)
 
     def people(self, header: str) -> list[tuple[str, str]]:
         """Names and addresses. They are told apart before decoding, so that a name cannot add an address."""
-        text = from_raw(", ".join(self.get_all(header, []))[:MAX_HEADER_CHARACTERS], self._body_charset())
+        text = from_raw(", ".join(self.get_all(header, []))[:MAX_HEADER_CHARACTERS], self._body_charset)
         found = []
         with contextlib.suppress(RecursionError):
             found = [(one_line(with_words_decoded(name)), one_line(at)) for name, at in getaddresses([text])]
@@ -102,29 +121,34 @@ class Part(Message):
     def is_from(self, address: str) -> bool:
         return any(at.lower() == address.lower() for _, at in self.people("from"))
 
+    @functools.cached_property
     def _body_charset(self) -> str | None:
         return next(filter(None, (part.parameter("charset") for part in self.walk())), None)
 
 
-def parse(data: bytes, most_parts: int = MAX_PARTS) -> tuple[Part, bool]:
+def parse(data: bytes, allowance: Allowance | None = None) -> tuple[Part, bool]:
     """The message, and whether that is all of it. What follows a limit, or a hopeless header, is left out."""
+    left = allowance or Allowance()
     parts: list[Part] = []
 
-    def new_part(policy: object) -> Part:
-        if len(parts) > max(most_parts, 1):
+    def new_part() -> Part:
+        left.parts -= 1
+        if parts and left.parts < 0:
             raise _TooIntricate
         parts.append(Part())
         return parts[-1]
 
-    parser = BytesFeedParser(new_part, policy=_RawHeaders())  # type: ignore[arg-type]
-    parts.clear()  # The parser has made one, to learn how to call the function.
+    parser = BytesFeedParser(new_part, policy=_RawHeaders())
     try:
         for start in range(0, len(data), _CHUNK_BYTES):
-            parser.feed(data[start : start + _CHUNK_BYTES])
+            parser.feed(chunk := data[start : start + _CHUNK_BYTES])
+            left.lines -= max(chunk.count(b"\n"), chunk.count(b"\r"))
+            if left.lines < 0:
+                break
         parser.close()
     except (_TooIntricate, TypeError, ValueError):
         return parts[0], False
-    return parts[0], True
+    return parts[0], left.lines >= 0
 
 
 def _spelled(person: tuple[str, str]) -> str:

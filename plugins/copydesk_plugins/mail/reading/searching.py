@@ -101,7 +101,7 @@ def _attachments(client: IMAPClient, uids: list[int]) -> dict[int, list[str]]:
     try:
         answers = client.fetch(uids, ["BODYSTRUCTURE"])
         return {uid: attachment_names(each[b"BODYSTRUCTURE"]) for uid, each in answers.items()}
-    except (imaplib.IMAP4.error, LookupError, TypeError, RuntimeError):
+    except (CopydeskError, imaplib.IMAP4.error, LookupError, TypeError, RuntimeError):
         return {}
 
 

@@ -1,12 +1,13 @@
 """The names of a message's attachments, from the outline that the server gives without sending them."""
 
+import itertools
 from collections.abc import Iterator
 from email.utils import quote
 from typing import Any
 
 from copydesk_plugins.mail.reading.attachments import safe_name
 from copydesk_plugins.mail.reading.letter import is_inline_image
-from copydesk_plugins.mail.reading.parts import Part
+from copydesk_plugins.mail.reading.parts import MAX_PARTS, Part
 
 # Places in a BODYSTRUCTURE, by RFC 3501.
 _TYPE, _SUBTYPE, _PARAMETERS, _ID, _EXTENSIONS, _ENCLOSED = 0, 1, 2, 3, 7, 8
@@ -14,7 +15,7 @@ _TYPE, _SUBTYPE, _PARAMETERS, _ID, _EXTENSIONS, _ENCLOSED = 0, 1, 2, 3, 7, 8
 
 def attachment_names(structure: Any) -> list[str]:
     names: list[str] = []
-    for part in _leaves(structure):
+    for part in itertools.islice(_leaves(structure), MAX_PARTS):
         if part.file_name and not is_inline_image(part) and "signature" not in part.get_content_subtype():
             names.append(safe_name(part.file_name, part.get_content_type(), names))
     return names

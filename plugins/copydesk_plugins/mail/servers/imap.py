@@ -28,7 +28,7 @@ def imap_session(dialler: Dialler, login: Login) -> Iterator[IMAPClient]:
                 client.starttls(tls_context())
             _sign_in(client, login)
             yield client
-            with contextlib.suppress(OSError, imaplib.IMAP4.error):
+            with contextlib.suppress(CopydeskError, OSError, imaplib.IMAP4.error):
                 client.logout()
         finally:
             with contextlib.suppress(OSError):
@@ -54,7 +54,7 @@ def _sign_in(client: IMAPClient, login: Login) -> None:
         raise refused_sign_in(login) from None
 
 
-class _Client(IMAPClient):
+class _Client(IMAPClient):  # type: ignore[misc]
     """IMAPClient would look the name up and connect by itself, past the check for private addresses."""
 
     def __init__(self, login: Login, connection: socket.socket) -> None:

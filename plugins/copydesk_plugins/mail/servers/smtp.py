@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import io
 import smtplib
 import socket
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,9 @@ from collections.abc import Iterator, Sequence
 from copydesk import CopydeskError
 from copydesk_plugins.mail.account import Login
 from copydesk_plugins.mail.servers.connection import Dialler, lacks_starttls, refused_sign_in, tls_context
+
+MAX_REPLY_LINES = 1000
+"""On one connection."""
 
 _ACCEPTED = range(200, 300)
 _REFUSED = range(400, 600)
@@ -97,3 +101,20 @@ class _Client(smtplib.SMTP):
 
     def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
         return self._connection
+
+    def getreply(self) -> tuple[int, bytes]:
+        if self.sock and not self.file:
+            self.file = _Replies(self.sock.makefile("rb", buffering=0))
+        return super().getreply()
+
+
+class _Replies(io.BufferedReader):
+    """smtplib would gather a reply's lines without end."""
+
+    _lines = 0
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        self._lines += 1
+        if self._lines > MAX_REPLY_LINES:
+            raise OSError("The reply does not end.")
+        return super().readline(size)

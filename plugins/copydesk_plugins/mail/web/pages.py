@@ -33,8 +33,8 @@ def test() -> Response:
 
     checks = check(kit.workbench())
     for what, outcome in ("Reading", checks.imap), ("Sending", checks.smtp):
-        verdict, tone = ("works", "good") if outcome.ok else ("does not work", "bad")
-        kit.notify(f"{what} {verdict}. {outcome.message}", tone)
+        verdict = "works" if outcome.ok else "does not work"
+        kit.notify(f"{what} {verdict}. {outcome.message}", "good" if outcome.ok else "bad")
     return redirect(url_for(".mailbox"), 303)
 
 
