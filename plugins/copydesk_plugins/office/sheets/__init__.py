@@ -50,7 +50,9 @@ def edit_workbook(
     set(range, values: [[]], header?), append(rows: [[]] or [{header: value}]), formula(range, formula),
     style(range, bold?, fill?, number_format?...), chart(type, range, title?), table(range), import_csv(file),
     add_sheet(name), rename_sheet, copy_sheet, move_sheet, hide_sheet, delete_sheet, insert_rows, delete_rows,
-    clear, merge, unmerge, size, freeze, filter, name, link, comment, picture, delete_drawing, protect.
+    clear, merge, unmerge, size, freeze, filter, name, link, comment, picture, delete_drawing, delete_table,
+    protect.
+    The sheet defaults to the one used last.
     Text stays text, even "=1+1". A date is {"date": "2026-03-01"}. [{"op": "help"}] gives all keys.
     """
     from .storing import edit

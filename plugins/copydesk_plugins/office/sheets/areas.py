@@ -1,5 +1,6 @@
 """Rectangles of cells, and how people write them."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from copydesk import InvalidInput
 
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
+STRAY_GAP = 1_000
 
 Place = tuple[int, int]
 """A row and a column, from 1."""
@@ -77,6 +79,16 @@ def split_sheet(text: str) -> tuple[str, str]:
     """The sheet, if any, and the rest of `'Price list'!A1`."""
     sheet, _, rest = text.strip().removeprefix("=").rpartition("!")
     return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet, rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def last_before_gap(numbers: list[int]) -> int:
+    """Of rows or columns in order. What comes after a long gap is astray, and no part of the data."""
+    pairs = itertools.pairwise(numbers)
+    return next((each for each, following in pairs if following - each > STRAY_GAP), max(numbers, default=0))
 
 
 def listed(things: Sequence[object], most: int = 8) -> str:

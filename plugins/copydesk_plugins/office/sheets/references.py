@@ -66,5 +66,6 @@ def moved(formula: str, rows: int, columns: int) -> str:
 
 def with_rows(reference: str, area: Area) -> str:
     """The reference, with its own columns and dollar signs, but that area's rows."""
-    rows = iter((area.top, area.bottom))
+    numbers = [int(each) for each in re.findall("[0-9]+", reference)]
+    rows = iter(sorted((area.top, area.bottom), reverse=numbers != sorted(numbers)))
     return re.sub("[0-9]+", lambda _: str(next(rows)), reference)

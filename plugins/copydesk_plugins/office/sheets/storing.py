@@ -28,7 +28,7 @@ def edit(context: ToolContext, path: str, operations: list[dict[str, Any]], save
         target = workspace.write(target, saved, f"{'Edited' if replaces else 'Created'} {target}").path
         lines = [f"{'Saved' if replaces else 'Created'} {target}.", *report]
         lines += [f"Warning: {warning}" for warning in warnings]
-        # Listing versions counts as reading from outside, so it is done only when there may be cause to go back.
+        # Listing versions counts as reading from outside, so it waits for a cause to go back.
         if replaces and (warnings or save_as):
             lines += [
                 f"Version {each.id} has the file as it was." for each in workspace.versions(target, 1, 1)

@@ -6,10 +6,10 @@ from typing import Any
 
 from copydesk import InvalidInput
 
-from ..areas import Area, listed
+from ..areas import Area, area_of, last_before_gap, listed
 from ..file import rows as file_rows
+from ..file.markup import named
 from ..file.workbook import Sheet, Table, WorkbookFile
-from ..reading.overview import last_before_gap
 from ..reading.queries import column_named
 from ..reading.rows import Row, header_among
 from ..reading.worksheet import Worksheet
@@ -27,11 +27,14 @@ def append(editor: Editor, rows: list[Any], table: str = "", sheet: str = "") ->
         raise InvalidInput("Give at least one row.")
     rows = rows if all(isinstance(row, list | dict) for row in rows) else [rows]
     file = editor.file
-    entry, chosen = _table(file, table) if table else (editor.with_cells(sheet), None)
+    entry, chosen = file.table(table) if table else (editor.with_cells(sheet), None)
     source = Worksheet(file, editor.entry(entry.title))
     if not source.last_row:
         return _begin(editor, rows)
     header, data = _data(source, chosen or _only_table(file, entry))
+    for merged in (area_of(each.get("ref")) for each in named(file.grid(entry.part).frame, "mergeCell")):
+        if merged.meets(data._replace(top=data.bottom)):
+            data = data._replace(bottom=merged.bottom)
     given = [_by_column(row, header, data) for row in rows]
     right = max([data.right, *itertools.chain.from_iterable(given)])
     new = Area(data.bottom + 1, data.left, data.bottom + len(rows), right)
@@ -61,16 +64,6 @@ def _begin(editor: Editor, rows: list[Any]) -> str:
     return set_(editor, "A1", [names, *([row.get(name) for name in names] for row in rows)], header=True)
 
 
-def _table(file: WorkbookFile, name: str) -> tuple[Sheet, Table]:
-    tables = [(sheet, table) for sheet in file.sheets() for table in file.tables(sheet)]
-    for sheet, table in tables:
-        if table.name.casefold() == name.casefold():
-            return sheet, table
-    raise InvalidInput(
-        f"There is no table {name!r}. There are: {listed([t.name for _, t in tables]) or 'none'}."
-    )
-
-
 def _only_table(file: WorkbookFile, sheet: Sheet) -> Table | None:
     if len(tables := file.tables(sheet)) > 1:
         raise InvalidInput(f"Set table to one of: {listed([table.name for table in tables], 50)}.")
@@ -89,7 +82,6 @@ def _data(source: Worksheet, table: Table | None) -> tuple[Row | None, Area]:
         left, right = min(left, *below.values), max(right, *below.values)
         last = last_before_gap([number for number in source.filled if number >= first.number])
         body = Area(first.number + bool(header), left, last, right)
-    bottom = body.top - 1
     # Notes may follow the totals, so the last rows are searched for them.
     ending = [number for number in source.filled if number in body.rows][-10:]
     tail = list(source.rows(body._replace(top=ending[0]))) if ending else []
@@ -98,7 +90,7 @@ def _data(source: Worksheet, table: Table | None) -> tuple[Row | None, Area]:
         tail.pop()
     while len(tail) > 1 and _is_aside(tail[-1], body) and tail[-1].number > tail[-2].number + 1:
         tail.pop()
-    return header, body._replace(bottom=tail[-1].number if tail else bottom)
+    return header, body._replace(bottom=tail[-1].number if tail else body.top - 1)
 
 
 def _is_aside(row: Row, body: Area) -> bool:

@@ -17,7 +17,15 @@ OPERATIONS = Operations(
     *(looks.style, looks.merge, looks.unmerge, looks.freeze, sizes.size),
     *(sheets.add_sheet, sheets.rename_sheet, sheets.copy_sheet, sheets.move_sheet),
     *(sheets.hide_sheet, sheets.delete_sheet, sheets.insert_rows, sheets.delete_rows),
-    *(features.table, features.filter_, features.name, features.link, features.comment, features.protect),
+    *(
+        features.table,
+        features.delete_table,
+        features.filter_,
+        features.name,
+        features.link,
+        features.comment,
+        features.protect,
+    ),
     *(drawings.chart, drawings.picture, drawings.delete_drawing),
 )
 
@@ -30,7 +38,7 @@ _TYPES = {
 
 
 def usage() -> str:
-    return f"{OPERATIONS.help()}\nWithout sheet, an operation works on the one used last, or on the first."
+    return f"Nothing was changed. The operations are:\n{OPERATIONS.help()}"
 
 
 def edit(

@@ -13,7 +13,7 @@ from openpyxl.drawing.line import LineProperties
 from copydesk import InvalidInput
 
 from ... import pictures
-from ..areas import Area, address, area_of, listed, split_sheet
+from ..areas import LAST_COLUMN, Area, address, area_of, listed, split_sheet
 from ..file.drawings import drawn_on, remove_drawn
 from ..reading.worksheet import Worksheet
 from .editor import Editor
@@ -32,7 +32,7 @@ _CLASSES: dict[str, Any] = {
     "scatter": charts.ScatterChart,
 }
 _COLOURS = ("2F5597", "ED7D31", "548235", "BF9000", "7030A0", "2E9CA6", "C00000", "7F7F7F")
-_ROWS_OF_A_CHART = 19
+_ROWS_OF_A_CHART = 21
 _POINTS_IN_A_CM = 72 / 2.54
 
 
@@ -51,7 +51,10 @@ def chart(
     sheet: str = "",
 ) -> str:
     """Each column of the range is a series, named by its first row. The first column holds the categories,
-    unless another range is given for them. It is drawn on sheet, at a cell or beside the data. Sizes are in cm."""
+    unless they have a range of their own. It is drawn on sheet, at a cell or beside the data.
+
+    Sizes are in cm.
+    """
     home = editor.with_cells(sheet or split_sheet(range)[0]).title
     at = at or _free_place(editor, home)
     label_title, label_area = _located(editor, home, categories) if categories else ("", None)
@@ -65,6 +68,9 @@ def chart(
         )
     if len(label_area.rows) == len(area.rows):
         label_area = label_area._replace(top=label_area.top + 1)
+    rows = Worksheet(editor.file, editor.entry(data_title)).rows(area._replace(top=area.top + 1))
+    if all(value.kind == "text" for row in rows for value in row.values.values()):
+        raise InvalidInput(f"{data_title}!{area} has no numbers below its first row.")
     drawn = _CLASSES[type]()
     labels = _reference(editor.sheet(label_title), label_area)
     for column in area.columns:
@@ -164,9 +170,9 @@ def _entitle(owner: Any, text: str, *, is_main: bool) -> None:
 def _free_place(editor: Editor, title: str) -> str:
     """Beside the data, and below what is drawn there already."""
     file, entry = editor.file, editor.entry(title)
-    used = Worksheet(file, entry).extent()
+    used = Worksheet(file, entry).extent(with_strays=False)
     rows = [area_of(drawn.at).top + _ROWS_OF_A_CHART for drawn in drawn_on(file, entry) if drawn.at]
-    return address(max(rows, default=1), used.right + 2 if used else 1)
+    return address(max(rows, default=1), min(used.right + 2, LAST_COLUMN) if used else 1)
 
 
 def _corner(cells: str) -> str:

@@ -76,7 +76,7 @@ class Editor:
         own_title, rest = split_sheet(cells)
         area, entry = area_of(rest), self.entry(own_title or title)
         if area.size > 1 and (area.bottom == LAST_ROW or area.right == LAST_COLUMN):
-            used = Worksheet(self.file, entry).extent() or Area(1, 1, 1, 1)
+            used = Worksheet(self.file, entry).extent(with_strays=False) or Area(1, 1, 1, 1)
             bottom = max(area.top, used.bottom) if area.bottom == LAST_ROW else area.bottom
             right = max(area.left, used.right) if area.right == LAST_COLUMN else area.right
             area = area._replace(bottom=bottom, right=right)

@@ -17,6 +17,7 @@ from copydesk import InvalidInput
 
 from ..areas import area_of, area_or_none, split_sheet
 from ..cells import checked_text, put_value, require_own
+from ..file.rewriting import all_formulas
 from ..file.workbook import chosen
 from ..references import prefix_of
 from .editor import Editor
@@ -52,6 +53,20 @@ def table(
     look = TableStyleInfo(name=style, showRowStripes=True)
     cells.add_table(Table(displayName=name, ref=str(area), tableStyleInfo=look))
     return f"Made {cells.title}!{area} the table {name}."
+
+
+def delete_table(editor: Editor, name: str) -> None:
+    """Its cells stay."""
+    file = editor.file
+    entry, found = file.table(name)
+    if file.related(file.main, "slicerCache") or any(
+        found.name == s.get("name") for s in file.pivot_sources()
+    ):
+        raise InvalidInput(f"{found.name} may feed a slicer or a pivot table. Only Excel can delete it.")
+    uses = re.compile(rf"(?<![\w.]){re.escape(found.name)}(?![\w.])", re.IGNORECASE)
+    if any(map(uses.search, all_formulas(file))):
+        raise InvalidInput(f"Formulas refer to {found.name}. Change or clear them first.")
+    del editor.sheet(entry.title).tables[found.root.get("name")]
 
 
 def filter_(editor: Editor, range: str = "A:XFD", remove: bool = False, sheet: str = "") -> None:
@@ -107,7 +122,8 @@ def protect(editor: Editor, password: str = "", remove: bool = False, sheet: str
         raise InvalidInput(f"{cells.title} has a password that was not given, or that only Excel can check.")
     if len(password) > 15 or not password.isascii():
         raise InvalidInput("A password has at most 15 ASCII characters.")
-    cells.protection = SheetProtection(sheet=not remove, autoFilter=False, password=password or None)
+    locking = SheetProtection(sheet=True, autoFilter=False, password=password or None)
+    cells.protection = SheetProtection() if remove else locking
 
 
 def _hyperlink(cell: Any, to: str) -> Hyperlink:
@@ -116,7 +132,8 @@ def _hyperlink(cell: Any, to: str) -> Hyperlink:
     title, rest = split_sheet(to.removeprefix("#"))
     if not (area := area_or_none(rest)):
         raise InvalidInput(
-            f"Link to Sheet!A1, or to an http, https or mailto address of at most {MAX_ADDRESS_CHARACTERS:,} characters."
+            "Link to Sheet!A1, or to an http, https or mailto address"
+            f" of at most {MAX_ADDRESS_CHARACTERS:,} characters."
         )
     title = chosen(title, cell.parent.parent.sheetnames) if title else cell.parent.title
     return Hyperlink(ref="", location=f"{prefix_of(title)}{area}")

@@ -92,7 +92,7 @@ def _all_rows(source: Delimited) -> list[Row]:
 def _codes(rows: list[Row]) -> set[int]:
     """Columns of postcodes, telephone numbers and the like, in which 10115 is as much text as 01067."""
     values = ((column, value) for row in rows for column, value in row.values.items() if value.kind == "text")
-    return {column for column, value in values if value.text.strip().isdigit()}
+    return {column for column, value in values if re.fullmatch(r"\s*(?:\+[0-9 ]+|[0-9]+)\s*", value.text)}
 
 
 def _put_number(cell: Any, value: Value) -> None:

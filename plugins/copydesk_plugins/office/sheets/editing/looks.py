@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 from openpyxl.cell.cell import MergedCell
 from openpyxl.styles import PatternFill, Side
+from openpyxl.worksheet.views import Selection
 from PIL import ImageColor
 
 from copydesk import InvalidInput
 
-from ..areas import Area, area_of, listed, split_sheet
+from ..areas import Area, address, area_of, listed, split_sheet
 from ..saving.sheet import MAX_MERGED_CELLS
 from .editor import Editor
 
@@ -27,7 +28,7 @@ _NAMED_FORMATS = {
     "time": "hh:mm",
 }
 _FORMAT_CODE = re.compile(
-    r'(?:"[^"]*"|[\\_*].|\[[^\[\]]+\]|general|am/pm|a/p|e[-+]|[dmyhs]|[^a-z"\\\[\]])+', re.I
+    r'(?:"[^"]*"|[\\_*].|\[[^\[\]]+\]|general|am/pm|a/p|e[-+]|[dmyhs]|[^a-z"\\\[\]])+', re.IGNORECASE
 )
 
 
@@ -104,12 +105,17 @@ def freeze(editor: Editor, rows: int = 1, columns: int = 0, sheet: str = "") -> 
     if not (0 <= rows <= 100 and 0 <= columns <= 100):
         raise InvalidInput("Freeze 0 to 100 rows and columns.")
     cells = editor.sheet(sheet)
-    cells.sheet_view.selection = [type(cells.sheet_view.selection[0])()] if cells.sheet_view.selection else []
+    cells.sheet_view.selection = [Selection()]
     cells.freeze_panes = str(Area(rows + 1, columns + 1, rows + 1, columns + 1))
 
 
 def make_header(editor: Editor, cells: Any, area: Area) -> None:
     style(editor, str(area), bold=True, color="white", fill=_HEADER_FILL, valign="center", sheet=cells.title)
+    editor.opened.load(cells, [area.top + 1])
+    for column in area.columns:
+        below = cells._cells.get((area.top + 1, column))
+        if below is not None and below.value is not None and below.data_type in ("n", "d"):
+            style(editor, address(area.top, column), align="right")
     if area.top == 1 and not cells.freeze_panes:
         cells.freeze_panes = "A2"
 

@@ -16,6 +16,7 @@ from ..reading.worksheet import Worksheet
 from .editor import Editor
 
 _NARROWEST, _WIDEST = 9, 60
+_LINE_POINTS, _HIGHEST = 15, 409
 _ROWS_MEASURED = 1_000
 _MOST_ROWS = 100_000
 _UNKNOWN_LENGTH = 11
@@ -29,10 +30,10 @@ def size(
     hidden: bool | None = None,
     sheet: str = "",
 ) -> None:
-    """Of columns (B:D) in characters, or rows (2:5) in points. With only a range, columns fit their content."""
+    """Of columns (B:D) in characters, or rows (2:5) in points. With only a range, columns are fitted."""
     title, rest = split_sheet(range)
     area, entry = area_of(rest if ":" in rest else f"{rest}:{rest}"), editor.with_cells(title or sheet)
-    if not (0 <= (width or 0) <= 255 and 0 <= (height or 0) <= 409):
+    if not (0 <= (width or 0) <= 255 and 0 <= (height or 0) <= _HIGHEST):
         raise InvalidInput("A width is 0 to 255, and a height 0 to 409.")
     if (width, height, hidden) == (None, None, None):
         return fit(editor, entry.title, set(area.columns))
@@ -70,6 +71,9 @@ def fit(editor: Editor, title: str, columns: set[int]) -> None:
                 wrapping = copy.copy(cell.alignment)
                 wrapping.wrap_text = True
                 cell.alignment = wrapping
+                lines = sum(len(line) // (_WIDEST - 8) + 1 for line in value.text.split("\n"))
+                height = cells.row_dimensions[row.number].height or 0
+                cells.row_dimensions[row.number].height = min(max(height, _LINE_POINTS * lines), _HIGHEST)
     for column, dimension in _columns(cells, set(widths)).items():
         dimension.width = round(min(max(widths[column], _NARROWEST), _WIDEST), 1)
 

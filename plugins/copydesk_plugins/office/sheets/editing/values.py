@@ -11,7 +11,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from copydesk import InvalidInput
 
-from ..areas import area_of, split_sheet
+from ..areas import area_of, listed, split_sheet
 from ..cells import formula_for, put_formula, put_value
 from ..formulas import SPILLING
 from ..references import TOKEN, function_of, moved
@@ -22,7 +22,8 @@ from .looks import make_header, unmerge
 def set_(editor: Editor, range: str, values: list[Any], header: bool = False, sheet: str = "") -> str:
     """Rows of values, from the range's first cell. A single value fills the range.
 
-    A value is text, a number, true, false, null or {"date": "2026-03-01"}. header styles the first row.
+    A value is text, a number, true, false, {"date": "2026-03-01"} or null, which empties its cell.
+    header styles the first row.
     """
     cells, area = editor.located(sheet, range)
     stated = area_of(split_sheet(range)[1])
@@ -41,12 +42,15 @@ def set_(editor: Editor, range: str, values: list[Any], header: bool = False, sh
         )
     if rows is values or len(values) > 1:
         editor.prepare(cells, filled)
+    replaced = []
     for number, row in enumerate(rows, area.top):
         for column, value in enumerate(row, area.left):
-            put(editor, cells.cell(number, column), value)
+            if (cell := cells.cell(number, column)).data_type == "f":
+                replaced.append(cell.coordinate)
+            put(editor, cell, value)
     if header:
         make_header(editor, cells, filled._replace(bottom=filled.top))
-    return f"Set {cells.title}!{filled}."
+    return f"Set {cells.title}!{filled}." + f" That replaced formulas in {listed(replaced)}." * bool(replaced)
 
 
 def formula(editor: Editor, range: str, formula: str, array: bool = False, sheet: str = "") -> str:

@@ -14,7 +14,7 @@ from ..formulas import KNOWN, reaches_outside
 from ..references import TOKEN, function_of
 from .grid import Grid
 from .markup import add, child, escaped
-from .rewriting import rewrite_all
+from .rewriting import all_formulas
 from .staleness import Changes, forget_stale_values, forget_values, has_value, result_area
 from .workbook import WorkbookFile
 
@@ -63,11 +63,9 @@ def _without_values(file: WorkbookFile) -> dict[str, dict[Place, tuple[Area, str
 def _can_calculate(file: WorkbookFile) -> bool:
     if sum(len(row) for _, grid in file.grids() for row in grid.rows.values()) > MAX_CALCULATED_BYTES:
         return False
-    formulas: set[str] = set()
-    rewrite_all(file, lambda token, *_: formulas.add(token.string) or token[0])  # type: ignore[func-returns-value]
     return not any(
         _functions(formula) & _SEEING_THE_MACHINE or reaches_outside(formula.replace("HYPERLINK(", "IF("))
-        for formula in formulas
+        for formula in all_formulas(file)
     )
 
 
@@ -84,6 +82,7 @@ def _converted(data: bytes) -> bytes | None:
             env={"PATH": os.environ.get("PATH", ""), "HOME": name, "TMPDIR": name, "LANG": "C.UTF-8"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             start_new_session=True,
             # So it ends even if this process is killed first.
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (CALCULATING_SECONDS,) * 2),

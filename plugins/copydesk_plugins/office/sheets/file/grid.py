@@ -121,7 +121,7 @@ class Grid:
     def renumber(self, new_number: Callable[[int], int | None]) -> None:
         """A row without a new number is removed. No formula may be shared."""
         self.rows = {
-            new: row if new == number else _ROW_NUMBER.sub(lambda found: b"%b%d" % (found[1], new), row)  # noqa: B023
+            new: row if new == number else _ROW_NUMBER.sub(lambda found: b"%b%d" % (found[1], new), row)
             for number, row in self.rows.items()
             if (new := new_number(number))
         }

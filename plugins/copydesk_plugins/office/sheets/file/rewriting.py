@@ -34,6 +34,17 @@ def rewrite_all(file: WorkbookFile, rewrite: Rewrite) -> list[str]:
     return changed
 
 
+def all_formulas(file: WorkbookFile) -> set[str]:
+    formulas = set()
+
+    def noted(token: re.Match[str], home: str, place: Place | None) -> str:
+        formulas.add(token.string)
+        return token[0]
+
+    rewrite_all(file, noted)
+    return formulas
+
+
 def rewrite_sheet(file: WorkbookFile, sheet: Sheet, rewrite: Rewrite) -> list[str]:
     changed = []
 

@@ -1,7 +1,6 @@
 """Inserting and deleting rows, and stretching ranges over new ones, so that references stay right."""
 
 import bisect
-import itertools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -35,7 +34,9 @@ def insert_rows(file: WorkbookFile, sheet: Sheet, before: int, count: int) -> No
 
 def delete_rows(file: WorkbookFile, sheet: Sheet, areas: list[Area]) -> list[str]:
     """Says what referred to nothing but these rows."""
-    gone = sorted(set(itertools.chain.from_iterable(area.rows for area in areas)))
+    gone: list[int] = []
+    for area in sorted(areas):
+        gone += range(max(area.top, gone[-1] + 1 if gone else 1), area.bottom + 1)
 
     def move(area: Area) -> Area | None:
         top = area.top - bisect.bisect_left(gone, area.top)

@@ -11,7 +11,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from copydesk import InvalidInput
 
-from ..areas import Area, area_of
+from ..areas import Area, area_of, listed
 from .grid import Grid
 from .markup import damaged, is_set, named, text_of, unescaped
 from .package import Package, Relation
@@ -79,6 +79,14 @@ class WorkbookFile(Package):
     def tables(self, sheet: Sheet) -> list[Table]:
         roots = map(self.tree, self.related(sheet.part, "table"))
         return [Table(root.get("displayName", ""), area_of(root.get("ref")), root) for root in roots]
+
+    def table(self, name: str) -> tuple[Sheet, Table]:
+        tables = [(sheet, table) for sheet in self.sheets() for table in self.tables(sheet)]
+        for sheet, table in tables:
+            if table.name.casefold() == name.casefold():
+                return sheet, table
+        known = listed([table.name for _, table in tables], 50) or "none"
+        raise InvalidInput(f"There is no table {name[:60]!r}. There are: {known}.")
 
     def names(self) -> list[Any]:
         return named(self.root, "definedName")

@@ -80,7 +80,8 @@ class Delimited:
         """`"Big" mug` is clear enough. A quote that stays open would swallow cells."""
         if line.count('"') % 2:
             raise InvalidInput(
-                f"Row {number:,} of {self.title} opens a quote that is not closed, or the file is cut off there."
+                f"Row {number:,} of {self.title} opens a quote that is not closed,"
+                " or the file is cut off there."
             )
         return next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True))
 

@@ -1,15 +1,12 @@
 """What a workbook holds."""
 
-import itertools
 from collections.abc import Iterator
 
+from ..areas import counted, last_before_gap
 from ..file.drawings import drawn_on
 from ..file.markup import is_set
 from ..file.workbook import Sheet, WorkbookFile
 from .worksheet import Worksheet
-
-STRAY_GAP = 1_000
-"""Cells that come after so many empty rows are no part of the data."""
 
 
 def overview(file: WorkbookFile) -> Iterator[str]:
@@ -22,18 +19,13 @@ def overview(file: WorkbookFile) -> Iterator[str]:
         yield "It has macros."
 
 
-def last_before_gap(numbers: list[int]) -> int:
-    pairs = itertools.pairwise(numbers)
-    return next((row for row, following in pairs if following - row > STRAY_GAP), max(numbers, default=0))
-
-
 def _about(file: WorkbookFile, sheet: Sheet) -> Iterator[str]:
     if sheet.state != "visible":
         yield "hidden"
     if sheet.has_cells:
         cells, frame = Worksheet(file, sheet), file.grid(sheet.part).frame
         extent = cells.extent()
-        yield f"{extent}, {len(cells.filled)} filled rows" if extent else "empty"
+        yield f"{extent}, {counted(len(cells.filled), 'filled row')}" if extent else "empty"
         if (last := last_before_gap(cells.filled)) < cells.last_row:
             yield f"a long gap follows row {last}"
         if is_set(frame.find("{*}sheetProtection"), "sheet"):

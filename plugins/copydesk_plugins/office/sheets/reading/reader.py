@@ -10,7 +10,7 @@ from openpyxl.utils import get_column_letter
 from copydesk import InvalidInput
 
 from ...paging import PAGE_CHARACTERS, paged
-from ..areas import LAST_COLUMN, Area, address, area_of, area_or_none, listed, split_sheet
+from ..areas import LAST_COLUMN, Area, address, area_of, area_or_none, counted, listed, split_sheet
 from ..file.workbook import WorkbookFile
 from .delimited import SUFFIXES, Delimited
 from .overview import overview
@@ -130,7 +130,8 @@ class _Chosen:
             yield inside
 
     def described(self) -> str:
-        said = f"{self._source.title!r}: {self.count} rows{' match' * bool(self._request.find or self._request.where)}"
+        noun = "matching row" if self._request.find or self._request.where else "row"
+        said = f"{self._source.title!r}: {counted(self.count, noun)}"
         said += f", {self._hidden} of them hidden." if self._hidden else "."
         if self._header and self._request.chooses_rows:
             said += f" Row {self._header.number} is taken as the header."

@@ -9,6 +9,7 @@ from openpyxl.utils import get_column_letter
 
 from copydesk import InvalidInput
 
+from ..areas import counted
 from .queries import column_named
 from .rows import Row, Value
 
@@ -45,16 +46,17 @@ class _Column:
             }
             figures |= {"min": numbers[0], "max": numbers[-1]}
             yield ", ".join(
-                [f"{len(numbers)} numbers", *(f"{name} {each:.15g}" for name, each in figures.items())]
+                [counted(len(numbers), "number"), *(f"{name} {each:.15g}" for name, each in figures.items())]
             )
         yield from (f"{count} {what}" for what, count in self.others.items())
 
     def words(self) -> Iterator[str]:
         if self.dates:
-            yield f"{len(self.dates)} dates, {min(self.dates)} to {max(self.dates)}"
+            yield f"{counted(len(self.dates), 'date')}, {min(self.dates)} to {max(self.dates)}"
         if self.texts:
             commonest = [f"{_short(text)!r} ×{count}" for text, count in self.texts.most_common(_COMMONEST)]
-            yield f"{self.texts.total()} texts, {len(self.texts)} different, most often {', '.join(commonest)}"
+            count = counted(self.texts.total(), "text")
+            yield f"{count}, {len(self.texts)} different, most often {', '.join(commonest)}"
 
 
 def summary(rows: Iterable[Row], header: Row | None) -> Iterator[str]:
@@ -87,7 +89,7 @@ def grouped(rows: Iterable[Row], header: Row | None, group_by: str) -> Iterator[
             f"  {_label(at, header)}: {'; '.join(each.figures())}"
             for at, each in sorted(groups[group].items())
         )
-        yield "\n".join([f"{group or '(empty)'}: {size} rows", *lines])
+        yield "\n".join([f"{group or '(empty)'}: {counted(size, 'row')}", *lines])
 
 
 def _label(column: int, header: Row | None) -> str:

@@ -15,12 +15,12 @@ from openpyxl.utils.datetime import from_excel
 
 from copydesk import InvalidInput
 
-from ..areas import Area, area_or_none, listed
+from ..areas import Area, area_or_none, last_before_gap, listed
 from ..file.markup import is_set, named, text_of, unescaped
 from ..file.workbook import Sheet, WorkbookFile, id_of
 from .rows import Row, Value
 
-_FILLED_COLUMN = re.compile(rb'<c r="([A-Z]+)[^>]*(?<!/)><(?!/)')
+_FILLED_COLUMN = re.compile(rb'<c r="([A-Z]+)[^>]*(?<!/)>\s*<(?!/)')
 _UNUSUAL_CELL = re.compile(rb'<c(?! r=")[ >]|:c[ >]')
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 _THREAD_NOTICE = re.compile(r"\[Threaded comment\].*?Comment:", re.DOTALL)
@@ -49,11 +49,12 @@ class Worksheet:
             if values:
                 yield Row(number, values, is_set(row, "hidden"))
 
-    def extent(self) -> Area | None:
+    def extent(self, *, with_strays: bool = True) -> Area | None:
         """Of the cells that are filled. The size that a sheet states is often wrong."""
         letters: set[bytes] = set()
         columns: set[int] = set()
-        for number in self.filled:
+        last = self.last_row if with_strays else last_before_gap(self.filled)
+        for number in self.filled[: bisect.bisect_right(self.filled, last)]:
             if _UNUSUAL_CELL.search(xml := self._grid.rows[number]):
                 columns.update(
                     at for at, cell in self._grid.cells(self._grid.row(number)).items() if len(cell)
@@ -61,7 +62,8 @@ class Worksheet:
             else:
                 letters.update(_FILLED_COLUMN.findall(xml))
         columns.update(column_index_from_string(each.decode()) for each in letters)
-        return Area(self.filled[0], min(columns), self.last_row, max(columns)) if columns else None
+        right = max(columns, default=0) if with_strays else last_before_gap(sorted(columns))
+        return Area(self.filled[0], min(columns), last, right) if columns else None
 
     def remarks(self, area: Area) -> list[str]:
         def within(root: Any, name: str) -> list[Any]:

@@ -146,4 +146,4 @@ def _write(element: Any, cell: Any) -> None:
         case datetime.date() | datetime.time() | datetime.timedelta():
             add(element, "v").text = str(to_excel(value, cell.parent.parent.epoch))  # type: ignore[no-untyped-call]
         case _:
-            add(element, "v").text = str(value)
+            add(element, "v").text = str(value).removesuffix(".0")

@@ -77,6 +77,7 @@ class LoadedSheet:
 
 def _settings_of(sheet: Any) -> Any:
     """The sheet as openpyxl would write it, without what is saved apart."""
+    sheet.column_dimensions.to_tree()  # This finds the depth of their outline, which is written before them.
     writer: Any = WorksheetWriter(sheet, io.BytesIO())
     for setting in _SETTINGS:
         getattr(writer, f"write_{setting}")()

@@ -26,13 +26,15 @@ class Styles:
         for usual in parsed(blank):
             if name_of(usual) in self._lists() and len(usual) and not len(child(self._root, name_of(usual))):
                 child(self._root, name_of(usual)).extend(usual)
+        copied = _digestible(self._root)
         with warnings.catch_warnings(action="ignore"):  # That it finds no named styles.
-            apply_stylesheet(types.SimpleNamespace(read=lambda _: _digestible(self._root)), book)  # type: ignore[arg-type]
-        self._counts = {name: len(items) for name, items in self._lists().items()}
+            apply_stylesheet(types.SimpleNamespace(read=lambda _: written(copied)), book)  # type: ignore[arg-type]
+        self._counts = {name: len(copied.findall(f"{{*}}{name}/*")) for name in self._lists()}
 
     def save(self) -> None:
-        for name, items in self._lists().items():
-            for item in items[self._counts[name] :]:
+        new = {name: items[self._counts[name] :] for name, items in self._lists().items()}
+        for name, items in new.items() if new["cellXfs"] or new["dxfs"] else ():
+            for item in items:
                 tree = self._format(item).to_tree() if name == "cellXfs" else item.to_tree()
                 insert(listing := child(self._root, name), adopted(tree))
                 listing.set("count", str(len(listing)))
@@ -64,7 +66,7 @@ class Styles:
         return numbers[code]
 
 
-def _digestible(styles: Any) -> bytes:
+def _digestible(styles: Any) -> Any:
     """A copy without what Excel takes and openpyxl refuses."""
     root = parsed(written(styles))
     for choice in named(root, "AlternateContent"):
@@ -77,4 +79,4 @@ def _digestible(styles: Any) -> bytes:
     for fill in named(root, "fill"):
         if not len(fill):
             add(fill, "patternFill")
-    return written(root)
+    return root
