@@ -11,7 +11,7 @@ from ..apart import apart
 from ..paging import paged
 from ..word.calls import docx_path, pictures_for, report, written
 from . import library, totals
-from .fields import NOTATION, fields_in, listed
+from .fields import NOTATION, fields_in, listed, shortened
 from .library import Template
 
 MAX_VALUE_CHARACTERS = 500_000
@@ -65,7 +65,7 @@ def fill(context: ToolContext, path: str, type_: str, values: dict[str, Any], dr
     if memory["total"]:
         told.append(f"The total is {memory['total']}.")
     if memory["missing"]:
-        told.append(f"It is a draft. Call again with its path for: {', '.join(memory['missing'])[:8000]}.")
+        told.append(f"It is a draft. Call again with its path for: {shortened(memory['missing'])}.")
     return report(told, warnings)
 
 
@@ -82,7 +82,7 @@ def save(context: ToolContext, type_: str, markdown: str, operations: list[dict[
         data, about, warnings = apart(
             context.cancellation, "templates.jobs:make", *template, pictures, operations
         )
-        return report([written(workspace, path, data), about[:8000]], warnings)
+        return report([written(workspace, path, data), about], warnings)
 
 
 def _to_update(workspace: Workspace, path: str, earlier: dict[str, Any]) -> tuple[Template, dict[str, Any]]:

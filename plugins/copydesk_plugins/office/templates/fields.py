@@ -7,6 +7,8 @@ from typing import Any
 from copydesk import InvalidInput
 
 MAX_ITEMS = 1_000
+MAX_NAMED = 120
+NOTATION = 'A ? marks an optional one. Give a.b as "a": [{"b": …}, …], and its row is repeated.'
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w[\w. \xa0-]{0,80}?)\s*(\?)?\s*\}\}")
 
@@ -29,7 +31,12 @@ def fields_in(texts: Iterable[str]) -> Fields:
 
 
 def listed(fields: Fields) -> str:
-    return ", ".join(name if is_required else f"{name}?" for name, is_required in fields.items())
+    return shortened([name if is_required else f"{name}?" for name, is_required in fields.items()])
+
+
+def shortened(names: list[str]) -> str:
+    more = f", and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
+    return (", ".join(names[:MAX_NAMED]) or "none") + more
 
 
 def values_of(given: Mapping[str, Any], prefix: str = "") -> Values:
@@ -76,12 +83,9 @@ def require_known(values: Values, fields: Fields, others: Iterable[str] = ()) ->
             names = [] if not value and any(each.startswith(f"{name}.") for each in known) else [name]
         if unknown := [each for each in dict.fromkeys(names) if each not in known]:
             raise InvalidInput(
-                f"Nothing was written. There is no field {', '.join(unknown)[:300]}."
-                f" The fields are: {listed(fields)[:8000] or 'none'}. {NOTATION}"
+                f"Nothing was written. There is no field {', '.join(unknown[:5])[:300]}."
+                f" The fields are: {listed(fields)}. {NOTATION}"
             )
-
-
-NOTATION = 'A ? marks an optional one. Give a.b as "a": [{"b": …}, …], and its row is repeated.'
 
 
 def _item(value: Any) -> str | dict[str, str]:

@@ -1,15 +1,18 @@
-"""Putting values into a document. Each paragraph is gone through once, so a value is never taken for a field."""
+"""Putting values into a document. It is gone through once, so a value is never taken for a field."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 
 from .. import runs
 from ..runs import W
 from ..word.document import Document
-from ..word.markup import Element, drop, properties, put, w
+from ..word.markup import Element, drop, find, properties, put, w
 from ..word.properties import MAX_CHARACTERS, properties_of, set_properties
 from .fields import PLACEHOLDER, Fields, Values, fields_in, flattened, folded
 from .repeating import discard, repeat_alone, repeat_objects
 
+_HIDDEN = "\ufdd0"  # Unicode keeps it for a program's own use.
 _LABEL_CHARACTERS = 40
 _LINE = rf"(?:[^\n:{{]{{1,{_LABEL_CHARACTERS}}}:\s?)?\{{\{{[^{{}}]*\?\s*\}}\}}"
 _OPTIONAL_LINE = re.compile(rf"\n{_LINE}$|^{_LINE}(?:\n|\Z)", re.MULTILINE)
@@ -19,8 +22,22 @@ def fields_of(document: Document) -> Fields:
     return fields_in(map(runs.text_of, document.everywhere("p")))
 
 
+@contextlib.contextmanager
+def hiding(document: Document, values: Values) -> Iterator[None]:
+    """Meanwhile, what these values brought into the document does not look like fields."""
+    brought = {match[0] for text in flattened(values).values() for match in PLACEHOLDER.finditer(text)}
+    for paragraph in document.everywhere("p") if brought else ():
+        _hide(paragraph, brought)
+    yield
+    for paragraph in document.everywhere("p") if brought else ():
+        runs.replace(paragraph, re.compile(_HIDDEN), "{")
+
+
 def fill(document: Document, values: Values) -> list[str]:
     """Returns the fields that stay, which are highlighted."""
+    for paragraph in document.everywhere("p"):
+        for odd in re.findall(r"\{[{%].{0,40}", PLACEHOLDER.sub("", runs.text_of(paragraph))):
+            document.warn(f"The template's {odd!r} is no field, so it stays as it is.")
     texts = flattened(values)
     lists = {name: items for name, items in values.items() if isinstance(items, list)}
     for name, items in lists.items():
@@ -76,3 +93,12 @@ def _fill_paragraph(paragraph: Element, texts: dict[str, str]) -> list[str]:
                 drop(properties(run), "highlight")
     runs.replace(paragraph, PLACEHOLDER, lambda match: _value(match, texts))
     return left
+
+
+def _hide(paragraph: Element, texts: set[str]) -> None:
+    starts = {
+        match.start()
+        for match in PLACEHOLDER.finditer(runs.text_of(paragraph))
+        if match[0] in texts and find(runs.isolate(paragraph, *match.span())[0], "rPr/highlight") is None
+    }
+    runs.replace(paragraph, re.compile(r"\{"), lambda brace: _HIDDEN if brace.start() in starts else None)

@@ -7,6 +7,7 @@ from .. import runs
 from ..runs import W
 from ..word.document import Document
 from ..word.markup import Element, children, find, properties, remove
+from ..word.writing import spacer
 from .fields import PLACEHOLDER, fields_in, folded
 
 _ONCE_ONLY = (
@@ -46,19 +47,22 @@ def repeat_alone(document: Document, counts: dict[str, int]) -> None:
 
 
 def discard(unit: Element) -> None:
-    """A row or a paragraph. A table needs a row, and a cell, a header or a section's end needs a paragraph."""
-    parent = unit.getparent()
+    """A row or a paragraph. One stays, empty, where it ends a section, parts tables or is all there is."""
     if unit.tag == f"{W}tr":
         table = next(unit.iterancestors(f"{W}tbl"))
         remove(unit if len(children(table, "tr")) > 1 else table)
-    elif find(unit, "pPr/sectPr") is None and children(parent, "p", "tbl")[-2:] not in _needed(unit):
+    elif find(unit, "pPr/sectPr") is not None:
+        unit[:] = [properties(unit)]
+    elif _touches_text(unit):
         remove(unit)
     else:
-        unit[:] = [properties(unit)]
+        unit[:] = list(spacer())
 
 
-def _needed(paragraph: Element) -> list[list[Element]]:
-    return [[paragraph], [next(paragraph.itersiblings(f"{W}tbl", preceding=True), None), paragraph]]
+def _touches_text(paragraph: Element) -> bool:
+    blocks = f"{W}p", f"{W}tbl", f"{W}sdt"
+    neighbours = (next(paragraph.itersiblings(*blocks, preceding=way), None) for way in (True, False))
+    return any(each is not None and each.tag != f"{W}tbl" for each in neighbours)
 
 
 def _repeat(document: Document, units: list[Element], name: str, count: int) -> None:

@@ -8,10 +8,10 @@ from copydesk import InvalidInput
 
 from .fields import Fields, Values
 
-COMPUTED = ("items.amount", "subtotal", "discount", "tax", "total")
-SETTINGS = ("currency", "decimal_mark")
-"""They may be given though the template does not show them."""
+COMPUTED = ("items.amount", "subtotal", "discount", "tax", "vat", "total")
+RULE = "The total is the items, less the discount, plus tax. Rates are percentages."
 
+_SHARES = {"discount": -1, "tax": 1, "vat": 1}
 _WITHOUT_CENTS = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF ₩"
 _WITH_THOUSANDTHS = "BHD IQD JOD KWD LYD OMR TND"
 _PLACES = dict.fromkeys(_WITHOUT_CENTS.split(), 0) | dict.fromkeys(_WITH_THOUSANDTHS.split(), 3)
@@ -25,12 +25,32 @@ def inputs(fields: Fields) -> Fields:
     """The fields that the caller gives."""
     if not has_totals(fields):
         return fields
-    rates = {f"{name}_rate": fields[name] for name in ("discount", "tax") if name in fields}
+    rates = {f"{name}_rate": fields[name] for name in _SHARES if name in fields}
     return {name: each for name, each in (rates | fields).items() if name not in COMPUTED}
 
 
+def extras(fields: Fields) -> tuple[str, ...]:
+    """What may be given besides. Sums are then computed all the same."""
+    return ("currency", "decimal_mark", *COMPUTED) if has_totals(fields) else ()
+
+
+def unseen(fields: Fields) -> list[str]:
+    """The rates that a template needs without showing them."""
+    return [name for name, is_required in inputs(fields).items() if is_required and name not in fields]
+
+
+def missing(left: list[str], values: Values, fields: Fields) -> list[str]:
+    """Of the fields that are left, a sum is not missing, but what it is computed from is."""
+    if not has_totals(fields):
+        return left
+    given = [name for name in left if re.sub(r"\.\d+", "", name) not in COMPUTED]
+    return given + [name for name in unseen(fields) if not values.get(name)] or left
+
+
 def with_totals(values: Values, fields: Fields) -> Values:
-    """Each line is rounded, half up, and so are the discount and the tax. What cannot be known is left out."""
+    """Each line, the discount and the tax are rounded half up. What cannot be known yet is left out."""
+    if not has_totals(fields):
+        return values
     with decimal.localcontext(prec=60, rounding=decimal.ROUND_HALF_UP):
         return _Sums(values, inputs(fields)).values
 
@@ -50,12 +70,12 @@ class _Sums:
         if items:
             self.values["items"] = [dict(item) for item in items]
         amounts = [self._amount(item, index) for index, item in enumerate(self.values.get("items", ()), 1)]
-        rates = {name: self._rate(f"{name}_rate") for name in ("discount", "tax")}
+        rates = {name: self._rate(f"{name}_rate") for name in _SHARES}
         if not amounts or None in amounts:
             return
         total = sum(filter(None, amounts), Decimal(0))
         self.values["subtotal"] = self._written(total, self._places)
-        for name, sign in (("discount", -1), ("tax", 1)):
+        for name, sign in _SHARES.items():
             if (rate := rates[name]) is not None:
                 share = self._rounded(sign * total * rate / 100)
                 self.values[name] = self._written(share, self._places)

@@ -1,5 +1,12 @@
 """Making, reading and editing Word files."""
 
-from .tools import TOOLS
+from typing import Any
 
-__all__ = ["TOOLS"]
+
+def __getattr__(name: str) -> Any:
+    """`TOOLS` is imported on first use, since a child process would spend most of its time on that."""
+    if name != "TOOLS":
+        raise AttributeError(name)
+    from .tools import TOOLS
+
+    return TOOLS

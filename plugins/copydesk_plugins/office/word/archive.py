@@ -1,4 +1,4 @@
-"""A Word file's parts. python-docx would rewrite them all, so those that did not change are saved as they came."""
+"""A Word file's parts. Those that did not change are saved as they came, not as python-docx would."""
 
 import io
 import posixpath

@@ -1,4 +1,4 @@
-"""An empty A4 document. python-docx's own is Letter, has 160 styles and opens in Word's compatibility mode."""
+"""An empty A4 document. python-docx's own is Letter, and opens in Word's compatibility mode."""
 
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.oxml.ns import nsdecls
@@ -9,12 +9,14 @@ _OPC = "http://schemas.openxmlformats.org/package/2006"
 _FONT = "Arial"
 
 _DOCUMENT = f"""<w:document {nsdecls("w", "r", "wp")}><w:body><w:sectPr><w:pgSz w:w="11906" w:h="16838"/>
-<w:pgMar w:top="1361" w:right="1361" w:bottom="1361" w:left="1361" w:header="680" w:footer="680" w:gutter="0"/>
+<w:pgMar w:top="1361" w:right="1361" w:bottom="1361" w:left="1361"
+w:header="680" w:footer="680" w:gutter="0"/>
 </w:sectPr></w:body></w:document>"""
 _STYLES = f"""<w:styles {nsdecls("w")}><w:docDefaults>
 <w:rPrDefault><w:rPr><w:rFonts w:ascii="{_FONT}" w:hAnsi="{_FONT}" w:cs="{_FONT}"/>
 <w:sz w:val="21"/><w:szCs w:val="21"/></w:rPr></w:rPrDefault>
-<w:pPrDefault><w:pPr><w:widowControl/><w:spacing w:after="140" w:line="276" w:lineRule="auto"/></w:pPr></w:pPrDefault>
+<w:pPrDefault><w:pPr><w:widowControl/>
+<w:spacing w:after="140" w:line="276" w:lineRule="auto"/></w:pPr></w:pPrDefault>
 </w:docDefaults>
 <w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/></w:style>
 </w:styles>"""

@@ -71,7 +71,7 @@ def report(results: Sequence[str], warnings: Sequence[str]) -> str:
 def pictures_for(
     workspace: Workspace, near: str, operations: Iterable[Mapping[str, Any]]
 ) -> dict[str, bytes | str]:
-    """Those that the operations name. One that cannot be read fails its operation, with the reason given here."""
+    """Those that the operations name. One that cannot be read is the reason why, and fails its operation."""
     paths: list[str] = []
     for key, text in (item for operation in operations for item in operation.items()):
         if key.lower() == "path":

@@ -3,11 +3,11 @@
 import io
 from typing import Any
 
-import xlsxwriter
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.part import Part
 from docx.oxml.parser import OxmlElement
 from lxml import etree
+from openpyxl import Workbook
 from pptx.chart.chart import Chart
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
@@ -15,6 +15,7 @@ from pptx.enum.chart import (
     XL_CHART_TYPE,
     XL_LABEL_POSITION,
     XL_LEGEND_POSITION,
+    XL_MARKER_STYLE,
     XL_TICK_LABEL_POSITION,
     XL_TICK_MARK,
 )
@@ -30,7 +31,7 @@ _TYPES = {
     "bar": XL_CHART_TYPE.COLUMN_CLUSTERED,
     "column": XL_CHART_TYPE.COLUMN_CLUSTERED,
     "horizontal_bar": XL_CHART_TYPE.BAR_CLUSTERED,
-    "line": XL_CHART_TYPE.LINE,
+    "line": XL_CHART_TYPE.LINE_MARKERS,
     "pie": XL_CHART_TYPE.PIE,
 }
 Values = list[tuple[str, list[float | None]]]
@@ -61,13 +62,15 @@ def chart_run(
 
 def _workbook(categories: list[str], series: Values) -> bytes:
     """Laid out as python-pptx's, in which a label that begins with = would be a formula."""
-    data = io.BytesIO()
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(data, options) as book:
-        sheet = book.add_worksheet()
-        sheet.write_column(1, 0, categories)
-        for column, (name, values) in enumerate(series, 1):
-            sheet.write_column(0, column, [name, *values])
+    book: Any = Workbook()
+    sheet = book.active
+    sheet.title = "Sheet1"
+    for column, cells in enumerate([[None, *categories], *([name, *values] for name, values in series)], 1):
+        for row, value in enumerate(cells, 1):
+            cell = sheet.cell(row, column, value)
+            if isinstance(value, str):
+                cell.data_type = "s"
+    book.save(data := io.BytesIO())
     return data.getvalue()
 
 
@@ -87,7 +90,9 @@ def _dress(chart: Any, kind: str, title: str) -> None:
         colour = _colour(look.SERIES[index % len(look.SERIES)])
         if kind == "line":
             each.format.line.width = Pt(2)
-        fill = each.format.line.fill if kind == "line" else each.format.fill
+            each.format.line.color.rgb = each.marker.format.line.color.rgb = colour
+            each.marker.style, each.marker.size = XL_MARKER_STYLE.CIRCLE, 4
+        fill = (each.marker if kind == "line" else each).format.fill
         fill.solid()
         fill.fore_color.rgb = colour
     if kind == "pie":
@@ -118,4 +123,4 @@ def _square(space: Any) -> None:
 
 
 def _colour(code: str) -> Any:
-    return RGBColor(*bytes.fromhex(code))
+    return RGBColor.from_string(code)

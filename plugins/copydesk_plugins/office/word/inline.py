@@ -100,7 +100,7 @@ class Inline:
         link = w("hyperlink", anchor=bookmark) if bookmark else hyperlink(self._document, address)
         if link is None:
             self._document.warn(
-                f"{address[:100]!r} is not linked. A link needs {', '.join(SCHEMES)} or the #name of a heading."
+                f"{address[:100]!r} is not linked. A link needs {', '.join(SCHEMES)} or a #heading."
             )
             yield from self.runs(node.children, look, in_link=True)
         else:
@@ -115,7 +115,7 @@ class Inline:
 
 
 def _ends_a_line(node: SyntaxTreeNode) -> bool:
-    """Prose that was wrapped flows on. The short lines of an address, and `**Label:**` lines, stay lines."""
+    """Wrapped prose flows on. Short lines, as in an address, and `**Label:**` lines stay lines."""
     length, earlier = 0, node.previous_sibling
     while earlier and "break" not in earlier.type:
         length += len(plain(earlier))

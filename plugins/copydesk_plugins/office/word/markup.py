@@ -1,4 +1,4 @@
-"""Making WordprocessingML elements, and putting them where the schema wants them. Word accepts no other order."""
+"""Making WordprocessingML elements, and putting them in the schema's order. Word accepts no other."""
 
 import contextlib
 import copy
@@ -16,16 +16,18 @@ TWIPS_IN_CM = 1440 / 2.54
 EMU_IN_TWIP = 635
 
 _ORDERS = {
-    "pPr": "pStyle keepNext keepLines pageBreakBefore framePr widowControl numPr suppressLineNumbers pBdr shd"
-    " tabs suppressAutoHyphens kinsoku wordWrap overflowPunct topLinePunct autoSpaceDE autoSpaceDN bidi"
-    " adjustRightInd snapToGrid spacing ind contextualSpacing mirrorIndents suppressOverlap jc textDirection"
-    " textAlignment textboxTightWrap outlineLvl divId cnfStyle rPr sectPr pPrChange",
-    "rPr": "ins del moveFrom moveTo rStyle rFonts b bCs i iCs caps smallCaps strike dstrike outline shadow emboss"
-    " imprint noProof snapToGrid vanish webHidden color spacing w kern position sz szCs highlight u effect bdr"
-    " shd fitText vertAlign rtl cs em lang eastAsianLayout specVanish oMath rPrChange",
-    "sectPr": "headerReference footerReference footnotePr endnotePr type pgSz pgMar paperSrc pgBorders lnNumType"
-    " pgNumType cols formProt vAlign noEndnote titlePg textDirection bidi rtlGutter docGrid printerSettings"
-    " sectPrChange",
+    "pPr": "pStyle keepNext keepLines pageBreakBefore framePr widowControl numPr suppressLineNumbers"
+    " pBdr shd tabs suppressAutoHyphens kinsoku wordWrap overflowPunct topLinePunct autoSpaceDE"
+    " autoSpaceDN bidi adjustRightInd snapToGrid spacing ind contextualSpacing mirrorIndents"
+    " suppressOverlap jc textDirection textAlignment textboxTightWrap outlineLvl divId cnfStyle"
+    " rPr sectPr pPrChange",
+    "rPr": "ins del moveFrom moveTo rStyle rFonts b bCs i iCs caps smallCaps strike dstrike outline"
+    " shadow emboss imprint noProof snapToGrid vanish webHidden color spacing w kern position sz"
+    " szCs highlight u effect bdr shd fitText vertAlign rtl cs em lang eastAsianLayout specVanish"
+    " oMath rPrChange",
+    "sectPr": "headerReference footerReference footnotePr endnotePr type pgSz pgMar paperSrc pgBorders"
+    " lnNumType pgNumType cols formProt vAlign noEndnote titlePg textDirection bidi rtlGutter"
+    " docGrid printerSettings sectPrChange",
     "numbering": "numPicBullet abstractNum num numIdMacAtCleanup",
 }
 _RANKS = {
@@ -106,7 +108,7 @@ def properties(element: Element) -> Element:
 
 
 def look_of(element: Element, name: str) -> Element:
-    """A copy of its `pPr`, `rPr` or the like for something new: without tracked changes or a section's end."""
+    """A copy of its `pPr` or the like for something new: without tracked changes or a section's end."""
     found = find(element, name)
     look = w(name) if found is None else copy.deepcopy(found)
     for each in list(look.iter(*_REVISIONS, f"{W}sectPr")):

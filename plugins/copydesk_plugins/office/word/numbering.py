@@ -1,5 +1,6 @@
 """Lists: making new ones, and working out the numbers that Word shows for those that there are."""
 
+import itertools
 import re
 from typing import Any, NamedTuple
 
@@ -42,7 +43,8 @@ class Numbering:
         self._plans = {
             each.get(f"{W}abstractNumId"): each for each in self._root.iterchildren(f"{W}abstractNum")
         }
-        self._own_plans: dict[bool, str] = {}
+        self._list_keys = itertools.count(int(_next_key(self._lists)))
+        self._own_plans: dict[int | None, str] = {}
         self._counts: dict[Element, dict[int, int]] = {}
         self._begun: set[Place] = set()
 
@@ -57,18 +59,20 @@ class Numbering:
     def has_level(self, at: Place) -> bool:
         return self._level(at) is not None
 
-    def new_list(self, *, ordered: bool, level: int = 0, start: int = 1) -> Place:
+    def new_list(self, *, ordered: bool, level: int = 0, start: int = 1, top: int = 0) -> Place:
+        """`top` is the level that counts 1, 2, 3. Those below it have letters and Roman numerals."""
         if not self._has_part:
             name = PackURI("/word/numbering.xml")
             part = NumberingPart(name, CONTENT_TYPE.WML_NUMBERING, self._root, self._main.package)
             self._main.relate_to(part, RELATIONSHIP_TYPE.NUMBERING)
             self._has_part = True
-        if ordered not in self._own_plans:
-            key = self._own_plans[ordered] = _next_key(self._plans)
-            self._plans[key] = place(self._root, _plan(key, ordered=ordered))
-        key = _next_key(self._lists)
+        kind = top % 3 if ordered else None
+        if kind not in self._own_plans:
+            key = self._own_plans[kind] = _next_key(self._plans)
+            self._plans[key] = place(self._root, _plan(key, top, ordered=ordered))
+        key = str(next(self._list_keys))
         restart = w("lvlOverride", w("startOverride", val=start), ilvl=level) if ordered else None
-        plan = w("abstractNumId", val=self._own_plans[ordered])
+        plan = w("abstractNumId", val=self._own_plans[kind])
         self._lists[key] = place(self._root, w("num", plan, restart, numId=key))
         return Place(key, level)
 
@@ -119,12 +123,15 @@ def _next_key(taken: dict[str, Element]) -> str:
     return str(max(map(number, filter(None, taken)), default=0) + 1)
 
 
-def _plan(key: str, *, ordered: bool) -> Element:
+def _plan(key: str, top: int, *, ordered: bool) -> Element:
     levels = (
         w(
             "lvl",
             w("start", val=1),
-            w("numFmt", val=("decimal", "lowerLetter", "lowerRoman")[level % 3] if ordered else "bullet"),
+            w(
+                "numFmt",
+                val=("decimal", "lowerLetter", "lowerRoman")[(level - top) % 3] if ordered else "bullet",
+            ),
             w("lvlText", val=f"%{level + 1}." if ordered else "•–"[level % 2]),
             w("lvlJc", val="left"),
             w("pPr", w("ind", left=INDENT * (level + 1), hanging=INDENT if ordered else 280)),

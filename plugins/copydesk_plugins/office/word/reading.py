@@ -53,7 +53,8 @@ class Reader:
             for note in part.element.iterchildren(f"{W}footnote", f"{W}endnote", f"{W}comment"):
                 if note.get(f"{W}type", "normal") == "normal":
                     author = f" by {note.get(f'{W}author')}" if note.get(f"{W}author") else ""
-                    yield f"[{note.tag.removeprefix(W)} {note.get(f'{W}id')}{author}]: {self._flat(note, part)}"
+                    label = f"{note.tag.removeprefix(W)} {note.get(f'{W}id')}{author}"
+                    yield f"[{label}]: {self._flat(note, part)}"
 
     def _margins(self) -> Iterator[str]:
         for section in self._document.sections:

@@ -19,7 +19,7 @@ _NUMBER = re.compile(
     r"[(+\-−–~<>]?\s?(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})?\s?[+\-−]?\d[\d.,'’\s]*(?:[%$€£¥₹kKMx×]|bn|[A-Z]{3})?\)?"
 )
 _NO_VALUE = ("", "-", "–", "—", "n/a", "N/A")
-_CHARACTER, _PADDING = 112, 240
+_CHARACTER, _WIDE_CHARACTER, _PADDING = 105, 128, 240
 
 
 class Cell(NamedTuple):
@@ -126,9 +126,11 @@ def _widths(columns: Sequence[Sequence[Cell]], width: int) -> list[int]:
     """Each column has room for its longest word. The rest goes to those with the longest texts."""
     least, most = [], []
     for column in columns:
-        word = max((len(word) for cell in column for word in cell.text.split()), default=0)
-        least.append(min(max(word, 3), 24) * _CHARACTER + _PADDING)
-        most.append(max(min(max(len(cell.text) for cell in column), 70) * _CHARACTER + _PADDING, least[-1]))
+        sample = "0" * 8 if column[0].align == "right" else "word " * 10  # For a template's fields.
+        texts = [re.sub(r"\{\{.{1,90}?\}\}", sample, cell.text) for cell in column]
+        word = max((len(word) for text in texts for word in text.split()), default=0)
+        least.append(min(max(word, 3), 24) * _WIDE_CHARACTER + _PADDING)
+        most.append(max(min(max(map(len, texts)), 70) * _CHARACTER + _PADDING, least[-1]))
     share = min(max(width - sum(least), 0) / max(sum(most) - sum(least), 1), 1)
     wanted = [low + (high - low) * share for low, high in zip(least, most, strict=True)]
     return [round(each * width / sum(wanted)) for each in wanted]

@@ -11,7 +11,7 @@ _word_tool = tool(scope="word", scope_aliases=["DocumentTool"], timeout=TOOL_SEC
 def create_docx(
     context: ToolContext, path: str, markdown: str = "", title: str = "", source: str = ""
 ) -> str:
-    r"""Make a Word file in the workspace from Markdown, with its tables, links and ![alt](workspace/image.png).
+    r"""Make a Word file in the workspace from Markdown, with tables, links and ![alt](path/image.png).
     A paragraph of \pagebreak starts a page. A file at that path is replaced.
 
     Args:
@@ -38,17 +38,18 @@ def read_docx(context: ToolContext, path: str, page: int = 1, outline: bool = Fa
 
 @_word_tool
 def edit_docx(context: ToolContext, path: str, operations: list[dict[str, Any]], save_as: str = "") -> str:
-    """Edit a Word file, keeping all else. All operations succeed or none. Block and row numbers are those of
-    read_docx throughout the batch. New content goes at the end, or after/before a block; through ends a range.
+    """Edit a Word file, keeping all else. All operations succeed or none. Block and row numbers are those
+    of read_docx throughout the batch, from 1. New content goes at the end, or after/before a block; through
+    is a range's last.
 
     Args:
         operations: Such as {"op":"replace","find":"a","with":"b"}. Others: add(markdown,after),
             rewrite(block,markdown), move(block,after), delete(block,through),
-            format(block,text,style,bold,size,color,align), list(block,through,kind), link(text,url),
-            table(rows), set_cell(block,row,column,text), add_rows(block,rows,after_row),
-            delete_rows(block,row), image(path,alt), chart(kind:bar|line|pie,title,categories,series:[{name,values}]),
-            header(text), footer(text, with {page} {pages}), page(size,orientation,margin_cm),
-            properties(title,author). [] lists every key.
+            format(block,text,style,bold,size,color,align), list(block,through,kind:bullet|number),
+            link(text,url), table(rows), set_cell(block,row,column,text), add_rows(block,rows,after_row),
+            delete_rows(block,row), image(path,alt,caption), header(text), footer(text:"{page} of {pages}"),
+            chart(kind:bar|line|pie,title,categories,series:[{name,values}]),
+            page(size,orientation,margin_cm), properties(title,author). Send [] for every key.
         save_as: Write a copy instead
     """
     from . import calls

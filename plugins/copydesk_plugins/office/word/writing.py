@@ -25,6 +25,10 @@ _GAP = 160
 class _Within(NamedTuple):
     lists: int = 0
     quotes: int = 0
+    bullets: int = 0
+    """The depth of the innermost list of bullets."""
+    joined: Place | None = None
+    """The item above, if that is in a list that the document had."""
 
 
 class Writer:
@@ -123,15 +127,25 @@ class Writer:
         if at is not None and self._numbering.is_ordered(at) == ordered:
             layout, font = look_of(beside, "pPr"), font_of(beside)
             drop(font, "b", "bCs", "i", "iCs")
+            within = within._replace(joined=at)
         else:
-            level, start = min(within.lists, LEVELS - 1), int(node.attrs.get("start", 1))
-            at = self._numbering.new_list(ordered=ordered, level=level, start=start)
+            at = self._new_place(node, within)
+            within = within._replace(joined=at if within.joined and within.joined[0] == at[0] else None)
             layout = w(
                 "pPr", w("pStyle", val=self._styles.needed("List Number" if ordered else "List Bullet"))
             )
             font = self._styles.body_look[1]
+        within = within._replace(lists=at.level + 1, bullets=within.bullets if ordered else at.level + 1)
         for item in node.children:
-            yield from self._item(item, at, (layout, font), within._replace(lists=at.level + 1))
+            yield from self._item(item, at, (layout, font), within)
+
+    def _new_place(self, node: SyntaxTreeNode, within: _Within) -> Place:
+        ordered, level = node.type == "ordered_list", min(within.lists, LEVELS - 1)
+        below = within.joined and within.joined._replace(level=level)
+        if below and self._numbering.has_level(below) and self._numbering.is_ordered(below) == ordered:
+            return below
+        start = int(node.attrs.get("start", 1))
+        return self._numbering.new_list(ordered=ordered, level=level, start=start, top=within.bullets)
 
     def _item(
         self, item: SyntaxTreeNode, at: Place, looks: tuple[Element, Element], within: _Within

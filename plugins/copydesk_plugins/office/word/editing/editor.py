@@ -165,7 +165,7 @@ def _outermost(block: Element, end: int) -> Element:
 def _whole(blocks: list[Element]) -> list[Element]:
     """With the content controls that hold nothing else in place of their blocks."""
     chosen = set(blocks)
-    wholes = {}
+    wholes: dict[Element, None] = {}
     for block in blocks:
         controls = (
             each for each in block.iterancestors(f"{W}sdt") if chosen.issuperset(children(each, "p", "tbl"))
