@@ -17,6 +17,7 @@ _SIZES = (9, 8, 7)
 _PADDING = 0.65
 """At each side of a cell. This and the other widths are in multiples of the type's size."""
 _LONGEST_UNBROKEN = 11
+_ROOM_TO_WRAP = 1.25
 _TALLEST_REPEATED_HEADER = 200
 _TALLEST_UNBROKEN_ROW = 220
 _ALIGNMENTS = {"left": TA_LEFT, "center": TA_CENTER, "right": TA_RIGHT}
@@ -27,6 +28,7 @@ class _Column(NamedTuple):
     alignment: int
     least: float
     most: float
+    letters: int
 
 
 def tables_of(node: SyntaxTreeNode, typesetter: Typesetter, width: float) -> list[Flowable]:
@@ -34,7 +36,8 @@ def tables_of(node: SyntaxTreeNode, typesetter: Typesetter, width: float) -> lis
     rows = [row.children for part in node.children for row in part.children]
     columns = [_column(cells, typesetter.lettering) for cells in zip(*rows, strict=True)]
     least = sum(column.least for column in columns)
-    size = next((size for size in _SIZES if least * size <= width), None)
+    ample = min(least * _ROOM_TO_WRAP, sum(column.most for column in columns))
+    size = next((size for size in _SIZES if (ample if size == _SIZES[0] else least) * size <= width), None)
     if size:
         return [_table(columns, typesetter, size, width)]
     size = _SIZES[1]
@@ -56,19 +59,20 @@ def _column(nodes: Sequence[SyntaxTreeNode], lettering: Lettering) -> _Column:
         words = set(EASTERN.sub(r" \g<0> ", text).split())
         least = max([least, *(lettering.width(word, 1, face) for word in words)])
         most = max(most, lettering.width(text, 1, face))
-    side = side_of(nodes[0], [text_of(cell) for cell in cells[1:]])
+    texts = [text_of(cell) for cell in cells]
+    side, letters = side_of(nodes[0], texts[1:]), sum(map(len, texts)) + 1
     around = 2 * _PADDING + 0.1
     least = min(max(least, min(most, 6)), _LONGEST_UNBROKEN)
-    return _Column(cells, _ALIGNMENTS[side], least + around, most + around)
+    return _Column(cells, _ALIGNMENTS[side], least + around, most + around, letters)
 
 
 def _widths(columns: Sequence[_Column], room: float) -> list[float]:
-    """Short columns get all that they want. Long ones share the rest, the longest getting most."""
+    """Short columns get all that they want. The others share the rest by how much text they hold."""
     if sum(column.most for column in columns) <= room:
         widths = [column.most for column in columns]
     else:
         widths = [column.least for column in columns]
-        weights = {index: column.most**0.5 for index, column in enumerate(columns)}
+        weights = {index: column.letters for index, column in enumerate(columns)}
         spare = max(0, room - sum(widths))
         for index in sorted(
             weights, key=lambda index: (columns[index].most - widths[index]) / weights[index]
