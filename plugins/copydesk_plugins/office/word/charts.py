@@ -65,7 +65,8 @@ def _workbook(categories: list[str], series: Values) -> bytes:
     book: Any = Workbook()
     sheet = book.active
     sheet.title = "Sheet1"
-    for column, cells in enumerate([[None, *categories], *([name, *values] for name, values in series)], 1):
+    columns: list[list[Any]] = [[None, *categories], *([name, *values] for name, values in series)]
+    for column, cells in enumerate(columns, 1):
         for row, value in enumerate(cells, 1):
             cell = sheet.cell(row, column, value)
             if isinstance(value, str):
@@ -123,4 +124,4 @@ def _square(space: Any) -> None:
 
 
 def _colour(code: str) -> Any:
-    return RGBColor.from_string(code)
+    return RGBColor.from_string(code)  # type: ignore[no-untyped-call]
