@@ -7,14 +7,6 @@ from typing import Annotated, Literal
 from copydesk import DefinitionKind, InvalidInput
 
 
-def _check_key(key: str) -> None:
-    if key and not re.fullmatch(r"\$[A-Za-z][\w.:-]{0,200}", key, re.ASCII):
-        raise InvalidInput(
-            "Definitions are exported, so the key must be a reference such as $Search:ApiKey."
-            " Put its value in secrets.toml."
-        )
-
-
 @dataclass(frozen=True, kw_only=True)
 class SearchEngine:
     type: Literal["searxng", "brave"] = "searxng"
@@ -25,7 +17,11 @@ class SearchEngine:
     def __post_init__(self) -> None:
         from .addresses import Address
 
-        _check_key(self.key)
+        if self.key and not re.fullmatch(r"\$[A-Za-z][\w.:-]{0,200}", self.key, re.ASCII):
+            raise InvalidInput(
+                "Definitions are exported, so the key must be a reference such as $Search:ApiKey."
+                " Put its value in secrets.toml."
+            )
         if self.type == "brave" and not self.key:
             raise InvalidInput("Brave needs a key, as a reference such as $Search:ApiKey.")
         if (self.endpoint or self.type == "searxng") and (

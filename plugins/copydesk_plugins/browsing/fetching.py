@@ -68,7 +68,7 @@ def _download(context: ToolContext, address: Address) -> _Download:
             with request(context.network.connect, "GET", address, deadline) as response:
                 context.outside.read(THE_WEB)  # From here on, an error may quote the server.
                 if location := location_of(response):
-                    address = address.leading_to(location)
+                    address = address.leading_to(location)._replace(fragment="")
                     continue
                 if response.status >= 300:
                     hint = " browse_page may be let in." * (response.status in (401, 403))

@@ -46,7 +46,7 @@ def search(context: ToolContext, query: str, page: int) -> str:
             failures.append(f"The search engine {engine.alias!r} failed. {error.message}")
     raise CopydeskError(
         " ".join(failures)
-        or "This site has no search engine. An admin can add one under Search engines."
+        or "This site has no search engine. An admin can add one under Definitions."
         " fetch_page reads an address that you know."
     )
 

@@ -88,7 +88,6 @@ def request(
     # TLS takes the socket over, so only a copy can cut the line from another thread.
     with connection.opened, connection.opened.dup() as line, contextlib.closing(connection):
         try:
-            line.settimeout(deadline.left())
             connection.opened.settimeout(deadline.left())
             with deadline.enforced(functools.partial(hang_up, line)):
                 sent = {**_HEADERS, **(headers or {})}

@@ -18,6 +18,7 @@ _UNSEEN = {"script", "style", "template", "svg", "iframe", "select", "textarea",
 _ENDED_BY_NEXT = {"p", "li", "dt", "dd", "td", "th", "tr", "option", "a"}
 _KEPT_ATTRIBUTES = {"alt", "checked", "colspan", "rowspan", "start", "type", "value"}
 _RENAMED = {"nav": "div", "noscript": "div"}  # The converter would drop them.
+_ONLY_FOR_LOOKS = {"span", "font", "b", "i", "em", "strong"}  # Most of a page's tags, and they add no text.
 _FRAME_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "menubar"}
 _FRAME_NAME = re.compile(
     r"(?:(?:site|main|top|global)[-_]?)?(?:nav|navbar|navigation|sidebar|breadcrumbs?)"
@@ -103,7 +104,9 @@ class _Page(HTMLParser):
             return
         elif tag == "a":
             self._href = attributes.get("href")
-        else:
+        elif tag == "code":
+            self._mark_code(place)
+        elif tag not in _ONLY_FOR_LOOKS:
             if tag == "img" and attributes.get("alt"):
                 self._begin_link(place)
             kept = (
@@ -117,7 +120,9 @@ class _Page(HTMLParser):
             self._counts[place.tag] -= 1
             if place.tag == "a":
                 self._href = None
-            if not place.is_unseen:
+            if place.tag == "code" and not place.is_unseen:
+                self._mark_code(place)
+            elif not place.is_unseen and place.tag not in _ONLY_FOR_LOOKS:
                 self.pieces.append((place, f"</{_RENAMED.get(place.tag, place.tag)}>"))
             if place.tag == tag:
                 return
@@ -137,6 +142,11 @@ class _Page(HTMLParser):
         """As browsers do. The parser's own raises on a keyword that it does not know."""
         return self.parse_bogus_comment(i)
 
+    def _mark_code(self, place: _Place) -> None:
+        if not self._counts["pre"]:
+            self._begin_link(place)
+            self.pieces.append((place, "`"))
+
     def _begin_link(self, place: _Place) -> None:
         """At its first words, because a link around whole blocks cannot be written in Markdown."""
         href, self._href = self._href, None
@@ -152,6 +162,8 @@ class _Page(HTMLParser):
 
 
 def _inside(outer: _Place, tag: str, attributes: dict[str, str]) -> _Place:
+    if tag in _ONLY_FOR_LOOKS and not attributes.keys() & {"hidden", "style", "role"}:
+        return _Place(tag, *outer[1:])
     role = attributes.get("role", "").lower()
     is_root = tag in ("html", "body")  # Pages hide these until their scripts have run.
     is_hidden = (

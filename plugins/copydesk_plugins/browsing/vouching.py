@@ -29,7 +29,7 @@ def without_echoes(links: Iterable[str], said: Sequence[str]) -> list[str]:
         place, query = _letters(link.partition("://")[2]), _letters(urlsplit(link).query)
         return any(place in word for word in named) or any(phrase in query for phrase in phrases)
 
-    return [link for link in links if not is_echo(link)]
+    return [link for link in links if not (phrases and is_echo(link))]
 
 
 def _letters(text: str) -> str:

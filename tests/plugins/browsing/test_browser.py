@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from copydesk import Cancellation, CopydeskError, InvalidInput
+from copydesk import Cancellation, CopydeskError, InvalidInput, Message
+from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from copydesk_plugins.browsing.browser import process
 from copydesk_plugins.browsing.browser.proxy import Proxy
@@ -20,8 +21,8 @@ from support.office import use, workspace_of
 from support.services import until
 
 FORM = """<form method=post action=/sign-in><label>Email <input name=email></label>
-<input type=password placeholder=Password name=pw><label>Plan <select name=plan><option>Free<option>Pro</select>
-</label><button>Sign in</button></form>"""
+<input type=password placeholder=Password name=pw>
+<label>Plan <select name=plan><option>Free<option>Pro</select></label><button>Sign in</button></form>"""
 
 
 @pytest.fixture
@@ -100,14 +101,17 @@ def test_a_failed_step_ends_the_batch_and_later_parts_take_no_steps(shop, browse
 
 
 ALL_WAYS = """<img src=HTTP/img><iframe src=HTTP/frame></iframe><link rel=preconnect href=HTTP><script>
-const settled = (target, ...events) => new Promise(done => events.forEach(e => target.addEventListener(e, done)));
 const peer = new RTCPeerConnection({iceServers: [{urls: 'stun:127.0.0.1:UDP'}]});
 peer.createDataChannel('');
 Promise.allSettled([
   fetch('HTTP/fetch', {mode: 'no-cors'}),
-  settled(new WebSocket('HTTP/socket'.replace('http', 'ws')), 'close'),
+  new Promise(done => new WebSocket('HTTP/socket'.replace('http', 'ws')).onclose = done),
   navigator.serviceWorker.register('/worker.js').then(() => navigator.serviceWorker.ready),
   peer.setLocalDescription(),
+  new Promise(done => {
+    peer.onicecandidate = found => found.candidate || done();
+    setTimeout(done, 2000);
+  }),
 ]).then(() => document.body.append('All tried'))</script>"""
 
 
@@ -187,6 +191,16 @@ def test_the_proxy_serves_nobody_without_its_password(web, method):
         client.request(method, "http://shop.test/", headers={"Proxy-Authorization": "Basic é"})
         assert client.getresponse().status == 407
     assert not asked.is_set()
+
+
+def test_a_rehearsal_takes_no_steps(site, shop):
+    site.add_agent("surfer", allowedToolScopeIds=["web"])
+    site.model.script(call("browse_page", url=shop.add("/", FORM), steps=["click Sign in"]), "Done.")
+    turn = Turn(messages=[Message("user", "Sign in.")], is_rehearsal=True)
+    request = RunRequest(agent="surfer", prompt="Sign in.")
+    site.core.turns.carry_out(site.core.turns.begin(site.admin, request, turn))
+    assert site.model.requests[-1].messages[-1].text.startswith("This is a rehearsal")
+    assert not shop.connections
 
 
 def test_the_missing_extra_is_named(site, monkeypatch):

@@ -81,6 +81,13 @@ def test_the_suggestion_is_the_last_permanent_address(shop, check):
     assert check(old)[old]["suggestion"] == f"Link to {shop.url}/newest#part"
 
 
+def test_an_address_is_asked_as_a_reader_would_follow_it(shop, check):
+    page = shop.add("/a_b")
+    written = [f"{page}?c=1&amp;d=2&copy=3", f'{{% link "{page}?e" %}}', page.replace("_", r"\_")]
+    assert not check(*written, f"{shop.url}/{{{{ page.slug }}}}")
+    assert sorted(shop.paths) == ["/a_b", "/a_b?c=1&d=2&copy=3", "/a_b?e"]
+
+
 def test_ignored_addresses_are_not_asked(shop, check):
     assert not check(f"{shop.url}/a", ignore=["http://shop.test:*"])
     assert not shop.connections

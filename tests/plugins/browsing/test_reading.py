@@ -88,6 +88,7 @@ def test_a_stray_byte_costs_one_character():
             "one two three",
         ),
         ("<div class=sidebar>no<div role=main>yes</div></div>", "yes"),
+        ("<code>a</code><pre><code>b</code></pre>", "`a` b"),
         ("<main></main><script>no()</script><p>yes", "yes"),
         ("<nav>never closed<p>yes", "never closed yes"),
         ("<body style='display:none'><p hidden>no<p>yes<b style='display: none'>no</b>", "yes"),
@@ -110,9 +111,9 @@ def test_links_are_absolute_and_begin_at_their_words():
     assert '<h2><a href="https://shop.test/docs/x%20y">Card' in page.html
 
 
-BITS = "< > </ <a href= <base href= <![ <!-- --> &# ; ' \" // [ : % é \ud800 \0 main p nav http: x".split()
+BITS = [*"<>;'\"[:%é\ud800\0px ", "</", "<![", "<!--", "-->", "&#", "//", "main", "nav", "http:"]
 
 
-@given(st.lists(st.sampled_from([*BITS, " ", "<a href=", "<base href="])).map("".join))
+@given(st.lists(st.sampled_from([*BITS, "<a href=", "<base href="])).map("".join))
 def test_any_markup_can_be_trimmed(html):
     assert all(str(Address.of(link)) == link for link in trim(html).links)

@@ -33,6 +33,7 @@ _SWITCHES = [
     "--disable-domain-reliability",
     "--no-pings",
     "--autofill-server-url=about:blank",  # Or each form is described to Google.
+    "--gaia-url=https://accounts.invalid:1",  # No switch stops it listing accounts, but it bars this port.
     "--disk-cache-size=20000000",
 ]
 _PREFERENCES = {

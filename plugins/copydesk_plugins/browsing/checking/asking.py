@@ -13,7 +13,7 @@ PATIENCE = 3
 """How often in a row a host may time out or ask for fewer requests, before it is left alone."""
 SECONDS = 15
 
-_SAME_FOR_GET = ("unreachable", "private_address", "bad_certificate")
+_NOT_CONNECTED = ("unreachable", "private_address")
 
 
 class Answer(NamedTuple):
@@ -51,8 +51,7 @@ class Asker:
         if host.rebuffs >= PATIENCE:
             return Answer(error=CopydeskError(f"It was not asked, as {address.host} had stopped answering."))
         answer = self._request(host, "HEAD", address)
-        # Many servers refuse HEAD, or get it wrong.
-        if answer.error.code not in _SAME_FOR_GET if answer.error else 400 <= answer.status != 429:
+        if _may_differ_for_get(answer):
             answer = self._request(host, "GET", address)
         host.rebuffs = host.rebuffs + 1 if answer.status == 429 or _is_timeout(answer.error) else 0
         return answer
@@ -64,9 +63,16 @@ class Asker:
                 answer = Answer(response.status, location_of(response))
         except CopydeskError as error:
             answer = Answer(error=error)
-        was_heard = answer.error is None or answer.error.code not in ("unreachable", "private_address")
+        was_heard = answer.error is None or answer.error.code not in _NOT_CONNECTED
         host.free_at = time.monotonic() + self._pause_seconds * was_heard
         return answer
+
+
+def _may_differ_for_get(answer: Answer) -> bool:
+    """Many servers refuse HEAD, or get it wrong."""
+    if answer.error:
+        return answer.error.code not in (*_NOT_CONNECTED, "bad_certificate")
+    return answer.status >= 400 and answer.status != 429
 
 
 def _is_timeout(error: CopydeskError | None) -> bool:

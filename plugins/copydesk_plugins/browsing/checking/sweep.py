@@ -11,6 +11,7 @@ from copydesk import Conflict, Flow, Link, NotFound, Skip, Step
 
 from ..vouching import THE_WEB
 from .asking import Asker
+from .targets import address_in
 from .verdicts import Verdict, verdict_on
 from .workflow import Settings
 
@@ -72,10 +73,10 @@ class _Sweep:
         )
         links: dict[str, Link] = {}
         for link in _links_in(step, path):
-            is_ignored = any(fnmatch.fnmatchcase(link.target, each) for each in self._settings.ignore)
-            if link.status == "external" and not is_ignored:
-                links.setdefault(link.target, link)
-        return [(link, self._pool.submit(verdict_on, link.target, self._asker)) for link in links.values()]
+            address = address_in(link.target) if link.status == "external" else None
+            if address and not any(fnmatch.fnmatchcase(address, each) for each in self._settings.ignore):
+                links.setdefault(address, link)
+        return [(link, self._pool.submit(verdict_on, each, self._asker)) for each, link in links.items()]
 
 
 def _links_in(step: Step, path: str) -> list[Link]:
