@@ -26,6 +26,7 @@ _GAP = 0.7
 _WIDER_THAN_HELVETICA = 1.14
 _BOLD = 1.12
 _LEAST_PICTURE = 8
+_NARROWEST_COLUMN = 4.5
 
 
 class _Frame(NamedTuple):
@@ -144,10 +145,12 @@ def _table_height(table: Node, width: float, size: float) -> float:
     lacking = sum(most - least for least, most in columns) or 1
     if is_wide(table):
         widths = [width / (size * 0.8) / len(columns)] * len(columns)
-    elif spare < 0:
-        return float("inf")
+        has_room = widths[0] >= _NARROWEST_COLUMN
     else:
         widths = [least + spare * (most - least) / lacking for least, most in columns]
+        has_room = spare >= 0
+    if not has_room:
+        return float("inf")
     rows = [row.children for part in table.children for row in part.children]
     lines = (
         max(_lines(text_of(cell), (room - 1.39) / _BOLD) for cell, room in zip(row, widths, strict=True))

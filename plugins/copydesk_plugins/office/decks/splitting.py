@@ -28,7 +28,7 @@ class _Unit(NamedTuple):
 
 def parts_of(markdown: str, slide: Slide) -> Iterator[str]:
     """Each has the title. The first has the notes."""
-    units = [] if fits(slide, SMALLEST_SCALE) else list(_units(slide))
+    units = [] if slide.layout == "quote" or fits(slide, SMALLEST_SCALE) else list(_units(slide))
     if len(units) < 2:
         yield markdown
         return

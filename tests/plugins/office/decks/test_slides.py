@@ -72,8 +72,9 @@ def test_splitting_loses_nothing(body, on_each):
 
 @pytest.mark.parametrize(("words", "warning"), [(150, "% of the usual size"), (2000, "It scrolls")])
 def test_what_cannot_be_split_is_reported(words, warning):
-    _, said, html = made("> " + "timber " * words)
+    slides, said, html = made("> " + "timber " * words + "\n\n— Jonas Berg")
 
+    assert len(slides) == 1
     assert warning in said
     assert html.count("timber") == words
 
