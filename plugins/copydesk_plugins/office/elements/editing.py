@@ -115,8 +115,10 @@ def move(editing: Editing, path: str, before: str = "", after: str = "", to: int
 
 def replace(editing: Editing, find: str, with_: str, path: str = "/") -> None:
     """Text, wherever it is under the path."""
-    if not (count := resolve(editing.root, path).replace(runs.literal(find), with_)):
+    element = resolve(editing.root, path)
+    if not (count := element.replace(runs.literal(find), with_)):
         raise InvalidInput(f"{shown(find)} is not in {path}.")
+    element.changed()
     editing.notes.append(f"Replaced {shown(find)} {count} time{'s' * (count > 1)}.")
 
 
@@ -155,6 +157,7 @@ def _made(parent: Element, kind: Any, properties: Properties) -> Element:
     if not (make := makers.get(kind_named(kind))):
         valid = f"Its type can be: {', '.join(makers)}." if makers else "It takes no children."
         raise InvalidInput(f"{shown(kind)} cannot be added to {parent.path}. {valid}")
+    properties = {name: value for name, value in properties.items() if value is not None}
     if "children" in properties:
         properties["children"] = _children(properties["children"])
     element = parent.adopt(lambda: make(properties))

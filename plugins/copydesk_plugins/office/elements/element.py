@@ -44,6 +44,7 @@ class Element:
 
     kind = ""
     is_numbered = True
+    is_movable = False
     is_detail = False
     """Then outlines and queries leave it out, since its parent's text holds its own."""
 
@@ -154,6 +155,8 @@ class Element:
         raise InvalidInput(f"A {self.kind} cannot be put in {parent.path}.")
 
     def place(self, sibling: "Element", *, after: bool) -> None:
+        if not self.is_movable:
+            raise InvalidInput(f"A {self.kind} cannot be moved.")
         (sibling.node.addnext if after else sibling.node.addprevious)(self.node)
 
     def move_into(self, parent: "Element") -> "Element":

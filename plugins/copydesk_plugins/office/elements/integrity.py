@@ -1,6 +1,7 @@
 """Checking an Office package itself, for what makes Office offer to repair it."""
 
 import io
+import itertools
 import posixpath
 import zipfile
 import zlib
@@ -103,9 +104,15 @@ def _duplicate_ids(tree: Any) -> Iterator[str]:
     for tag, (attribute, what) in _UNIQUE.items():
         # A fallback repeats what it stands in for, and so does the picture of an embedded object.
         own = [each for each in tree.iter(tag) if not list(each.iterancestors(_FALLBACK, "{*}oleObj"))]
+        own = [each for each in own if not _is_of_whole_slide(each)]
         for value, count in Counter(each.get(attribute) for each in own).items():
             if count > 1 and value is not None:
                 yield f"{count} {what} have the id {value}."
+
+
+def _is_of_whole_slide(node: Any) -> bool:
+    """LibreOffice gives that id to a shape too, so it is not held against a file."""
+    return any(each.tag.endswith("}spTree") for each in itertools.islice(node.iterancestors(), 2))
 
 
 def _key(name: str) -> str:

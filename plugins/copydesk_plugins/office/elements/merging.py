@@ -1,4 +1,4 @@
-"""Filling a template's `{{fields}}`, in the child process. A value is never taken for a field or a formula."""
+"""Filling a template's `{{fields}}`, in the child process. No value is taken for a field."""
 
 from typing import Any
 

@@ -5,7 +5,8 @@ _CHARACTERS = 2_500
 
 def briefly(heading: str, items: list[str], between: str = "\n- ") -> list[str]:
     """No line if there are no items. Those beyond a few thousand characters are counted."""
-    listed, room = [], _CHARACTERS
+    listed: list[str] = []
+    room = _CHARACTERS
     for item in items:
         room -= len(item) + len(between)
         if room < 0:

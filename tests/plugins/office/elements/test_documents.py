@@ -65,6 +65,12 @@ def test_blocks_are_added_copied_moved_and_removed(letter):
     assert "a comment" in report
 
 
+def test_what_has_no_order_of_its_own_is_not_moved(letter):
+    assert "cannot be moved" in letter.refusal(
+        {"op": "move", "path": "/body/table[1]/row[1]/cell[2]", "to": 1}
+    )
+
+
 def test_tables(letter):
     letter.edit(
         {"op": "add", "path": "/body/table[1]", "type": "row", "cells": ["Black", 4], "bold": True},
@@ -76,6 +82,19 @@ def test_tables(letter):
     assert [[cell.text for cell in row.cells] for row in table.rows] == [["White", ""], ["Black", "4"]]
     assert len(table.cell(0, 1).paragraphs) == 1
     assert table.cell(1, 0).paragraphs[0].runs[0].bold
+
+
+def test_only_tables_that_an_edit_brings_together_are_parted(document):
+    made = docx.Document()
+    for _ in range(2):
+        made.add_table(1, 1)
+    made.add_paragraph("Between")
+    made.add_table(1, 1)
+    made.add_paragraph("End")
+    document.take(made)
+    document.edit({"op": "remove", "path": "/body/p[1]"})
+    kinds = [each.tag.rpartition("}")[2] for each in document.xml("word/document.xml")[0]]
+    assert kinds == ["tbl", "tbl", "p", "tbl", "p", "sectPr"]
 
 
 def test_a_new_document(document):

@@ -197,6 +197,20 @@ def test_shapes_in_a_scaled_group_are_measured_on_the_slide(deck):
     assert deck.get("/slide[1]/group")["width"] == 4
 
 
+def test_ink_is_an_object_that_moves_with_its_fallback(four_slides):
+    frame = '<a:off x="0" y="0"/><a:ext cx="360000" cy="360000"/>'
+    ink = (
+        '<mc:AlternateContent xmlns:mc="urn:mc" xmlns:n="urn:new"><mc:Choice><p:contentPart>'
+        f"<n:xfrm>{frame}</n:xfrm></p:contentPart></mc:Choice><mc:Fallback><p:pic><p:nvPicPr>"
+        f'<p:cNvPr id="9" name="Ink"/><p:nvPr/></p:nvPicPr><p:spPr><a:xfrm>{frame}</a:xfrm></p:spPr></p:pic>'
+        "</mc:Fallback></mc:AlternateContent>"
+    )
+    four_slides.patch("ppt/slides/slide1.xml", "</p:spTree>", f"{ink}</p:spTree>")
+    four_slides.set("/slide[1]/object[1]", x=2)
+    assert four_slides.parts["ppt/slides/slide1.xml"].count(b'<a:off x="720000" y="0"/>') == 2
+    assert four_slides.read("validate") == "No problems."
+
+
 def test_a_chart_moves_to_another_slide_with_its_parts(four_slides):
     four_slides.add("/slide[1]", "chart", categories=["a"], series={"A": [1]})
     four_slides.edit({"op": "move", "path": CHART, "to": "/slide[2]"})

@@ -13,8 +13,8 @@ OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 def effect(shape, paragraph=None):
     part = "" if paragraph is None else f'<p:txEl><p:pRg st="{paragraph}" end="{paragraph}"/></p:txEl>'
     return (
-        f'<p:par><p:cTn><p:childTnLst><p:set><p:cBhvr><p:cTn/><p:tgtEl><p:spTgt spid="{shape}">{part}</p:spTgt>'
-        "</p:tgtEl></p:cBhvr></p:set></p:childTnLst></p:cTn></p:par>"
+        f'<p:par><p:cTn><p:childTnLst><p:set><p:cBhvr><p:cTn/><p:tgtEl><p:spTgt spid="{shape}">{part}'
+        "</p:spTgt></p:tgtEl></p:cBhvr></p:set></p:childTnLst></p:cTn></p:par>"
     )
 
 
@@ -50,7 +50,7 @@ def test_a_new_deck_is_16_to_9_and_its_layouts_fill_it(deck):
     [
         ({"subtitle": "s"}, "Section Header"),
         ({"subtitle": "s", "layout": "title"}, "Title Slide"),
-        ({}, "Title Only"),
+        ({"subtitle": None, "body": []}, "Title Only"),
         ({"body": "b", "body2": "c"}, "Two Content"),
         ({"body": "b", "children": [PICTURE]}, "Two Content"),
         ({"body": "b", "children": [CARD] * 2}, "Two Content"),
@@ -122,7 +122,8 @@ def test_a_removed_slide_leaves_nothing_behind(four_slides):
 def test_sections_follow_their_slides(four_slides):
     deck = four_slides
     sections = "".join(
-        f'<s:section name="{name}"><s:sldIdLst><s:sldId id="{n}"/><s:sldId id="{n + 1}"/></s:sldIdLst></s:section>'
+        f'<s:section name="{name}"><s:sldIdLst><s:sldId id="{n}"/><s:sldId id="{n + 1}"/>'
+        "</s:sldIdLst></s:section>"
         for name, n in (("One", 256), ("Two", 258))
     )
     listed = (
@@ -169,6 +170,11 @@ def test_animations_go_with_what_they_move(four_slides):
     assert targets() == ["2"]
     deck.edit({"op": "remove", "path": "/slide[1]/title"})
     assert deck.xml("ppt/slides/slide1.xml").find("{*}timing") is None
+
+
+def test_text_stays_legible_on_a_dark_background(deck):
+    deck.add("/", "slide", title="T", background="#102030", children=[{"type": "textbox", "text": "x"}])
+    assert deck.found(type="shape", where="color=#FFFFFF") == ["/slide[1]/shape[1]", "/slide[1]/shape[2]"]
 
 
 def test_the_theme_can_be_changed(four_slides):

@@ -8,7 +8,7 @@ import pytest
 
 from copydesk import estimate_tokens
 from copydesk_plugins.office.elements import TOOLS
-from support.libreoffice import convert_all, pages_of
+from support.libreoffice import convert, convert_all, pages_of
 from support.office import use, workspace_of
 
 SLIDES = [
@@ -75,6 +75,15 @@ def test_one_call_makes_ten_slides_and_libreoffice_shows_all_three_formats(
         assert text in page
     assert "Assam" in pages_of(pdfs["a.docx"])[0]
     assert "42 =A1" in pages_of(pdfs["a.xlsx"])[0]
+
+
+def test_a_deck_that_libreoffice_has_saved(deck):
+    deck.edit(*({"op": "add", "type": "slide", **slide} for slide in SLIDES[:4]))
+    deck.data = convert("a.pptx", deck.data, "pptx")
+    report = deck.add("/", "slide", title="New", body="Point", children=SLIDES[3]["children"])
+    assert "To check" not in report
+    assert deck.get("/slide[5]/title")["y"] == deck.get("/slide[2]/title")["y"]
+    assert deck.get("/slide[5]/chart")["height"] > 8
 
 
 def test_nothing_is_lost_to_a_mistake(site, workspace, four_slides):

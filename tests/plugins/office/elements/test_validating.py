@@ -52,6 +52,12 @@ def test_an_edit_reports_what_validating_does(sound, path, properties, said):
     assert f"1 problem:\n{path}: {said}" in sound.read("validate")
 
 
+def test_a_picture_over_text(sound):
+    assert "covers" not in sound.set("/slide[1]/picture", x=8, y=4)
+    sound.set("/slide[1]/body", text="A line that reaches the picture")
+    assert "/slide[1]: picture[1] covers some of the text of shape[2]" in sound.read("validate")
+
+
 def test_a_table_that_grows_off_the_slide(deck):
     assert "off the slide" in deck.add("/", "slide", children=[{"type": "table", "rows": [["x"]] * 40}])
 

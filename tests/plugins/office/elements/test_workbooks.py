@@ -1,5 +1,3 @@
-import datetime
-
 import openpyxl
 import pytest
 from openpyxl.chart import BarChart, Reference
@@ -33,7 +31,7 @@ def test_text_stays_text_and_only_formula_makes_a_formula(book):
     book.set("/Sheet1/A2:B2", formula="LEN(A1)")
     texts, formulas = sheet_of(book).iter_rows()
     assert [cell.data_type for cell in texts] == ["s", "s", "s", "s", "d"]
-    assert (texts[0].value, texts[4].value) == ("=1+1", datetime.datetime(2026, 3, 1))
+    assert (texts[0].value, str(texts[4].value)) == ("=1+1", "2026-03-01 00:00:00")
     assert [cell.value for cell in formulas[:2]] == ["=LEN(A1)", "=LEN(B1)"]
     assert "is text" in report
 

@@ -78,6 +78,7 @@ class Block(Element):
 
 class Run(Element):
     kind = "run"
+    is_movable = True
     is_detail = True
 
     @property

@@ -1,6 +1,7 @@
 """What holds paragraphs and tables: the body, a header, a text box, a cell. And so tables too."""
 
 import copy
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,6 +37,13 @@ _AFTER_SHADING = (
 class Holder(Element):
     holds = "block"
 
+    def __init__(self, parent: Element, node: Any) -> None:
+        super().__init__(parent, node)
+        self._followers = self._pairs()
+
+    def _pairs(self) -> set[tuple[Any, Any]]:
+        return {*itertools.pairwise([*children(self.node, "p", "tbl"), None])}
+
     def find_children(self) -> Iterator[Block]:
         return (
             (Paragraph if each.tag == f"{W}p" else Table)(self, each)
@@ -53,8 +61,8 @@ class Holder(Element):
         self.root.unmended.add(self)
 
     def mend(self) -> None:
-        separate_tables(blocks := children(self.node, "p", "tbl"))
-        if not blocks:
+        separate_tables([block for block, _ in self._pairs() - self._followers])
+        if not children(self.node, "p", "tbl"):
             self.append(w("p"))
 
     def _add_paragraph(self, given: Properties) -> Paragraph:
@@ -215,11 +223,15 @@ class Row(Block):
         return (
             {
                 "cells": self.write,
-                "fill": lambda colour: [cell.shade(colour) for cell in self.find_children()],
+                "fill": self._shade,
             }
             | letter_setters(self.node)
             | paragraph_setters(self.node)
         )
+
+    def _shade(self, colour: Any) -> None:
+        for cell in self.find_children():
+            cell.shade(colour)
 
     def write(self, values: Any) -> None:
         cells = list(self.find_children())

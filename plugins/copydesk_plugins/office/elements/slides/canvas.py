@@ -65,9 +65,8 @@ class Canvas(Element):
 
     def find_children(self) -> Iterator[Drawn]:
         tags = ("sp", "pic", "cxnSp", "grpSp", "graphicFrame", "AlternateContent")
-        for node in self.tree.iterchildren(*(f"{{*}}{tag}" for tag in tags)):
-            if not node.tag.endswith("AlternateContent") or node.find("{*}Choice/*/*/{*}cNvPr") is not None:
-                yield self._element_for(node)
+        nodes = self.tree.iterchildren(*(f"{{*}}{tag}" for tag in tags))
+        return (self._element_for(node) for node in nodes if Drawn(self, node).core is not None)
 
     def _element_for(self, node: Any) -> Drawn:
         kinds: dict[str, type[Drawn]] = {"sp": Shape, "pic": Picture, "cxnSp": Line, "grpSp": Group}

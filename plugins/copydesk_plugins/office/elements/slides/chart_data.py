@@ -4,9 +4,6 @@ import datetime
 import io
 from typing import Any
 
-import openpyxl
-from openpyxl.styles.numbers import is_date_format
-from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from pptx.chart.data import CategoryChartData, XyChartData
 
 from copydesk import InvalidInput
@@ -25,8 +22,10 @@ class _TextStaysText:
 
     @property
     def xlsx_blob(self) -> bytes:
+        import openpyxl  # It is slow to import, and reading a deck does without.
+
         written: bytes = super().xlsx_blob  # type: ignore[misc]
-        book = openpyxl.load_workbook(io.BytesIO(written))
+        book: Any = openpyxl.load_workbook(io.BytesIO(written))
         for row in book.worksheets[0].iter_rows():
             for cell in row:
                 if cell.data_type == "f":
@@ -35,16 +34,16 @@ class _TextStaysText:
         return saved.getvalue()
 
 
-class _Categories(_TextStaysText, CategoryChartData):  # type: ignore[misc]
+class _Categories(_TextStaysText, CategoryChartData):
     pass
 
 
-class _Points(_TextStaysText, XyChartData):  # type: ignore[misc]
+class _Points(_TextStaysText, XyChartData):
     pass
 
 
 def chart_data(categories: Any, series: Any, *, is_scatter: bool, number_format: str = "General") -> Any:
-    data: Any = (_Points if is_scatter else _Categories)(number_format)  # type: ignore[no-untyped-call]
+    data: Any = (_Points if is_scatter else _Categories)(number_format)
     if not is_scatter:
         with about("categories"):
             data.categories = [as_text(each) for each in as_list(categories, MAX_POINTS)]
@@ -87,14 +86,16 @@ def figures_in(chart: Any) -> Properties:
         series.append({"name": "".join(each.xpath("c:tx//c:v/text()")), **x, "values": values})
     categories = _points(chart.find(".//{*}ser/{*}cat"))
     if has_dates(chart):
-        epoch = MAC_EPOCH if chart.date_1904 else WINDOWS_EPOCH
-        categories = [each and str(epoch.date() + datetime.timedelta(each)) for each in categories]
+        epoch = datetime.date(1904, 1, 1) if chart.date_1904 else datetime.date(1899, 12, 30)
+        categories = [each and str(epoch + datetime.timedelta(each)) for each in categories]
     return {"categories": categories or None, "series": series}
 
 
 def has_dates(chart: Any) -> bool:
+    from openpyxl.styles.numbers import is_date_format
+
     formats = chart.xpath(".//c:cat/c:numRef//c:formatCode/text()")
-    return bool(formats and (chart.xpath(".//c:dateAx") or is_date_format(formats[0])))  # type: ignore[no-untyped-call]
+    return bool(formats and (chart.xpath(".//c:dateAx") or is_date_format(formats[0])))
 
 
 def _points(source: Any) -> list[Any]:

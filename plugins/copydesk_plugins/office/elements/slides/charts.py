@@ -128,7 +128,7 @@ class Chart(Drawn):
         ):  # python-pptx's are negative, against the schema.
             each.set("val", each.get("val").lstrip("-"))
         chart.font.size = Pt(14)
-        paint(chart.font.fill, "text")
+        paint(chart.font.fill, "white" if self.slide.has_dark_background else "text")
         chart.has_title = False
         self._show_legend(kind in _ROUND or len(plot.series) > 1)
         if kind in _ROUND:

@@ -8,7 +8,7 @@ from pptx.enum.dml import MSO_THEME_COLOR
 from ..values import as_rgb, folded
 
 _OF_THEME = {
-    **{f"accent{number}": MSO_THEME_COLOR[f"ACCENT_{number}"] for number in range(1, 7)},
+    **{f"accent{number}": getattr(MSO_THEME_COLOR, f"ACCENT_{number}") for number in range(1, 7)},
     "dark": MSO_THEME_COLOR.TEXT_2,
     "light": MSO_THEME_COLOR.BACKGROUND_2,
     "text": MSO_THEME_COLOR.TEXT_1,
@@ -31,13 +31,13 @@ def paint(fill: Any, value: Any) -> None:
         fill.fore_color.rgb = RGBColor.from_string(_rgb(value))  # type: ignore[no-untyped-call]
 
 
-def legible_on(value: Any) -> str:
-    """The colour for text on such a fill."""
+def is_dark(value: Any) -> bool:
+    """Then text on such a fill must be light."""
     name = folded(str(value))
     if name in _OF_THEME or name in _PALE:
-        return "text" if name in _PALE else "background"
+        return name not in _PALE
     red, green, blue = bytes.fromhex(_rgb(value))
-    return "text" if 0.299 * red + 0.587 * green + 0.114 * blue > 150 else "background"
+    return 0.299 * red + 0.587 * green + 0.114 * blue <= 150
 
 
 def colour_in(properties: Any) -> str | None:

@@ -3,6 +3,7 @@
 import functools
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -63,9 +64,16 @@ class Deck(Root):
     def label(self) -> str:
         return f"{in_cm(self.area.width)} by {in_cm(self.area.height)} cm"
 
-    @property
+    @functools.cached_property
     def layouts(self) -> list[Any]:
-        return [layout for master in self.node.slide_masters for layout in master.slide_layouts]
+        """First those of the master that most slides have. LibreOffice saves one for each layout in use."""
+        used = Counter(slide.proxy.slide_layout.slide_master.part for slide in self.find_children())
+        masters = sorted(self.node.slide_masters, key=lambda master: -used[master.part])
+        return [layout for master in masters for layout in master.slide_layouts]
+
+    @property
+    def layout_names(self) -> list[str]:
+        return list(dict.fromkeys(layout.name for layout in self.layouts))
 
     def find_children(self) -> Iterator[Slide]:
         entries = self.node.element.xpath("p:sldIdLst/p:sldId")
@@ -85,7 +93,7 @@ class Deck(Root):
         return {
             "title": self.node.core_properties.title,
             "author": self.node.core_properties.author,
-            "layouts": [layout.name for layout in self.layouts],
+            "layouts": self.layout_names,
         } | self.theme.properties()
 
     def setters(self) -> Setters:
@@ -102,6 +110,8 @@ class Deck(Root):
         others = [each for each in self.children if isinstance(each, Slide) and not each.is_removed]
         if len(others) >= MAX_SLIDES:
             raise InvalidInput(f"A deck may have {MAX_SLIDES} slides. Split it.")
+        for unused in [name for name in ("subtitle", "body", "body2") if properties.get(name) in ("", [])]:
+            del properties[unused]
         with about("layout"):
             name = properties.pop("layout", None)
             layout = self._named(name) if name else self._of_kind(_kind_for(properties, is_first=not others))
@@ -113,6 +123,7 @@ class Deck(Root):
         proxy.shapes.clone_layout_placeholders(layout)
         slide = Slide(self, self.node.element.get_or_add_sldIdLst().add_sldId(key))
         join_section(self.node, slide.entry.id)
+        slide.spell_out_placeholders(others)
         slide.take_footers_from(others)
         return slide
 
@@ -120,7 +131,7 @@ class Deck(Root):
         layouts = {layout.name: layout for layout in reversed(self.layouts)}
         if folded(str(name)) in set(_NICKNAMES) - set(map(folded, layouts)):
             return self._of_kind(_NICKNAMES[folded(str(name))])
-        return as_choice(name, dict(reversed(layouts.items())))
+        return as_choice(name, {each: layouts[each] for each in self.layout_names})
 
     def _of_kind(self, kind: str) -> Any:
         fitting = [each for each in self.layouts if each.element.get("type") == kind]
@@ -128,9 +139,7 @@ class Deck(Root):
         if not fitting and kind in _NEXT_BEST:
             return self._of_kind(_NEXT_BEST[kind])
         if not fitting:
-            raise InvalidInput(
-                f"None is made for that. Choose one of: {', '.join(each.name for each in self.layouts)}."
-            )
+            raise InvalidInput(f"None is made for that. Choose one of: {', '.join(self.layout_names)}.")
         return fitting[0]
 
 

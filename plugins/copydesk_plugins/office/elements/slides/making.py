@@ -13,7 +13,7 @@ from ..values import EMU_PER_CM, as_choice, as_rows
 from .boxes import Box
 from .chart_data import chart_data
 from .charts import CHARTS
-from .colours import legible_on, paint
+from .colours import is_dark, paint
 from .shapes import sides_in
 from .tables import MAX_COLUMNS, MAX_ROWS
 
@@ -35,7 +35,7 @@ _SHAPES = {
     "star": MSO_SHAPE.STAR_5_POINT,
     "callout": MSO_SHAPE.ROUNDED_RECTANGULAR_CALLOUT,
     "arrow": MSO_SHAPE.RIGHT_ARROW,
-    **{f"{way}_arrow": MSO_SHAPE[f"{way.upper()}_ARROW"] for way in ("right", "left", "up", "down")},
+    **{f"{way}_arrow": getattr(MSO_SHAPE, f"{way.upper()}_ARROW") for way in ("right", "left", "up", "down")},
 }
 _FLAT = (MSO_SHAPE.CHEVRON, MSO_SHAPE.RIGHT_ARROW, MSO_SHAPE.LEFT_ARROW)
 _CARDS = (MSO_SHAPE.RECTANGLE, MSO_SHAPE.ROUNDED_RECTANGLE)
@@ -44,6 +44,8 @@ _CARD_HEIGHT, _FLAT_HEIGHT, _CORNER = 7 * EMU_PER_CM, 4 * EMU_PER_CM, EMU_PER_CM
 
 def _textbox(canvas: "Canvas", properties: Properties) -> Any:
     grows = "height" not in properties
+    if canvas.slide.has_dark_background:
+        properties.setdefault("color", "white")
     box = canvas.room_for("textbox", properties).box
     shape = canvas.shapes.add_textbox(*box)
     shape.text_frame.word_wrap = True
@@ -71,7 +73,7 @@ def _shape(canvas: "Canvas", properties: Properties) -> Any:
     with about("fill"):
         paint(shape.fill, fill)
     paint(shape.line.fill, "none")
-    shape.element.find("{*}style/{*}fontRef/*").set("val", "tx1" if legible_on(fill) == "text" else "bg1")
+    shape.element.find("{*}style/{*}fontRef/*").set("val", "lt1" if is_dark(fill) else "dk1")
     frame = shape.text_frame
     frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR.MIDDLE
     frame.auto_size = MSO_AUTO_SIZE.TEXT_TO_FIT_SHAPE

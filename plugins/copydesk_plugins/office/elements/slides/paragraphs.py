@@ -37,6 +37,7 @@ _HANGING = 342_900
 
 class Paragraph(Element):
     kind = "p"
+    is_movable = True
     is_detail = True
     parent: Any
 
@@ -116,7 +117,7 @@ class Paragraph(Element):
 
     def link(self, value: Any) -> None:
         for run in self.proxy.runs:
-            with dropping_unused(self.parent.part):
+            with dropping_unused(self.parent.part, self.node):
                 run.font._rPr.remove_all("a:hlinkClick")
             run.hyperlink.address = as_link(value)
 

@@ -76,10 +76,12 @@ def carry_relationships(node: Any, source: Any, target: Any) -> None:
 
 
 @contextlib.contextmanager
-def dropping_unused(part: Any) -> Iterator[None]:
-    """Of the part's relationships, drop those that its XML no longer uses afterwards."""
-    before = relationships_used(part._element)
+def dropping_unused(part: Any, node: Any) -> Iterator[None]:
+    """Of the relationships that a node of the part uses, drop those that the part does not use afterwards."""
+    before = relationships_used(node)
     yield
+    if not before:
+        return
     for key in (before - relationships_used(part._element)) & set(part.rels):
         part.rels.pop(key)
     if not part._element.xpath(

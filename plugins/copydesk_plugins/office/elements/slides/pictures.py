@@ -35,7 +35,7 @@ class Picture(Drawn):
         blip = self.node.find("{*}blipFill/{*}blip")
         if blip is None:
             raise InvalidInput("This one has no image of its own. Remove it, and add a picture.")
-        with dropping_unused(self.part):
+        with dropping_unused(self.part, blip):
             blip.clear()  # It may hold the old picture again, as SVG.
             blip.rEmbed = self.part.get_or_add_image_part(io.BytesIO(image.data))[1]
         self.show(image.width, image.height, self.box)

@@ -1,11 +1,13 @@
 """Things on a slide: what all have in common, and those that hold text."""
 
 import copy
+import functools
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE
+from pptx.oxml.shapes.shared import BaseShapeElement
 from pptx.shapes.shapetree import SlideShapeFactory
 from pptx.util import Pt
 
@@ -17,7 +19,7 @@ from ..values import EMU_PER_CM, as_choice, as_length, as_number, as_text, in_cm
 from .animations import drop_animations
 from .boxes import Box
 from .colours import colour_in, paint
-from .fitting import TextStyle
+from .fitting import EMU_PER_POINT, TextStyle, text_width
 from .parts import carry_relationships, dropping_unused
 from .texts import HasText
 
@@ -51,6 +53,7 @@ class Drawn(Element):
     """Anything on a slide. By itself it stands for what can only be moved: SmartArt, an embedded file."""
 
     kind = "object"
+    is_movable = True
     family = "shape"
     parent: Any
 
@@ -65,8 +68,13 @@ class Drawn(Element):
 
     @property
     def core(self) -> Any:
-        """Its XML. What newer versions add, such as an equation, is wrapped with a fallback."""
-        return self.node.find("{*}Choice/*") if self.node.tag.endswith("AlternateContent") else self.node
+        """Its XML, or None if python-pptx can read none of it."""
+        return next((each for each in self._versions if isinstance(each, BaseShapeElement)), None)
+
+    @property
+    def _versions(self) -> list[Any]:
+        """What is new to PowerPoint, such as ink or an equation, comes with a fallback."""
+        return self.node.findall("*/*") if self.node.tag.endswith("AlternateContent") else [self.node]
 
     @property
     def proxy(self) -> Any:
@@ -97,8 +105,11 @@ class Drawn(Element):
         return box
 
     def put(self, box: Box) -> None:
-        proxy = self.proxy
-        proxy.left, proxy.top, proxy.width, proxy.height = self.parent.from_slide(box)
+        proxy, own = self.proxy, self.parent.from_slide(box)
+        proxy.left, proxy.top, proxy.width, proxy.height = own
+        for version in self._versions:
+            if version is not self.core and (corner := version.find(".//{*}xfrm/{*}off")) is not None:
+                corner.x, corner.y, corner.getnext().cx, corner.getnext().cy = own
         self.parent.refit()
 
     def properties(self) -> Properties:
@@ -111,7 +122,7 @@ class Drawn(Element):
 
     def setters(self) -> Setters:
         return {
-            **{side: lambda value, side=side: self._set_side(side, value) for side in Box._fields},  # type: ignore[misc]
+            **{side: functools.partial(self._set_side, side) for side in Box._fields},
             "name": lambda value: self.identity.set("name", as_text(value)),
             "alt": lambda value: self.identity.set("descr", as_text(value)),
         }
@@ -142,7 +153,7 @@ class Drawn(Element):
         for end in slide.xpath(".//a:stCxn | .//a:endCxn"):
             if end.get("id") in ids:
                 end.getparent().remove(end)
-        with dropping_unused(self.part):
+        with dropping_unused(self.part, self.node):
             self.node.getparent().remove(self.node)
         self.parent.refit()
 
@@ -217,6 +228,16 @@ class Shape(HasText, Drawn):
             if scale != style.scale:
                 self.proxy.text_frame.auto_size = MSO_AUTO_SIZE.TEXT_TO_FIT_SHAPE
                 self.body.find("{*}bodyPr/{*}normAutofit").set("fontScale", str(round(scale * 100_000)))
+
+    @property
+    def inked(self) -> Box:
+        """Roughly where its text is, if that starts at the top left."""
+        style, box = self.style, self.box
+        widest = max(text_width(each.text) * style.size(each.node) for each in self.find_children())
+        width = round(widest * style.scale * EMU_PER_POINT)
+        return box._replace(
+            width=min(box.width, width), height=min(box.height, style.height(box.width, style.scale))
+        )
 
     def _fits(self, style: TextStyle, scale: float) -> bool:
         box = self.box

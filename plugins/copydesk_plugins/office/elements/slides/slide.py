@@ -1,15 +1,14 @@
-"""A slide, and its speaker's notes."""
+"""A slide, with its placeholders."""
 
+import contextlib
 import copy
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.opc.constants import RELATIONSHIP_TYPE
-from pptx.oxml.ns import qn
-from pptx.oxml.xmlchemy import OxmlElement
 
 from copydesk import InvalidInput
 
@@ -17,61 +16,16 @@ from ..element import Element, Properties, Replacement, Setters
 from ..values import EMU_PER_CM, as_flag
 from .boxes import Box, around
 from .canvas import Canvas, Room, count_unplaced
-from .colours import colour_in, paint
+from .colours import colour_in, is_dark, paint
+from .notes import Notes
 from .parts import Copier, is_comments, unlink
 from .sections import join_section, leave_section, section_of
-from .shapes import FOOTERS, Footer, Shape
-from .texts import HasText
+from .shapes import FOOTERS, Drawn, Footer, Shape
 
 TITLES = ("title", "ctrTitle")
 
 _LEAST_ROOM = 3 * EMU_PER_CM
 _GAP = EMU_PER_CM // 2
-
-
-class Notes(HasText):
-    """A slide always has them. They are put in the file when they get text."""
-
-    kind = "notes"
-    is_numbered = False
-    takes_lists = False
-    parent: "Slide"
-
-    @property
-    def body(self) -> Any:
-        slide = self.parent.proxy
-        shape = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
-        return None if shape is None else shape.element.find("{*}txBody")
-
-    @property
-    def part(self) -> Any:
-        return self.parent.proxy.notes_slide.part
-
-    def make_body(self) -> None:
-        notes = self.parent.proxy.notes_slide
-        if notes.notes_placeholder is None:
-            notes.shapes._spTree.add_placeholder(
-                notes.shapes._next_shape_id, "Notes", PP_PLACEHOLDER.BODY, "horz", "full", 1
-            )
-        notes.notes_placeholder.element.get_or_add_txBody()
-        deck = self.root.node
-        if (
-            deck.element.find("{*}notesMasterIdLst") is None
-        ):  # python-pptx makes a master, but does not list it.
-            listed, entry = OxmlElement("p:notesMasterIdLst"), OxmlElement("p:notesMasterId")
-            entry.set(qn("r:id"), deck.part.relate_to(deck.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER))
-            listed.append(entry)
-            deck.element.sldMasterIdLst.addnext(listed)
-
-    def paragraphs(self) -> list[Any]:
-        return [each.node for each in self.find_children()]
-
-    def setters(self) -> Setters:
-        return {"text": self.write}
-
-    def remove(self) -> None:
-        if self.text:
-            self.write("")
 
 
 class Slide(Canvas):
@@ -119,7 +73,7 @@ class Slide(Canvas):
             "layout": self.proxy.slide_layout.name,
             "section": section_of(self.root.node, self.entry.id),
             "hidden": self.is_hidden,
-            "background": colour_in(self.node.find("{*}cSld/{*}bg/{*}bgPr")),
+            "background": self._background,
             "notes": self.notes.text or None,
             "has_animations": bool(self.node.xpath(".//p:timing//p:spTgt")) or None,
             "has_comments": any(map(is_comments, self.proxy.part.rels.values())) or None,
@@ -131,8 +85,38 @@ class Slide(Canvas):
             **({"footer": self._set_footer} if self._of_layout("ftr") else {}),
             "notes": self.notes.write,
             "hidden": lambda value: self.node.set("show", "0" if as_flag(value) else "1"),
-            "background": lambda value: paint(self.proxy.background.fill, value),
+            "background": self._set_background,
         }
+
+    @property
+    def _background(self) -> str | None:
+        return colour_in(self.node.find("{*}cSld/{*}bg/{*}bgPr"))
+
+    @property
+    def has_dark_background(self) -> bool:
+        with contextlib.suppress(InvalidInput):  # A colour that only PowerPoint has a name for.
+            return is_dark(self._background or "none")
+        return False
+
+    def _set_background(self, value: Any) -> None:
+        """Placeholders would keep the colours that suit their layout's background."""
+        was_dark = self.has_dark_background
+        paint(self.proxy.background.fill, value)
+        if is_dark(value) or was_dark or self.proxy.slide_layout.element.get("type") == "title":
+            for shape in self._placeholders(*TITLES, "subTitle", "body", "obj", *FOOTERS):
+                shape.set({"color": "white" if is_dark(value) else "text"})
+
+    def problems(self) -> Iterator[str]:
+        texts = [each for each in self._placeholders("body", "obj") if each.text]
+        figures = [
+            each
+            for each in self.children
+            if isinstance(each, Drawn) and each.kind in ("table", "chart", "picture")
+        ]
+        for text, figure in itertools.product(texts, figures):
+            is_in_front = self.tree.index(figure.node) > self.tree.index(text.node)
+            if is_in_front and figure.box.shared_area(text.inked) > _LEAST_ROOM * _GAP:
+                yield f"{figure.step} covers some of the text of {text.step}."
 
     def _placeholders(self, *kinds: str) -> list[Shape]:
         shapes = (each for each in self.children if isinstance(each, Shape) and not each.is_removed)
@@ -163,6 +147,25 @@ class Slide(Canvas):
         self.tree.insert_element_before(node, "p:extLst")
         return Footer(self, node)
 
+    def spell_out_placeholders(self, others: list["Slide"]) -> None:
+        """LibreOffice gives all of a layout's the same index, so nothing can inherit from them.
+
+        They get the layout's places, and the type of the nearest slide with that master.
+        """
+        layout = self.proxy.slide_layout
+        models = list(layout.iter_cloneable_placeholders())
+        if len({each.element.ph_idx for each in models}) == len(models):
+            return
+        peers = [each for each in others if each.proxy.slide_layout.slide_master == layout.slide_master]
+        for shape, model in zip(self.children, models, strict=True):
+            shape.node.replace(shape.node.spPr, copy.deepcopy(model.element.spPr))
+            kind = model.element.ph.get("type", "obj")
+            kinds = ("body", "obj") if kind in ("body", "obj") else (kind,)
+            alike = [each.body for peer in peers for each in peer._placeholders(*kinds) if each.text]
+            if alike:
+                shape.node.replace(shape.node.txBody, copy.deepcopy(alike[-1]))
+                shape.set({"text": ""})
+
     def take_footers_from(self, others: list["Slide"]) -> None:
         """As on the nearest slide that could have them. The first gets a number."""
         model = next((each for each in reversed(others) if each._of_layout("sldNum")), None)
@@ -172,7 +175,8 @@ class Slide(Canvas):
                 self.show_footer(kind, next(iter(shown), None))
 
     def _set_footer(self, value: Any) -> None:
-        (self._placeholders("ftr") or [self.adopt(lambda: self.show_footer("ftr"))])[0].set({"text": value})
+        shown = self._placeholders("ftr")
+        (shown[0] if shown else self.adopt(lambda: self.show_footer("ftr"))).set({"text": value})
 
     @property
     def content_area(self) -> Box:
@@ -185,19 +189,22 @@ class Slide(Canvas):
 
     def expect(self, children: list[Properties]) -> None:
         count = count_unplaced(children)
-        empty = [each for each in self._placeholders("obj") if not each.text]
+        empty = self._empty_placeholders()
         if count > max(len(self._empty_placeholders("pic", "tbl", "chart")), 1):
             self.plan(around(self._use(each).box for each in empty) if empty else self._open_space(), count)
 
     def free_room(self, kind: str) -> Room:
-        empty = sorted(self._empty_placeholders(kind), key=lambda each: each.placeholder == "obj")
+        empty = sorted(self._empty_placeholders(kind), key=lambda each: each.placeholder != kind)
         return self._use(empty[0]) if empty else Room(self._open_space())
 
     def _empty_placeholders(self, *kinds: str) -> list[Shape]:
-        return [each for each in self._placeholders("obj", *kinds) if not each.text]
+        """LibreOffice makes a placeholder for any content one for text."""
+        is_for_content = self.proxy.slide_layout.element.get("type") in ("obj", "twoObj")
+        general = ("obj", "body") if is_for_content else ("obj",)
+        return [each for each in self._placeholders(*general, *kinds) if not each.text]
 
     def _use(self, placeholder: Shape) -> Room:
-        room = Room(placeholder.box, placeholder.node.ph)
+        room = Room(placeholder.box, None if placeholder.placeholder == "body" else placeholder.node.ph)
         placeholder.remove()
         placeholder.is_removed = True
         return room
@@ -230,7 +237,7 @@ class Slide(Canvas):
         raise InvalidInput(f"{self.path} has no free room. Give x, y, width and height, or move something.")
 
     def copy_into(self, parent: Element) -> Element:
-        if parent is not self.root:
+        if parent.parent:
             return super().copy_into(parent)
         deck = self.root.node
         part = Copier(deck.part.package).copy(self.proxy.part)

@@ -67,6 +67,7 @@ class Cell(HasText):
 
 class Row(Element):
     kind = "row"
+    is_movable = True
     parent: "Table"
 
     @property
@@ -102,12 +103,13 @@ class Row(Element):
         _require_unmerged(self.node.tc_lst, "rowSpan", "vMerge")
         if len(self.node.getparent().tr_lst) == 1:
             raise InvalidInput("A table needs a row. Remove the table instead.")
-        with dropping_unused(self.parent.part):
+        with dropping_unused(self.parent.part, self.node):
             self.node.getparent().remove(self.node)
 
 
 class Column(Element):
     kind = "column"
+    is_movable = True
     is_detail = True
     parent: "Table"
 
@@ -136,7 +138,7 @@ class Column(Element):
         pairs = list(zip(self.cells, sibling.cells, strict=True))
         _require_unmerged([cell.node for pair in pairs for cell in pair], "gridSpan", "hMerge")
         for own, other in pairs:
-            own.place(other, after=after)
+            (other.node.addnext if after else other.node.addprevious)(own.node)
         super().place(sibling, after=after)
 
     def remove(self) -> None:
@@ -147,7 +149,7 @@ class Column(Element):
         for each in self.parent.walk(with_details=True):
             each.is_removed |= each.node in nodes
         width = self.parent.width
-        with dropping_unused(self.parent.part):
+        with dropping_unused(self.parent.part, self.parent.node):
             for node in [*nodes, self.node]:
                 node.getparent().remove(node)
         self.parent.stretch(width)
@@ -240,10 +242,12 @@ class Table(Drawn):
             column.node.w = round(room.width * need / sum(needs))
         for row in self.rows:
             row.node.h = min(room.height // len(rows), _ROOMY_ROW)
-        for size in _SIZES:
-            self.set({"size": size, "valign": "middle"})
-            if self.box.height <= room.height:
-                break
+        fitting = (size for size in _SIZES if self._fits(size, room.height))
+        self.set({"size": next(fitting, _SIZES[-1]), "valign": "middle"})
+
+    def _fits(self, size: int, height: int) -> bool:
+        so_far = itertools.accumulate(self._height_of(row, size) for row in self.rows)
+        return all(each <= height for each in so_far)
 
     def _write(self, value: Any) -> None:
         rows = as_rows(value, MAX_ROWS, MAX_COLUMNS)
@@ -274,14 +278,14 @@ class Table(Drawn):
         self.stretch(width)
         return self.columns[-1]
 
-    def _height_of(self, row: Row) -> int:
+    def _height_of(self, row: Row, size: int = 18) -> int:
         cells = zip(row.find_children(), self.grid.tblGrid.gridCol_lst, strict=False)
         plain = [
             (cell, column.w)
             for cell, column in cells
             if cell.body is not None and not cell.node.is_merge_origin
         ]
-        return int(max([row.node.h, *(cell.style.height(width) for cell, width in plain)]))
+        return int(max([row.node.h, *(cell.style.height(width, default_size=size) for cell, width in plain)]))
 
 
 def _for_cells(cells: Callable[[], Iterable[Cell]]) -> Setters:

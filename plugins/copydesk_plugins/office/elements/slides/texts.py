@@ -52,11 +52,11 @@ class HasText(Element):
         return {"text": self.write} | {name: functools.partial(self._format, name) for name in FORMATS}
 
     def write(self, value: Any) -> None:
-        """Lines, or a list of texts or of paragraphs' properties. Each takes after the one that it replaces."""
+        """Lines, or a list of texts or of paragraphs' properties. Each looks like the one it replaces."""
         self.make_body()
         old = list(self.find_children())
         wanted = self._wanted(value, old)
-        with dropping_unused(self.part):
+        with dropping_unused(self.part, self.body):
             for number, properties in enumerate(wanted):
                 paragraph = self._like(old, number, properties, {each.get("text") for each in wanted})
                 if properties.get("bullet") is True and self.style.has_bullet(paragraph.node):

@@ -100,6 +100,8 @@ class Workbook(Root):
                 rows = [Area(top=number, bottom=number) for number in sorted(sheet.removed_rows)]
                 if broken := delete_rows(file, file.sheet(sheet.step), rows):
                     warnings.append(f"These referred to removed rows, and now show #REF!: {listed(broken)}.")
+                warnings.append(f"In {sheet.step}, the rows below those that were removed have moved up.")
+                sheet.is_removed = True  # Its paths are no longer the file's, so none is reported.
         for warning in [*warnings, *finish(file)]:
             self.batch.warn(warning)
         return file.zipped()
