@@ -96,5 +96,6 @@ def require_legal(text: str, what: str) -> None:
 
 def require_own(cell: Any) -> None:
     if isinstance(cell, MergedCell):
-        merged = next(each for each in cell.parent.merged_cells if cell.coordinate in each)
+        sheet: Any = cell.parent
+        merged = next(each for each in sheet.merged_cells if cell.coordinate in each)
         raise InvalidInput(f"{cell.coordinate} is merged into {merged}. Write to its first cell, or unmerge.")

@@ -33,7 +33,7 @@ class Opened:
             raise InvalidInput("A Strict Open XML workbook can only be read. Save it as an Excel Workbook.")
         self.file = file
         self.book: Any = openpyxl.Workbook()
-        self.book.remove(self.book.active)
+        self.book.remove(self.book.worksheets[0])
         self.book.epoch = file.epoch
         self._styles = Styles(file, self.book)
         self._sheets: dict[Any, Sheet] = {}

@@ -52,3 +52,11 @@ def test_an_import_overwrites_nothing(prices):
     files, asked = {"a.csv": b"a,b\n1,2"}, {"op": "import_csv", "file": "a.csv"}
     assert "Data!A1 is filled" in prices.refusal(asked, files=files)
     assert prices.edit(asked | {"sheet": "New"}, files=files).rows(sheet="New") == ["1 | a | b", "2 | 1 | 2"]
+
+
+def test_dates_are_compared_only_if_their_order_is_plain(file_of):
+    plain = file_of(b"Day;Sum\n01.02.2026;3-\n24.01.2026;1", "a.csv")
+    assert "Day': 1 date, 2026-02-01" in plain.read(where=["Day >= 2026-02"], summary=True)
+    assert "sum -2" in plain.read(summary=True)
+    unsure = file_of(b"Day,Sum\n01/02/2026,3", "a.csv")
+    assert "Not compared, being text or without a saved value: 1 cell." in unsure.read(where=["Day > 2026"])

@@ -160,7 +160,7 @@ def test_features_are_added_and_removed(prices):
         {"op": "protect", "password": "pw", "remove": True},
     )
     assert not any(features(bare))
-    assert not bare.rows()
+    assert not bare.rows(sheet="Data")
     assert not any("media" in name for name in bare.parts)
 
 

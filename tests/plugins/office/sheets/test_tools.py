@@ -24,6 +24,11 @@ def test_importing_then_reading(site):
     assert "2 | Mug | 3.5" in use(site, "read_workbook", path="a.xlsx", where=["Price > 3"])
 
 
+def test_formulas_are_calculated_within_the_tools_limits(site, libreoffice):
+    use(site, "edit_workbook", path="a.xlsx", operations=[{"op": "formula", "range": "A1", "formula": "6*7"}])
+    assert "1 | 42" in use(site, "read_workbook", path="a.xlsx")
+
+
 def test_a_failed_batch_changes_nothing_and_save_as_spares_the_original(site, prices):
     workspace = workspace_of(site)
     workspace.write("a.xlsx", prices.data)

@@ -107,5 +107,7 @@ def _by_column(row: list[Any] | dict[str, Any], header: Row | None, data: Area) 
 def _continue(above: Any, cell: Any) -> None:
     if above.has_style:
         cell._style = copy.copy(above._style)
+    if above.hyperlink and above.has_style:
+        cell._style.fontId = 0  # Or it would look like a link.
     if above.data_type == "f" and isinstance(above.value, str):
         cell.value = moved(above.value, cell.row - above.row, 0)

@@ -60,6 +60,7 @@ def edit(
     done += filter(None, OPERATIONS.apply(editor, operations) if operations else ())
     for sheet in editor.file.sheets():
         if sheet.part in editor.to_fit:
+            looks.align_header(editor, sheet.title)
             sizes.fit(editor, sheet.title, set(Area().columns) - editor.to_fit[sheet.part])
             _print_within_a_page(editor.sheet(sheet.title))
     file = editor.file

@@ -133,7 +133,7 @@ def _dress(drawn: Any, kind: _Type, stacked: bool) -> None:
     drawn.legend.position, drawn.legend.overlay = "b", False
     if kind in ("pie", "doughnut"):
         hidden = dict.fromkeys(("showVal", "showCatName", "showSerName", "showLegendKey"), False)
-        drawn.dataLabels = DataLabelList(showPercent=True, **hidden)  # type: ignore[arg-type]
+        drawn.dataLabels = DataLabelList(showPercent=True, **hidden)
         return
     drawn.varyColors = False
     drawn.legend = drawn.legend if len(drawn.series) > 1 else None
@@ -143,7 +143,9 @@ def _dress(drawn: Any, kind: _Type, stacked: bool) -> None:
     if kind == "bar":  # Its first category is at the top, as in the sheet.
         drawn.type, drawn.x_axis.scaling.orientation, drawn.y_axis.crosses = "bar", "maxMin", "max"
         drawn.x_axis.axPos, drawn.y_axis.axPos = "l", "b"
-    if stacked and kind != "scatter":
+    if kind == "scatter":
+        drawn.scatterStyle = "lineMarker"
+    elif stacked:
         drawn.grouping, drawn.overlap = "stacked", 100
     for series, colour in zip(drawn.series, itertools.cycle(_COLOURS)):
         look = series.graphicalProperties

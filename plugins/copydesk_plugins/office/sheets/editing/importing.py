@@ -12,15 +12,14 @@ from copydesk import InvalidInput
 from ..areas import Area, listed
 from ..cells import put_value
 from ..reading.delimited import Delimited
+from ..reading.figures import date_in
 from ..reading.queries import column_named
 from ..reading.rows import Row, Value, header_among
 from .editor import MAX_CELLS, Editor
 from .looks import make_header
 from .sheets import add_sheet
-from .values import date_of
 
 _Order = Literal["YMD", "DMY", "MDY"]
-_DATE = re.compile(r"([0-9]+)[-./]([0-9]+)[-./]([0-9]+)(?:[ T]([0-9]{1,2})(:[0-9:.]+))?")
 
 
 def import_csv(
@@ -35,7 +34,7 @@ def import_csv(
 ) -> str:
     """A missing sheet is added. Figures become numbers, but not in the columns named in text,
     or in one with leading zeros. Only the columns named in dates become dates."""
-    source = Delimited(file, editor.files[file], decimal_mark)
+    source = Delimited(file, editor.files[file], decimal_mark, finds_dates=False)
     rows = _all_rows(source)
     header = header_among(rows)
     body = [row for row in rows if not header or row.number > header.number]
@@ -105,12 +104,9 @@ def _put_number(cell: Any, value: Value) -> None:
         cell.number_format = "0"
 
 
-def _date(text: str, order: _Order, row: int) -> datetime.date | datetime.time:
-    if found := _DATE.fullmatch(text.strip()):
-        parts = dict(zip("YMD" if len(found[1]) == 4 else order, found.groups(), strict=False))
-        clock = f" {found[4]:0>2}{found[5]}" if found[4] else ""
-        if len(parts["Y"]) == 4:
-            return date_of(f"{parts['Y']}-{parts['M']:0>2}-{parts['D']:0>2}{clock}")
+def _date(text: str, order: _Order, row: int) -> datetime.date:
+    if date := date_in(text, order):
+        return date
     raise InvalidInput(
-        f"Row {row} has {text[:40]!r}, which is no date in the date_order {order} with a full year."
+        f"Row {row} has {text[:40]!r}, which is no date with a full year in the date_order {order}."
     )

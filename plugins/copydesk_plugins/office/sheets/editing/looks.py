@@ -1,6 +1,7 @@
 """Operations on how cells look."""
 
 import copy
+import itertools
 import re
 from typing import Any, Literal
 
@@ -12,6 +13,8 @@ from PIL import ImageColor
 from copydesk import InvalidInput
 
 from ..areas import Area, address, area_of, listed, split_sheet
+from ..reading.rows import ROWS_SAMPLED, header_among
+from ..reading.worksheet import Worksheet
 from ..saving.sheet import MAX_MERGED_CELLS
 from .editor import Editor
 
@@ -61,10 +64,8 @@ def style(
         "border": dict.fromkeys(("left", "right", "top", "bottom"), line),
         "protection": {"locked": locked},
     }
-    changes["font"] |= {
-        "color": color and _colour(color),
-        "u": {True: "single", False: "none"}.get(underline),
-    }  # type: ignore[arg-type]
+    changes["font"] |= {"color": color and _colour(color)}
+    changes["font"] |= {} if underline is None else {"u": "single" if underline else "none"}
     changes["font"] |= {"scheme": "none"} if font else {}  # The theme's font would win.
     whole: dict[str, Any] = {"number_format": number_format and _format_code(number_format)}
     if fill:
@@ -95,8 +96,8 @@ def unmerge(editor: Editor, range: str, sheet: str = "") -> None:
     for merged in [each for each in cells.merged_cells if area.meets(area_of(each.coord))]:
         cells.merged_cells.remove(merged)
         for place in area_of(merged.coord).places() if area_of(merged.coord).size <= MAX_MERGED_CELLS else ():
-            if isinstance(old := cells._cells.get(place), MergedCell):
-                del cells._cells[place]
+            if isinstance(cells._cells.get(place), MergedCell):
+                old = cells._cells.pop(place)
                 cells.cell(*place)._style = old._style
 
 
@@ -111,13 +112,21 @@ def freeze(editor: Editor, rows: int = 1, columns: int = 0, sheet: str = "") -> 
 
 def make_header(editor: Editor, cells: Any, area: Area) -> None:
     style(editor, str(area), bold=True, color="white", fill=_HEADER_FILL, valign="center", sheet=cells.title)
-    editor.opened.load(cells, [area.top + 1])
-    for column in area.columns:
-        below = cells._cells.get((area.top + 1, column))
-        if below is not None and below.value is not None and below.data_type in ("n", "d"):
-            style(editor, address(area.top, column), align="right")
     if area.top == 1 and not cells.freeze_panes:
         cells.freeze_panes = "A2"
+
+
+def align_header(editor: Editor, title: str) -> None:
+    """Its names stand over the figures that they name, unless they were aligned on purpose."""
+    rows = list(itertools.islice(Worksheet(editor.file, editor.entry(title)).rows(Area()), ROWS_SAMPLED))
+    header = header_among(rows)
+    below = next((row for row in rows if header and row.number > header.number), None)
+    if not (header and below):
+        return
+    for column in header.values.keys() & below.values.keys():
+        cell = editor.cell(title, address(header.number, column))
+        if below.values[column].kind in ("number", "date", "unsaved") and not cell.alignment.horizontal:
+            style(editor, cell.coordinate, align="right")
 
 
 def require_free(cells: Any, area: Area) -> None:

@@ -13,22 +13,20 @@ from openpyxl.utils import column_index_from_string
 
 from ..areas import LAST_ROW, Place, address
 from ..references import moved
-from .markup import add, damaged, parsed, written
+from .markup import add, damaged, parsed, regular, written
 
 _DATA = re.compile(rb"<((?:\w+:)?sheetData)\b[^>]*?(/?)>")
 _ROW = re.compile(rb"""<(?:\w+:)?row\b(?:[^>]*?\sr=["']([0-9]+))?""")
 _ROW_NUMBER = re.compile(rb"""(<(?:\w+:)?(?:row|c)\b[^>]*?\sr=["'][A-Z]*)[0-9]+""")
 _FORMULA = re.compile(rb"[<:]f[ >/]")
 _CONTENT = re.compile(rb"[<:](?:f[ >/]|[vt](?: [^>]*)?(?<!/)>[^<])")
-_UNUSUAL = re.compile(rb"<!|\A[\xfe\xff]|\A.?\0|\A[^>]*encoding=.(?![Uu][Tt][Ff]-8)")
 
 _column = functools.cache(column_index_from_string)
 
 
 class Grid:
     def __init__(self, data: bytes) -> None:
-        if b"<!" in data or _UNUSUAL.search(data[:200]):  # Then a tag cannot be told from its bytes.
-            data = written(parsed(data))
+        data = regular(data)
         start = _DATA.search(data)
         if not start:
             raise damaged()

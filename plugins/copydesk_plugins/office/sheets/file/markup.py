@@ -39,6 +39,7 @@ _ORDERS = {
 }
 _STRICT = etree.XMLParser(resolve_entities=False, remove_comments=True)
 _LENIENT = etree.XMLParser(resolve_entities=False, recover=True)
+_NOT_UTF_8 = re.compile(rb"\A[\xfe\xff]|\A.?\0|\A[^>]*encoding=.(?![Uu][Tt][Ff]-8)")
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
@@ -50,6 +51,11 @@ def parsed(data: bytes, *, leniently: bool = False) -> Any:
     if root is None or root.getroottree().docinfo.doctype:
         raise damaged()
     return root
+
+
+def regular(data: bytes) -> bytes:
+    """In UTF-8, and without comments, CDATA or entities, so that each `<` begins a tag."""
+    return written(parsed(data)) if b"<!" in data or _NOT_UTF_8.search(data[:200]) else data
 
 
 def damaged() -> InvalidInput:

@@ -35,8 +35,8 @@ def insert_rows(file: WorkbookFile, sheet: Sheet, before: int, count: int) -> No
 def delete_rows(file: WorkbookFile, sheet: Sheet, areas: list[Area]) -> list[str]:
     """Says what referred to nothing but these rows."""
     gone: list[int] = []
-    for area in sorted(areas):
-        gone += range(max(area.top, gone[-1] + 1 if gone else 1), area.bottom + 1)
+    for span in sorted(areas):
+        gone += range(max(span.top, gone[-1] + 1 if gone else 1), span.bottom + 1)
 
     def move(area: Area) -> Area | None:
         top = area.top - bisect.bisect_left(gone, area.top)

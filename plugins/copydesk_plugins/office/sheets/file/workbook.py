@@ -2,10 +2,8 @@
 
 import datetime
 import functools
-import io
 from typing import Any, NamedTuple
 
-from lxml import etree
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
@@ -13,8 +11,9 @@ from copydesk import InvalidInput
 
 from ..areas import Area, area_of, listed
 from .grid import Grid
-from .markup import damaged, is_set, named, text_of, unescaped
+from .markup import is_set, named, unescaped
 from .package import Package, Relation
+from .strings import Strings
 
 SPREADSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
@@ -107,21 +106,9 @@ class WorkbookFile(Package):
         return is_set(settings, "fullCalcOnLoad") and settings.get("calcId") == "124519"
 
     @functools.cached_property
-    def strings(self) -> list[str]:
-        strings = []
-        for part in self.related(self.main, "sharedStrings")[:1]:
-            data = self.read(part)
-            try:
-                for _, item in etree.iterparse(io.BytesIO(data), tag="{*}si", resolve_entities=False):
-                    if not strings and item.getroottree().docinfo.doctype:
-                        raise damaged()
-                    strings.append(text_of(item))
-                    item.clear()
-                    if item.getprevious() is not None:
-                        del item.getparent()[0]
-            except etree.XMLSyntaxError as error:
-                raise damaged() from error
-        return strings
+    def strings(self) -> Strings:
+        parts = self.related(self.main, "sharedStrings")
+        return Strings(self.read(parts[0]) if parts else b"")
 
     def number_formats(self) -> list[str]:
         """By the index of a cell's style."""

@@ -6,11 +6,12 @@ import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from copydesk import InvalidInput, decode_text
 
 from ..areas import LAST_COLUMN, Area
+from .figures import DATE_ORDERS, DECIMAL_MARKS, date_in, number_in
 from .rows import Row, Value
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
@@ -18,22 +19,12 @@ SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 _DELIMITERS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
 _ROWS_SAMPLED = 2_000
-_MOST_DIGITS = 15
-_UNIT = r"[$€£¥%]"
-_FIGURE = re.compile(
-    rf"(\()?([-−])?(?:{_UNIT}\s?)?([-−])?([0-9.,][0-9.,'’\s]*?)([Ee][-+][0-9]{{1,2}})?\s?({_UNIT})?(?(1)\))"
-)
-_DIGITS = {
-    mark: re.compile(
-        rf"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{other}'’\s][0-9]{{3}})+|(?=[{mark}]))(?:[{mark}][0-9]+)?"
-    )
-    for mark, other in (".,", ",.")
-}
-_ISO_DATE = re.compile(r"[0-9]{4}-[01][0-9]-[0-3][0-9](?:[T ][0-9:.]+)?")
 
 
 class Delimited:
-    def __init__(self, path: str, data: bytes, decimal_mark: str = "") -> None:
+    """What could be read in two ways, such as 1.234 or 01/02/2026, is text unless other cells decide it."""
+
+    def __init__(self, path: str, data: bytes, decimal_mark: str = "", *, finds_dates: bool = True) -> None:
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise InvalidInput(f"{path} is a workbook under another name. Rename it to .xlsx.")
         csv.field_size_limit(len(data) + 1)
@@ -45,12 +36,14 @@ class Delimited:
         self.last_row = max(
             (number for number, cells in self._records() if any(map(str.strip, cells))), default=0
         )
-        self._marks, self._usual_mark = ({}, decimal_mark) if decimal_mark else self._decimal_marks()
+        self._marks = {} if decimal_mark else self._habits(DECIMAL_MARKS, number_in)
+        self._usual_mark = decimal_mark or _usual(self._marks, "" if self._delimiter == ";" else ".")
+        self._date_order = _usual(self._habits(DATE_ORDERS, date_in), "") if finds_dates else None
 
     def rows(self, area: Area) -> Iterator[Row]:
         for number, cells in itertools.islice(self._records(), area.top - 1, area.bottom):
             values = {
-                column: _value(text, self._marks.get(column, self._usual_mark))
+                column: _value(text, self._marks.get(column, self._usual_mark), self._date_order)
                 for column, text in enumerate(cells[area.left - 1 : area.right], area.left)
                 if text.strip()
             }
@@ -92,37 +85,26 @@ class Delimited:
         widths = Counter(map(len, rows))
         return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
 
-    def _decimal_marks(self) -> tuple[dict[int, str], str]:
-        """By column and for the rest, from figures that can be read in only one way. Else `1.234` is text."""
+    def _habits(self, ways: Sequence[str], read: Callable[[str, str], object]) -> dict[int, str]:
+        """By column, from cells that can be read in only one way. It is empty where they disagree."""
         seen: dict[int, set[str]] = {}
         for _, cells in itertools.islice(self._records(), _ROWS_SAMPLED):
             for column, text in enumerate(cells, 1):
-                if len(marks := [mark for mark in ".," if _number(text, mark) is not None]) == 1:
-                    seen.setdefault(column, set()).update(marks)
-        own = {column: "".join(marks) if len(marks) == 1 else "" for column, marks in seen.items()}
-        everywhere = set(own.values()) or {"" if self._delimiter == ";" else "."}
-        return own, everywhere.pop() if len(everywhere) == 1 else ""
+                if len(possible := [way for way in ways if read(text, way) is not None]) == 1:
+                    seen.setdefault(column, set()).update(possible)
+        return {column: found.pop() if len(found) == 1 else "" for column, found in seen.items()}
+
+
+def _usual(habits: dict[int, str], otherwise: str) -> str:
+    ways = set(habits.values()) or {otherwise}
+    return ways.pop() if len(ways) == 1 else ""
 
 
 @functools.lru_cache(50_000)
-def _value(text: str, decimal_mark: str) -> Value:
-    readings = {_number(text, mark) for mark in decimal_mark or ".,"} - {None}
+def _value(text: str, decimal_mark: str, date_order: str | None) -> Value:
+    readings = {number_in(text, mark) for mark in decimal_mark or DECIMAL_MARKS} - {None}
     if len(readings) == 1:
         return Value("number", text.strip(), readings.pop())
-    if _ISO_DATE.fullmatch(text.strip()):
-        return Value("date", text.strip())
+    if date_order is not None and (date := date_in(text, date_order)):
+        return Value("date", str(date))
     return Value("text", text.replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def _number(text: str, decimal_mark: str) -> float | None:
-    """Not what a number would spoil: 007, +49 30, or more digits than a cell keeps."""
-    figure = _FIGURE.fullmatch(text.strip()) if len(text) < 40 else None
-    if not figure or not _DIGITS[decimal_mark].fullmatch(figure[4]):
-        return None
-    whole, _, fraction = figure[4].partition(decimal_mark)
-    whole = re.sub("[^0-9]", "", whole)
-    if len(whole) > _MOST_DIGITS:
-        return None
-    sign = "-" if any(figure.group(1, 2, 3)) else ""
-    number = float(f"{sign}{whole}.{fraction or 0}{figure[5] or ''}")
-    return float(f"{number / 100:.15g}") if "%" in text else number

@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +14,9 @@ from ..areas import area_or_none, listed
 from .rows import Row, Value
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|<>|==|=|<|>|~|\scontains\s)\s*(.*)", re.DOTALL | re.IGNORECASE)
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    "==": operator.eq,
+_NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)%?")
+_DATE = re.compile(r"[0-9]{4}(?:-[0-9]{2}(?:-[0-9]{2}(?:[ t][0-9:]+)?)?)?")
+_ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -24,7 +25,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 
 
 def folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 
 
 def column_named(name: str, header: Row | None) -> int:
@@ -45,31 +46,41 @@ def column_named(name: str, header: Row | None) -> int:
     )
 
 
-def condition(text: str, header: Row | None) -> Callable[[Row], bool]:
-    if not (parts := _CONDITION.fullmatch(text.strip())):
-        raise InvalidInput(
-            f'{text[:60]!r} is no condition. Write one as "Price >= 10", with = != < <= > >= or ~.'
-        )
-    column, sign = column_named(parts[1], header), parts[2].strip().lower()
-    wanted = folded(re.sub(r"\A(['\"])(.*)\1\Z", r"\2", parts[3]))
-    is_figure = re.fullmatch(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)%?", wanted)
-    number = float(wanted.replace("%", "e-2")) if is_figure else None
-    is_date = bool(re.fullmatch(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[ t][0-9:]+)?)?", wanted))
-    compare = _COMPARISONS.get(sign, operator.eq)
-    if compare is not operator.eq and number is None and not is_date:
-        raise InvalidInput(f"{sign} takes a number such as 1200.5, or a date such as 2026-03-01.")
+class Condition:
+    def __init__(self, text: str, header: Row | None) -> None:
+        if not (parts := _CONDITION.fullmatch(text.strip())):
+            raise InvalidInput(
+                f'{text[:60]!r} is no condition. Write one as "Price >= 10", with = != < <= > >= or ~.'
+            )
+        self._column, self._sign = column_named(parts[1], header), parts[2].strip().lower()
+        self._wanted = wanted = folded(re.sub(r"\A(['\"])(.*)\1\Z", r"\2", parts[3]))
+        self._number = float(wanted.replace("%", "e-2")) if _NUMBER.fullmatch(wanted) else None
+        self._date = wanted.replace("t", " ") if _DATE.fullmatch(wanted) else ""
+        self._compare = _ORDERINGS.get(self._sign) or operator.eq
+        self.incomparable = 0
+        """How many cells it has met that may well be meant, but hold no such value."""
+        if self._sign in _ORDERINGS and self._number is None and not self._date:
+            raise InvalidInput(f"{self._sign} takes a number such as 1200.5, or a date such as 2026-03-01.")
 
-    def holds(value: Value | None) -> bool:
-        own = folded(value.text) if value else ""
-        if sign in ("~", "contains"):
-            return wanted in own
-        if value and number is not None and value.number is not None:
-            return compare(float(f"{value.number:.15g}"), number)
-        if value and value.kind == "date" and (is_date or len(wanted) == len("2026")):
-            return compare(own[: len(wanted)].replace("t", " "), wanted.replace("t", " "))
-        return compare is operator.eq and own == wanted
+    def holds(self, row: Row) -> bool:
+        return self._matches(row.values.get(self._column)) != (self._sign in ("!=", "<>"))
 
-    return lambda row: holds(row.values.get(column)) != (sign in ("!=", "<>"))
+    def _matches(self, value: Value | None) -> bool:
+        if value is None:
+            return not self._wanted
+        if value.kind == "unsaved":
+            self.incomparable += 1
+        elif self._sign in ("~", "contains"):
+            return self._wanted in folded(value.text)
+        elif self._number is not None and value.number is not None:
+            return bool(self._compare(float(f"{value.number:.15g}"), self._number))
+        elif self._date and (value.kind == "date" or ("-" in value.text and _DATE.fullmatch(value.text))):
+            return bool(self._compare(value.text[: len(self._date)], self._date))
+        elif self._sign in _ORDERINGS:
+            self.incomparable += 1
+        else:
+            return folded(value.text) == self._wanted
+        return False
 
 
 def order_of(value: Value | None, *, descending: bool) -> tuple[int, Any]:

@@ -14,7 +14,7 @@ from ..areas import LAST_COLUMN, Area, address, area_of, area_or_none, counted, 
 from ..file.workbook import WorkbookFile
 from .delimited import SUFFIXES, Delimited
 from .overview import overview
-from .queries import column_named, condition, folded, order_of
+from .queries import Condition, column_named, folded, order_of
 from .rows import Row, Source, header_for
 from .summaries import grouped, summary
 from .worksheet import Worksheet
@@ -53,7 +53,7 @@ def read(path: str, data: bytes, arguments: dict[str, Any]) -> str:
     return paged(blocks, request.page)
 
 
-def _of_workbook(file: WorkbookFile, request: Request) -> Iterable[str]:
+def _of_workbook(file: WorkbookFile, request: Request) -> list[str]:
     title, area = _located(file, request)
     if title:
         return _answer(Worksheet(file, file.sheet(title)), area, request)
@@ -106,21 +106,20 @@ class _Chosen:
 
     def __init__(self, source: Source, area: Area, header: Row | None, request: Request) -> None:
         self._source, self._area, self._header, self._request = source, area, header, request
-        self.count = self._hidden = self._unsaved = 0
+        self.count = self._hidden = 0
+        self._conditions = [Condition(text, header) for text in request.where]
         self._totals: list[int] = []
 
     def __iter__(self) -> Iterator[Row]:
         request, area, header = self._request, self._area, self._header
-        conditions = [condition(text, header) for text in request.where]
+        conditions = self._conditions
         if request.chooses_rows and header:
             area = area._replace(top=max(area.top, header.number + 1))
         wanted = folded(request.find)
         for row in self._source.rows(area._replace(left=1, right=LAST_COLUMN) if conditions else area):
-            self._unsaved += bool(conditions) and any(each.kind == "unsaved" for each in row.values.values())
-            if not all(holds(row) for holds in conditions) or not (inside := row.within(area)).values:
+            if not all(each.holds(row) for each in conditions) or not (inside := row.within(area)).values:
                 continue
-            texts = (f"{each.text} {each.formula * request.formulas}" for each in inside.values.values())
-            if wanted and not any(wanted in folded(text) for text in texts):
+            if wanted and wanted not in folded(_searched(inside, request)):
                 continue
             if (request.summary or request.group_by or request.sort) and row.is_total:
                 self._totals.append(row.number)
@@ -137,7 +136,14 @@ class _Chosen:
             said += f" Row {self._header.number} is taken as the header."
         if self._totals:
             said += f" Left out as totals: row {listed(self._totals)}."
-        return said + f" {self._unsaved} rows have formulas with no saved value." * bool(self._unsaved)
+        if count := sum(each.incomparable for each in self._conditions):
+            said += f" Not compared, being text or without a saved value: {counted(count, 'cell')}."
+        return said
+
+
+def _searched(row: Row, request: Request) -> str:
+    values = row.values.values()
+    return "\0".join([each.text for each in values] + [each.formula for each in values if request.formulas])
 
 
 def _first(rows: Iterable[Row], header: Row | None, sort: str) -> list[Row]:

@@ -131,8 +131,8 @@ class Worksheet:
 
 
 def _number_reader(code: str, epoch: datetime.datetime) -> Callable[[str], Value]:
-    if is_date_format(code):  # type: ignore[no-untyped-call]
-        return functools.lru_cache(10_000)(functools.partial(_date, epoch, is_timedelta_format(code)))  # type: ignore[no-untyped-call]
+    if is_date_format(code):
+        return functools.lru_cache(10_000)(functools.partial(_date, epoch, is_timedelta_format(code)))
     digits = code.partition(";")[0]
     if "%" in _LITERAL.sub("", digits):
         return _percentage
@@ -159,6 +159,6 @@ def _date(epoch: datetime.datetime, is_duration: bool, text: str) -> Value:
         minutes, seconds = divmod(round(abs(days := float(text)) * 86_400), 60)
         return Value("number", f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}", days)
     with contextlib.suppress(OverflowError, ValueError):
-        moment = from_excel(float(text), epoch)  # type: ignore[no-untyped-call]
+        moment = from_excel(float(text), epoch)
         return Value("date", str(moment).removesuffix(" 00:00:00"))
     return _plain(text)

@@ -113,12 +113,12 @@ class Cells:
             return text in ("1", "true"), "b"
         with contextlib.suppress(ValueError, OverflowError):
             if kind == "d":
-                return from_ISO8601(text), "d"  # type: ignore[no-untyped-call]
+                return from_ISO8601(text), "d"
             number = int(text) if text.lstrip("-").isdigit() else float(text)
             book = self._sheet.parent
             with contextlib.suppress(ValueError, OverflowError):
                 if style in book._date_formats:
-                    return from_excel(number, book.epoch, style in book._timedelta_formats), "d"  # type: ignore[no-untyped-call]
+                    return from_excel(number, book.epoch, style in book._timedelta_formats), "d"
             return number, "n"
         return text, "e" if kind == "e" else "s"
 
@@ -144,6 +144,6 @@ def _write(element: Any, cell: Any) -> None:
             element.set("t", cell.data_type)
             add(element, "v").text = value if isinstance(value, str) else str(int(value))
         case datetime.date() | datetime.time() | datetime.timedelta():
-            add(element, "v").text = str(to_excel(value, cell.parent.parent.epoch))  # type: ignore[no-untyped-call]
+            add(element, "v").text = str(to_excel(value, cell.parent.parent.epoch))
         case _:
             add(element, "v").text = str(value).removesuffix(".0")

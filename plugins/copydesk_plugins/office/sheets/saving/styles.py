@@ -18,7 +18,7 @@ _MOST_FONT_FAMILIES = 14
 
 class Styles:
     def __init__(self, file: WorkbookFile, book: Any) -> None:
-        blank = tostring(write_stylesheet(openpyxl.Workbook()))  # type: ignore[no-untyped-call]
+        blank = tostring(write_stylesheet(openpyxl.Workbook()))
         if not file.related(file.main, "styles"):
             part = file.add("xl/styles{}.xml", blank, f"{SPREADSHEET_TYPE}.styles+xml")
             file.relate(file.main, "styles", part)
@@ -45,7 +45,7 @@ class Styles:
         return lists | {"dxfs": book._differential_styles.styles, "cellXfs": book._cell_styles}
 
     def _format(self, style: Any) -> Any:
-        made: Any = CellStyle.from_array(style)
+        made: Any = CellStyle.from_array(style)  # type: ignore[no-untyped-call]
         made.alignment = self._book._alignments[style.alignmentId] if style.alignmentId else None
         made.protection = self._book._protections[style.protectionId] if style.protectionId else None
         made.applyFont = made.applyFill = made.applyBorder = made.applyNumberFormat = True
