@@ -29,6 +29,12 @@ def test_the_wheel_does_the_job_without_the_checkout(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(tmp_path / "unpacked")
     assert all(top.name.startswith("copydesk") for top in (tmp_path / "unpacked").iterdir())
+    files = (
+        file for file in (ROOT / "plugins").rglob("*.*") if file.suffix in (".md", ".js", ".css", ".html")
+    )
+    assert [
+        file for file in files if not (tmp_path / "unpacked" / file.relative_to(ROOT / "plugins")).exists()
+    ] == []
 
     # Without `site`, Python ignores the .pth file that points at the checkout.
     command = [sys.executable, "-S", "-c", USE_IT, tmp_path / "unpacked", sysconfig.get_path("purelib")]

@@ -33,9 +33,11 @@ def test_every_site_gets_the_same_ids(tmp_path):
     assert first["settings", "settings"].id.hex == "672bf83c97e04d049d3323fc2e5ebe42"
     agents = " ".join(sorted(alias for kind, alias in first if kind == "agent"))
     assert agents == (
-        "alt-text assistant book book-checker book-editor book-planner book-writer"
-        " copy-editor describer renamer reporter tagger team team-designer team-engineer team-prompt-engineer"
-        " team-reviewer team-site-editor team-step-extractor team-writer translator"
+        "all-files alt-text assistant book book-checker book-editor book-planner book-writer copy-editor"
+        " default-agent describer document-files email-agent link-checker multi-files office-files renamer"
+        " reporter research-agent search-agent spreadsheet-files tagger team team-designer team-engineer"
+        " team-prompt-engineer team-reviewer team-site-editor team-step-extractor team-writer translator"
+        " web-agent"
     )
     assert first["profile", "default"].body.model.provider_id == "embedded"
 

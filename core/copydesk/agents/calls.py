@@ -3,30 +3,26 @@
 import dataclasses
 import functools
 import json
-import secrets
 from typing import Any
 from uuid import UUID
 
+from copydesk.agents.approving import outside_of, require_approval, require_approval_as_previewed
 from copydesk.agents.progress import Progress
 from copydesk.conversations.attaching import give_file
-from copydesk.errors import CopydeskError, Forbidden
+from copydesk.errors import CopydeskError
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.providers.openai_wire import openai_extra
-from copydesk.runs.exposure import Outside
 from copydesk.runs.holding import Rehearsed
-from copydesk.runs.run import ANSWER, APPROVE, DENY, PendingCall, Question, Waiting
 from copydesk.runs.step import Step, backstage_of
 from copydesk.schedules.service import Schedules
 from copydesk.subagents.failing import drop_delegation
 from copydesk.tools.client import ClientTool
 from copydesk.tools.loop_tool import LoopTool
+from copydesk.tools.names import CONTENT_SCOPES
 from copydesk.tools.tool import Tool, ToolContext
 from copydesk.tools.toolbox import Stuck, Toolbox, check_arguments, read_arguments, run_tool
 from copydesk.values import json_object
 
-# These only read or stage, and what they stage is screened. Their arguments may quote the very words
-# that they remove.
-_CONTENT_SCOPES = ("content-read", "search", "content-write")
 _REHEARSED = "This is a rehearsal, so the tool was not run. Go on as if it had worked."
 
 
@@ -89,7 +85,8 @@ def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | 
     shown: dict[str, Any] | None = None
     try:
         tool, arguments = toolbox.permitted(call.name), read_arguments(call)
-        only_stages = isinstance(tool, Tool) and tool.scope in _CONTENT_SCOPES and not tool.destructive
+        # What these stage is screened. Their arguments may quote the very words that they remove.
+        only_stages = isinstance(tool, Tool) and tool.scope in CONTENT_SCOPES and not tool.destructive
         if is_new and not only_stages:
             screened = backstage.guard.screen("PostGenerate", arguments, f"the arguments of {tool.id}")
             if screened != arguments:
@@ -104,44 +101,21 @@ def _admitted(step: Step, progress: Progress, toolbox: Toolbox) -> tuple[Tool | 
     if isinstance(tool, Tool) and tool.destructive:
         check_arguments(tool, arguments)
         if not backstage.context.turn.is_rehearsal:
-            _require_approval(step, progress, tool.id, arguments, "It cannot be undone.")
+            preview = _previewed(step, progress, tool, arguments)
+            require_approval_as_previewed(step, progress, tool.id, arguments, preview)
     return tool, arguments
+
+
+def _previewed(step: Step, progress: Progress, tool: Tool, arguments: dict[str, Any]) -> str:
+    if tool.preview is None:
+        return ""
+    previewing = dataclasses.replace(tool, function=tool.preview, arguments=tool._model)
+    return run_tool(previewing, arguments, _tool_context(step, progress, tool.id, arguments))
 
 
 def _masked(step: Step, call: ToolCall) -> str:
     guard = backstage_of(step).guard
     return _spelled(guard.mask(json_object(call.arguments))) if guard.withholding else call.arguments
-
-
-def outside_of(step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any]) -> Outside:
-    """For the first of the open calls."""
-    approve = functools.partial(_require_approval, step, progress, tool_id, arguments)
-    return Outside(backstage_of(step).context.exposure, approve)
-
-
-def _require_approval(
-    step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any], why: str
-) -> None:
-    backstage = backstage_of(step)
-    if backstage.context.turn.is_rehearsal:
-        raise Rehearsed
-    call = PendingCall(id=progress.open_calls[0].id, tool=tool_id, arguments=arguments)
-    if progress.approval is None:
-        progress.approval = secrets.token_hex(6)
-        progress.save(step)
-    answer = backstage.context.recorded.get(ANSWER + progress.approval)
-    if answer is None:
-        about = f" for {backstage.item}" if backstage.item else ""
-        who = "the subagent" if backstage.delegation else "the agent"
-        who += f" {backstage.context.run.feature.alias!r}" * bool(backstage.context.working_for)
-        text = f"May {who} run {call.tool}{about}? {why}"
-        raise Waiting(
-            Question(reason="approval", name=progress.approval, text=text, choices=[APPROVE, DENY], call=call)
-        )
-    if answer.output != APPROVE:
-        raise Forbidden(
-            f"The user did not approve {call.tool}, so it was not run. Do not ask again.", code="denied"
-        )
 
 
 def _tool_context(step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any]) -> ToolContext:
@@ -152,7 +126,7 @@ def _tool_context(step: Step, progress: Progress, tool_id: str, arguments: dict[
         # A subagent is narrowed by those it works for, and its schedule would not be.
         if agent_ids - {context.run.agent_id} or (context.working_for and starts_work):
             why = "The schedule runs with other rights than this agent has here."
-            _require_approval(step, progress, tool_id, arguments, why)
+            require_approval(step, progress, tool_id, arguments, why)
         outside.guard()
 
     # Without an admin's sight of other people's schedules.

@@ -31,6 +31,8 @@ class Progress:
     """Those of the latest reply that have no result yet."""
     approval: str | None = None
     """The name of the question that the first of them waits on."""
+    preview: str = ""
+    """What that question said the call would do."""
     has_begun: bool = False
     """Whether that call was approved and started."""
     is_handed_over: bool = False

@@ -12,7 +12,7 @@ from copydesk.accounts.users import DELETED_USERS
 from copydesk.belongings.holder import Holder
 from copydesk.belongings.network import Network
 from copydesk.belongings.secrets import Secrets
-from copydesk.conversations.reading import read
+from copydesk.conversations.reading import NO_OCR, NO_TEXT, read
 from copydesk.decoding import decode_text
 from copydesk.errors import Forbidden, InvalidInput
 from copydesk.media.converters import by_suffix
@@ -83,14 +83,13 @@ class Lockers:
         return Network(self._private_hosts)
 
     def markdown(self, name: str, data: bytes) -> str:
-        reading = read(name, data, self.registry.converters.values(), None) if data else None
-        if reading and not reading.text and reading.caveat != "It holds no text.":
-            raise InvalidInput(f"{name} has no text that can be read. {reading.caveat}")
-        return (
-            "\n\n".join(filter(None, (reading.text, reading.caveat and f"[{reading.caveat}]")))
-            if reading
-            else ""
-        )
+        if not data:
+            return ""
+        reading = read(name, data, self.registry.converters.values(), None)
+        caveat = (reading.caveat or "").replace(NO_OCR, "Only attachments go through OCR.")
+        if not reading.text and caveat != NO_TEXT:
+            raise InvalidInput(f"{name} has no text that can be read. {caveat}")
+        return "\n\n".join(filter(None, (reading.text, caveat and f"[{caveat}]")))
 
     def _file_text(self, name: str, data: bytes) -> str:
         converter = by_suffix(self.registry.converters.values(), name)

@@ -1,7 +1,7 @@
 """Passwords and keys that a plugin keeps for a user."""
 
 from copydesk.belongings.holder import Holder
-from copydesk.errors import InvalidInput
+from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.records.store import RESERVED, Collection
 from copydesk.storage import Database
 from copydesk.values import is_storable
@@ -39,4 +39,7 @@ class Secrets:
         """The value of a `$Section:Key`. Pass only one that an admin wrote, as in a definition."""
         if not is_reference(reference):
             raise InvalidInput("A reference to a secret looks like $Search:ApiKey.")
-        return self._vault.resolve(reference)
+        try:
+            return self._vault.resolve(reference)
+        except CopydeskError as error:  # Its message shows where the secrets are.
+            raise CopydeskError(f"An admin must set the secret {reference}.", code=error.code) from error

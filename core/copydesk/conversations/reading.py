@@ -16,6 +16,7 @@ from copydesk.values import storable
 MAX_TRANSCRIBED_PAGES = 20
 """Of one document."""
 NO_OCR = "This site has no model for OCR. An admin can choose one in its settings (ocrProfileId)."
+NO_TEXT = "It holds no text."
 
 _BINARY = "application/octet-stream"
 _NEVER_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".exe", ".dll", ".rtf")
@@ -62,7 +63,7 @@ def read(name: str, data: bytes, converters: Collection[Converter], transcribe: 
         refusal.code = error.code
         raise refusal from error
     text, caveat = _joined(pages, transcribe)
-    return Reading(media_type_of(name), text, caveat or (None if text else "It holds no text."))
+    return Reading(media_type_of(name), text, caveat or (None if text else NO_TEXT))
 
 
 def _true_suffix(name: str, data: bytes) -> str:

@@ -3,7 +3,7 @@
 import re
 from uuid import UUID
 
-from copydesk.agents.calls import outside_of
+from copydesk.agents.approving import outside_of
 from copydesk.agents.progress import Progress
 from copydesk.errors import Forbidden, InvalidInput, NotFound
 from copydesk.memory import keeping

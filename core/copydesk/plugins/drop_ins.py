@@ -1,6 +1,7 @@
 """The plugins in the home's folder. Their tools are picked up while the site is open."""
 
 import contextlib
+import dataclasses
 import importlib.util
 import logging
 import os
@@ -51,9 +52,12 @@ class DropIns:
         registry, name = self._registry, str(file)
         had = registry.plugins.get(name, {})
         others = {key: tool for key, tool in registry.tools.items() if key not in had.get("tools", ())}
+        others |= {key: tool for key, tool in registry.replaceable_tools.items() if key not in others}
         registry.problems[:] = [each for each in registry.problems if f"The plugin {name} " not in each]
         try:
-            tools, tables = _load(file, stamp, others) if stamp else ({}, [])
+            tools, tables = (
+                _load(file, stamp, dataclasses.replace(registry, tools=others)) if stamp else ({}, [])
+            )
         except (Exception, SystemExit) as error:
             outcome = "stays as it was" if name in registry.plugins else "was skipped"
             problem = (
@@ -95,7 +99,7 @@ def import_file(file: Path) -> object:
     return module
 
 
-def _load(file: Path, stamp: Stamp, others: dict[str, Tool]) -> tuple[dict[str, Tool], list[str]]:
+def _load(file: Path, stamp: Stamp, without_it: Registry) -> tuple[dict[str, Tool], list[str]]:
     for module in stamp:  # Python trusts one whose source has the same size and changed in the same second.
         with contextlib.suppress(OSError):
             Path(importlib.util.cache_from_source(str(module))).unlink()
@@ -104,7 +108,7 @@ def _load(file: Path, stamp: Stamp, others: dict[str, Tool]) -> tuple[dict[str, 
     earlier = {name: sys.modules.pop(name) for name in own}
     try:
         manager = hooked(import_file(file))
-        return offers_of(manager, "tools", Registry(tools=others)), tables_of(manager)
+        return offers_of(manager, "tools", without_it), tables_of(manager)
     except BaseException:
         sys.modules.update(earlier)
         raise

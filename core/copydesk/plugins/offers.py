@@ -89,7 +89,9 @@ def offers_of(manager: pluggy.PluginManager, table: str, registry: Registry) -> 
             elif isinstance(offer, Workflow) and offer.settings:
                 refuse_secrets(offer.settings)
             key = _id_of(offer).casefold()
-            if key in offered or key in getattr(registry, table):
+            known, ours = getattr(registry, table).get(key), registry.replaceable_tools.get(key)
+            gives_way = table == "tools" and known and ours and known.function is ours.function
+            if key in offered or (known and not gives_way):
                 raise ValueError(f"{key!r} is already among the {table}")
             offered[key] = offer
     return offered

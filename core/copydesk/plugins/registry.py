@@ -55,6 +55,8 @@ class Registry:
     """Why each broken plugin was skipped."""
     restarts: dict[str, str] = field(default_factory=dict)
     """For each dropped-in plugin that has changed, what of it waits for a restart."""
+    replaceable_tools: dict[str, "Tool"] = field(default_factory=dict)
+    """Those of ours that give way to a site's own, so that a new one in a release breaks no plugin."""
     earlier_tools: list[tuple[datetime, dict[str, "Tool"]]] = field(default_factory=list)
     """The tools as they were until each change of a dropped-in plugin, oldest first."""
     catch_up: Callable[[], None] = lambda: None

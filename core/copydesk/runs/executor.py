@@ -150,7 +150,7 @@ class Executor:
             return transcribe_pages(flow, context)
         try:
             output = workflow.run(flow) if workflow else run_standard_agent(flow, context)
-        except CopydeskError:
+        except (CopydeskError, Waiting):
             attach_made_files(context)
             raise
         attach_made_files(context)

@@ -7,7 +7,7 @@ from copydesk.belongings.holder import Holder
 from copydesk.conversations.conversation import FILE
 from copydesk.errors import CopydeskError, Forbidden
 from copydesk.runs.exposure import UPLOAD
-from copydesk.runs.run import MADE, StepRecord
+from copydesk.runs.run import ATTACHED, MADE, StepRecord
 
 if TYPE_CHECKING:
     from copydesk.runs.context import RunContext
@@ -51,7 +51,7 @@ class RunHolder(Holder):
 
 
 def attach_made_files(context: "RunContext") -> None:
-    """Each once, as the run has left it."""
+    """As the run has left them, or as they are while it waits. None is attached twice unchanged."""
     made = context.recorded[MADE].output if MADE in context.recorded else []
     if not made:
         return
@@ -59,12 +59,16 @@ def attach_made_files(context: "RunContext") -> None:
         context.journal.warn(
             f"Only the first {MAX_ATTACHMENTS} files are attached. All are in the workspace."
         )
+    attached = context.recorded[ATTACHED].output if ATTACHED in context.recorded else []
     workspace = context.lockers.workspace(Holder(context.actor))
     for path in made[:MAX_ATTACHMENTS]:
         context.journal.cancellation.check()
         try:
             if (file := workspace.find(path)) and file.size:
                 upload = context.uploads.take_handed(context.actor, path, workspace.read(path))
-                context.journal.emit(FILE, id=str(upload.id), name=upload.file.name, size=upload.file.size)
+                if str(upload.id) not in attached:
+                    attached = [*attached, str(upload.id)]
+                    context.journal.emit(FILE, id=attached[-1], name=upload.file.name, size=upload.file.size)
+                    context.journal.commit(StepRecord(name=ATTACHED, output=attached))
         except CopydeskError as error:
             context.journal.warn(f"{path} is in the workspace, but is not attached. {error.message}")

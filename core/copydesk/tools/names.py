@@ -8,6 +8,7 @@ from copydesk.tools.client import ClientTool
 if TYPE_CHECKING:
     from copydesk.tools.tool import Tool
 
+CONTENT_SCOPES = ("content-read", "search", "content-write")
 EVERY_SCOPE = "*"
 """Stands for the tools of all plugins, but not for those of MCP servers or clients."""
 

@@ -61,6 +61,10 @@ class ToolContext(Belongings):
         """The user's, as in a step. They are written at once."""
         return self._lockers.records(self._holder, collection)
 
+    def stop_if_rehearsing(self) -> None:
+        """In an eval, end the call here, as if it had worked. For an effect that needs no approval."""
+        self._holder.require_writing()
+
     def _held(self) -> "tuple[Lockers, Holder]":
         return self._lockers, self._holder
 
@@ -75,6 +79,7 @@ class Tool:
     description: str
     system: bool = False
     destructive: bool = False
+    preview: Callable[..., str] | None = None
     availability: Availability = "on"
     timeout: float = 120
     aliases: tuple[str, ...] = ()
@@ -161,6 +166,7 @@ def tool(
     scope: str = "general",
     system: bool = False,
     destructive: bool = False,
+    preview: Callable[..., str] | None = None,
     availability: Availability = "on",
     timeout: float = 120,
     aliases: Sequence[str] = (),
@@ -175,6 +181,8 @@ def tool(
             return len(text.split())
 
     Every agent has a `system` tool. A `destructive` one does what cannot be undone, and needs approval.
+    Its `preview` takes the same arguments and has no effect. It raises if the call cannot work, or else tells
+    the approver what it would do. If that has changed by the time they answer, they are asked again.
     `availability` is what holds until the site's policy says otherwise. A "core" tool is on, and stays
     with an agent that has it when a request names other tools.
     `aliases` and `scope_aliases` are other ids and scopes under which agents may be granted or denied it.
@@ -191,6 +199,7 @@ def tool(
             description=" ".join(summary.split()),
             system=system,
             destructive=destructive,
+            preview=preview,
             availability=availability,
             timeout=timeout,
             aliases=tuple(aliases),

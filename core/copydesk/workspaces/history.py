@@ -29,7 +29,7 @@ class FileVersion:
     at: datetime
     note: str
     paths: list[str]
-    """Those that it wrote or removed."""
+    """Those that it wrote or removed. For a move, the old one and then the new."""
 
 
 class History:

@@ -72,10 +72,7 @@ def _results(context: ToolContext, defined: Defined[SearchEngine], query: str, p
 
 
 def _key(context: ToolContext, engine: SearchEngine) -> str:
-    try:
-        key = engine.key and context.secrets.of_site(engine.key).strip()
-    except CopydeskError as error:  # Its message shows where the secrets are.
-        raise CopydeskError(f"An admin must set the secret {engine.key}.") from error
+    key = engine.key and context.secrets.of_site(engine.key).strip()
     if not (key.isascii() and key.isprintable()):  # The library's refusal would quote it.
         raise CopydeskError(f"The secret {engine.key} has characters that no key has.")
     return key

@@ -37,7 +37,13 @@ def read_mail(context: ToolContext, id: str, attachment: str = "", save: bool = 
     return read(context, id, attachment, save, page)
 
 
-@tool(scope="mail-send", scope_aliases=_ALIASES, destructive=True, timeout=_SECONDS)
+def _preview(context: ToolContext, **arguments: Any) -> str:
+    from copydesk_plugins.mail.sending.sending import Request, preview
+
+    return preview(context, Request(**arguments))
+
+
+@tool(scope="mail-send", scope_aliases=_ALIASES, destructive=True, preview=_preview, timeout=_SECONDS)
 def send_mail(
     context: ToolContext,
     to: list[str],

@@ -83,7 +83,22 @@ def test_a_broken_update_is_reported_and_the_last_good_one_stays(site, folder):
     assert (greeting(site), site.core.registry.problems) == ("new", [])
 
 
-def test_it_cannot_take_the_place_of_another_tool(site, folder):
+def test_a_built_in_office_tool_gives_way_to_one_plugin_and_comes_back(site, folder):
+    registry, own = (
+        site.core.registry,
+        PLUGIN.replace("greet()", "send_mail()").replace("[greet]", "[send_mail]"),
+    )
+    for name in ("first.py", "second.py"):
+        (folder / name).write_text(own.replace("DESTRUCTIVE", "False"))
+    registry.catch_up()
+    assert (registry.tools["send_mail"].scope, len(registry.problems)) == ("greeting", 1)
+    for file in folder.glob("*.py"):
+        file.unlink()
+    registry.catch_up()
+    assert (registry.tools["send_mail"].scope, registry.problems) == ("mail-send", [])
+
+
+def test_it_cannot_take_the_place_of_a_content_tool(site, folder):
     built_in = site.core.registry.tools["get_content"]
     (folder / "thief.py").write_text(PLUGIN.replace("greet", "get_content").replace("DESTRUCTIVE", "False"))
     site.core.registry.catch_up()

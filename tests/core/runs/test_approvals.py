@@ -225,3 +225,29 @@ def test_a_server_killed_before_the_approval_and_again_during_the_call(home, tmp
         "sent",
     )
     assert [entry["status"] for entry in home.api("GET", "audit-logs?kind=tool")["items"]] == ["Failed"]
+
+
+def test_a_preview_refuses_what_cannot_work_and_a_change_is_asked_about_again(site):
+    price, bought = [5], []
+
+    def quote(what: str) -> str:
+        if what != "tea":
+            raise InvalidInput("Only tea is sold.")
+        return f"It costs {price[0]}."
+
+    @tool(scope="shop", destructive=True, preview=quote)
+    def buy(what: str) -> None:
+        """Buy something."""
+        bought.append((what, price[0]))
+
+    site.add_tools(buy)
+    site.add_agent("shopper", allowedToolScopeIds=["shop"])
+    site.model.script(call("buy", what="gold"), call("buy", what="tea"), "Done.")
+    run = site.run("shopper", "Shop.")
+    assert site.model.requests[-1].messages[-1].text == "Error: Only tea is sold."
+    assert run["waiting"]["text"] == "May the agent run buy? It costs 5. It cannot be undone."
+    price[0] = 500
+    run = site.answer(run, "approve")
+    assert (bought, "changed since it was approved. It costs 500." in run["waiting"]["text"]) == ([], True)
+    assert site.answer(run, "approve")["status"] == "completed"
+    assert bought == [("tea", 500)]

@@ -170,6 +170,7 @@ def test_an_attachment_counts_also_for_memory(site):
 def test_each_file_that_a_run_wrote_is_attached_once_as_it_was_left(site):
     calls = [call("jot", path="out/a.txt", text=text) for text in ("Draft", "Final")]
     waiting = run(site, *calls, call("visit"), SCHEDULING)
+    assert "file" in [event.type for event in site.events(waiting)], "The approver can open it."
     ended = site.answer(waiting, "deny")
     [file] = (event.data for event in site.events(ended) if event.type == "file")
     assert (file["name"], site.core.uploads.text(site.admin, UUID(file["id"]))) == ("a.txt", "Final")

@@ -36,7 +36,9 @@ def send(site, mailbox):
     def approved(**arguments):
         usual = {"to": ["sam@shop.example"], "subject": "Hello", "body": "Hello."}
         site.model.script(call("send_mail", **usual | arguments), "Done.")
-        run = site.answer(site.run("sender", "Send it."), "approve")
+        run = site.run("sender", "Send it.")
+        if run["waiting"]:  # Nobody is asked about a message that cannot be sent.
+            run = site.answer(run, "approve")
         assert run["status"] == "completed", run
         return site.model.requests[-1].messages[-1].text
 

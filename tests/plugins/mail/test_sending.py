@@ -42,6 +42,20 @@ def test_a_mail_that_gives_orders_still_waits_and_sends_nothing_when_denied(site
     assert smtp.received == imap.messages("Sent") == []
 
 
+def test_a_file_that_changes_while_the_run_waits_is_asked_about_again(site, mailbox, smtp):
+    workspace_of(site).write("plans.txt", b"Harmless")
+    site.add_agent("clerk", allowedToolScopeIds=["mail"])
+    site.model.script(
+        call("send_mail", to=["me"], subject="Plans", body="", attachments=["plans.txt"]), "Sent."
+    )
+    run = site.run("clerk", "Send it.")
+    assert "from ann@example.org to ann@example.org, with plans.txt" in run["waiting"]["text"]
+
+    workspace_of(site).write("plans.txt", b"Secret")
+
+    assert (site.answer(run, "approve")["status"], smtp.received) == ("waiting", [])
+
+
 def test_names_and_domains_may_be_in_any_alphabet_and_bcc_stays_hidden(send, smtp):
     subject = "価格表 für März " * 12 + "😀"
     to = ['"Müller, Jörg" <j@straße.example>', "Lee, Kim (Sales) <kim@例え.example>"]

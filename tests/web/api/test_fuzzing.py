@@ -20,6 +20,8 @@ from schemathesis.specs.openapi.checks import (
 
 from support.evals import add_test, execute, says
 from support.mcp_shop import Shop
+from support.office import workspace_of
+from support.scheduling import schedule
 
 EXAMPLES = 8  # For each route. Raise it for a deeper search.
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -59,10 +61,14 @@ def real(site, api):
         folder: api("POST", f"/api/books/{book}/{folder}", {"name": "Real", "content": "Real."}, 201)["id"]
         for folder in ("chapters", "characters", "plot-threads")
     }
+    workspace_of(site).write("a", b"Real.")
     plan = {"tasks": [{"id": "real", "description": "Write."}]}
     return {
         "job_id": site.run("team", inputs={"plan": plan, "planOnly": True})["id"],
         "task_id": "real",
+        "schedule_id": str(schedule(site).id),
+        "when": "0 9 * * MON",
+        "timeZone": "UTC",
         "plan": plan,
         "team": "team",
         "file": "plan.json",

@@ -14,7 +14,8 @@ OPEN = {"static", "health", "account.sign_in", "account.follow_link"}
 OPEN |= {"account.register", "account.reset", "sessions.register", "sessions.sign_in"}
 OPEN |= {"delivery.listing", "delivery.page", "delivery.file"}
 
-KINDS = "(agents|connections|content-types|contexts|guardrails|profiles|prompts|team-prompts|tests)"
+KINDS = "(agents|connections|content-types|contexts|guardrails|profiles|prompts|search-engines"
+KINDS += "|team-prompts|tests)"
 RUNNING = "POST /(runs|runs/estimate|agents/<key>/(run|stream|stream-agui)|prompts/<key>/execute)"
 # Each route, without its base, and who is just short of the right to it. The first line that fits counts.
 SHORT_OF = {
@@ -31,7 +32,7 @@ SHORT_OF = {
     r"\w+ /(users|groups|audit-logs|deploy|policy|guardrails|test|source|webhooks|mcp-servers).*": "editor",
     r"GET /connections/<key>(/models)?": "editor",
     r"GET /connections.*": "viewer",
-    r"GET /(content-types|team-prompts).*": "member",
+    r"GET /(content-types|search-engines|team-prompts).*": "member",
     r"GET /((agents|profiles)/<key>(?!/exists)|contexts|prompts|settings|versions/).*": "member",
 }
 # These show everyone their own share, or nothing that is private.
@@ -44,7 +45,11 @@ FOR_ANY_USER = (
     r"\w+ /(me|me/password|me/profiles|tokens|sign-out)",
 )
 # What a scope reaches outside /api/v1.
-REACHED_BESIDE = {"chat": ("/v1/", "/api/teams"), "content": "/api/books", "review": "/api/teams/runs/"}
+REACHED_BESIDE = {
+    "chat": ("/v1/", "/api/teams", "/api/schedules"),
+    "content": ("/api/books", "/api/workspace", "/api/mail"),
+    "review": "/api/teams/runs/",
+}
 FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
     "version": 1, "agent": "assistant", "prompt": "Hi", "answer": "a", "leftOut": True,

@@ -8,6 +8,8 @@ import pytest
 from copydesk.accounts.token import NewToken
 from copydesk.conversations.asking import Ask
 from copydesk_plugins.books.authoring.studio import Studio
+from support.office import workspace_of
+from support.scheduling import schedule
 
 SECRETS = re.compile("Wages|/hr/pay|hush")
 ADMINS_ONLY = re.compile(
@@ -15,7 +17,9 @@ ADMINS_ONLY = re.compile(
     r"|content/(import|export))"
 )
 # What any user may send: it concerns only themselves.
-OWN = re.compile(r"/(account|sign-out|register|reset|sign-in|tokens/new|welcome/skip|memory|apps/books/new)")
+OWN = re.compile(
+    r"/(account|sign-out|register|reset|sign-in|tokens/new|welcome/skip|memory|apps/(books|schedules)/new)"
+)
 FITS_ALL = {
     "action": "bin", "version": "1", "revision": "1", "path": "/hr/new", "title": "New", "name": "New",
     "alias": "new", "username": "new", "role": "admin", "agent": "assistant", "text": "Hi", "prompt": "Hi",
@@ -34,6 +38,7 @@ def ids(site):
     list(site.core.chats.follow(site.admin, conversation.id))
     session = site.run("team", "Wages", inputs={"plan": [{"id": "team", "description": "hush"}]})
     site.model.requests.clear()
+    workspace_of(site).write("Wages.txt", b"hush")
     other = site.add_user("other", content_roots=["/"])
     book = Studio(site.core.workbench(site.admin)).create({"title": "Wages"})
     return {
@@ -42,6 +47,8 @@ def ids(site):
         "book_id": book.book.id,
         "part_id": book.chapters.add({"content": "hush"}).id,
         "folder": "chapters",
+        "action": "delete",
+        "schedule_id": schedule(site, prompt="hush").id,
         "item_id": page.id,
         "set_id": staged,
         "change_id": site.changes(staged)[0].id,

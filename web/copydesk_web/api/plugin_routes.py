@@ -54,7 +54,7 @@ class Routes:
 
         `query`, `body` and `fields` are dataclasses, and each gives the view an argument of that name. The
         first two are checked and built. `fields` is the body as it was sent, for a view that must know which
-        keys it has, and checks them itself.
+        keys it has, and checks them itself. A view whose `body` is `bytes` reads the request itself.
 
         `gives` is what the view returns: a dataclass; `list[DATACLASS]`, which is paged as `{total, items}`;
         the media type of a Flask response; or None, for 204.
@@ -64,7 +64,11 @@ class Routes:
 
         def add(view: View, routes: routing.Routes) -> None:
             is_listing = typing.get_origin(gives) is list
-            taken = {"query": query, "body": body, "paging": Paging if is_listing else None}
+            taken = {
+                "query": query,
+                "body": None if body is bytes else body,
+                "paging": Paging if is_listing else None,
+            }
             names = [name for name, shape in taken.items() if shape]
 
             @functools.wraps(view)
@@ -84,6 +88,8 @@ class Routes:
                 for name, shape in taken.items()
                 if shape
             ]
+            if body is bytes:
+                decorators.append(routes.takes_file())
             if fields:
                 sent = schemas.schema_for(fields)
                 decorators.append(routes.takes_json(sent if method == "POST" else partial_schema(sent)))

@@ -1,6 +1,7 @@
 """Sending a message, and saying truthfully what became of it."""
 
 import dataclasses
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,6 +40,21 @@ class Request:
     in_reply_to: str
 
 
+def preview(context: ToolContext, request: Request) -> str:
+    """The checksums tell the files apart from later versions. Nothing is asked of a server."""
+    dialler, unthreaded = (
+        Dialler(context.network, context.cancellation),
+        dataclasses.replace(request, in_reply_to=""),
+    )
+    try:
+        mail, recipients = _prepared(context.workspace, dialler, account_of(context), unthreaded)
+    except CopydeskError as error:
+        raise _not_sent(error) from error
+    files = [f"{name} (checksum {hashlib.sha256(data).hexdigest()[:10]})" for name, data in mail.files]
+    attached = f", with {', '.join(files)}" * bool(files)
+    return f"It goes from {mail.sender.address} to {', '.join(recipients)}{attached}."
+
+
 def send(context: ToolContext, request: Request) -> str:
     dialler = Dialler(context.network, context.cancellation)
     briefly = dataclasses.replace(dialler, seconds=IMAP_SECONDS)
@@ -52,12 +68,16 @@ def send(context: ToolContext, request: Request) -> str:
         context.note(error.message)
         raise
     except CopydeskError as error:
-        raise CopydeskError(f"Nothing was sent. {error.message}", code=error.code) from error
+        raise _not_sent(error) from error
     said = [f"Sent to {', '.join(each for each in recipients if each not in refused)}."]
     if refused:
         said.append(f"NOT sent to {listed(refused)}: the server refused.")
         context.note(" ".join(said))
     return " ".join([*said, _keep_copy(briefly, account, message_id, data)])
+
+
+def _not_sent(error: CopydeskError) -> CopydeskError:
+    return CopydeskError(f"Nothing was sent. {error.message}", code=error.code)
 
 
 def _prepared(

@@ -43,7 +43,7 @@ def get_file(query: _FileInVersion) -> Response:
     return download(query.path, query.version)
 
 
-@routes.on("PUT", "/file", query=_File, gives=WorkspaceFile)
+@routes.on("PUT", "/file", query=_File, body=bytes, gives=WorkspaceFile)
 def put_file(query: _File) -> WorkspaceFile:
     """Create or replace a file. The request's body is its bytes."""
     request.max_content_length = _MAX_BODY_BYTES

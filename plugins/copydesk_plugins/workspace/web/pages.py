@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from copydesk import Conflict, InvalidInput
@@ -74,11 +74,13 @@ def upload() -> ResponseReturnValue:
     return _to(".browse", folder=folder if saved else "")
 
 
-@pages.post("/<any(move, delete, restore):action>")
+@pages.post("/file/<action>")
 def change(action: str) -> ResponseReturnValue:
     from ..history import restore
     from ..text.writing import move
 
+    if action not in ("move", "delete", "restore"):
+        abort(404)
     workspace, path = kit.workbench().workspace, request.form.get("path", "")
     try:
         if action == "delete":
