@@ -49,7 +49,8 @@ class Book:
     def with_parts(self, parts):
         with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             for name, data in (self.parts | parts).items():
-                archive.writestr(name, data)
+                if data is not None:
+                    archive.writestr(name, data)
         return Book(file.getvalue(), self.path)
 
     def replacing(self, part, old, new):

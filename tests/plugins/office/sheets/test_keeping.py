@@ -98,3 +98,10 @@ def test_openpyxls_objects_can_be_edited_directly(prices, file_of):
     assert book.rows(sheet="New") == ["1 | ='Stock'!B2 (no saved value)"]
     assert book.rows(sheet="Stock")[1] == '2 | "=pot" | 10.5 | 2 | 21'
     assert book.loaded().sheetnames == ["New", "Stock", "Sums"]
+
+
+def test_a_file_without_styles_gets_them(new):
+    book = new.edit({"op": "set", "range": "A1", "values": 1})
+    book = book.replacing("xl/_rels/workbook.xml.rels", b"relationships/styles", b"relationships/other")
+    bare = book.with_parts({"xl/styles.xml": None})
+    assert bare.edit({"op": "style", "range": "A1", "bold": True}).loaded().active["A1"].font.b

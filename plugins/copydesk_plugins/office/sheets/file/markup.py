@@ -85,8 +85,10 @@ def is_set(element: Any, attribute: str) -> bool:
 
 def add(parent: Any, name: str, attributes: dict[str, str] | None = None) -> Any:
     """A new child in its parent's namespace."""
-    element = parent.makeelement(parent.tag.removesuffix(name_of(parent)) + name, attributes)
-    insert(parent, element)
+    space, brace, kind = parent.tag.rpartition("}")
+    element = etree.SubElement(parent, space + brace + name, attributes)
+    if kind in _ORDERS or parent.get("count"):
+        insert(parent, element)
     return element
 
 
@@ -149,7 +151,7 @@ def text_of(item: Any) -> str:
     """Of a string that may be in runs. A Japanese one also holds how it is pronounced, which is left out."""
     if len(item) == 1 and not len(item[0]):
         return unescaped(item[0].text or "")
-    return unescaped("".join(t.text or "" for t in item.iter("{*}t") if name_of(t.getparent()) != "rPh"))
+    return unescaped("".join(t.text or "" for t in (*item.iterfind("{*}t"), *item.iterfind("{*}r/{*}t"))))
 
 
 def unescaped(text: str) -> str:

@@ -144,6 +144,6 @@ def _write(element: Any, cell: Any) -> None:
             element.set("t", cell.data_type)
             add(element, "v").text = value if isinstance(value, str) else str(int(value))
         case datetime.date() | datetime.time() | datetime.timedelta():
-            add(element, "v").text = str(to_excel(value, cell.parent.parent.epoch))
+            add(element, "v").text = str(to_excel(value, cell.parent.parent.epoch))  # type: ignore[no-untyped-call]
         case _:
             add(element, "v").text = str(value).removesuffix(".0")

@@ -14,14 +14,15 @@ from ..file.markup import add, adopted, child, insert, name_of, named, parsed, w
 from ..file.workbook import SPREADSHEET_TYPE, WorkbookFile
 
 _MOST_FONT_FAMILIES = 14
+_USUAL_PART = "xl/styles.xml"  # Some readers look nowhere else.
 
 
 class Styles:
     def __init__(self, file: WorkbookFile, book: Any) -> None:
         blank = tostring(write_stylesheet(openpyxl.Workbook()))
         if not file.related(file.main, "styles"):
-            part = file.add("xl/styles{}.xml", blank, f"{SPREADSHEET_TYPE}.styles+xml")
-            file.relate(file.main, "styles", part)
+            name = "xl/styles{}.xml" if _USUAL_PART in file else _USUAL_PART
+            file.relate(file.main, "styles", file.add(name, blank, f"{SPREADSHEET_TYPE}.styles+xml"))
         self._book, self._root = book, file.tree(file.related(file.main, "styles")[0])
         for usual in parsed(blank):
             if name_of(usual) in self._lists() and len(usual) and not len(child(self._root, name_of(usual))):
