@@ -48,10 +48,13 @@ def edit_workbook(
     """Create or edit an XLSX file. All else in it is kept. Operations are {"op": name, "sheet"?, ...}:
 
     set(range, values: [[]], header?), append(rows: [[]] or [{header: value}]), formula(range, formula),
-    style(range, bold?, fill?, number_format?...), chart(type, range, title?), table(range), import_csv(file),
-    add_sheet(name), rename_sheet, copy_sheet, move_sheet, hide_sheet, delete_sheet, insert_rows, delete_rows,
-    clear, merge, unmerge, size, freeze, filter, name, link, comment, picture, delete_drawing, delete_table,
-    protect.
+    style(range, bold?, color?, fill?, number_format?, align?, wrap?, border?...), clear(range), merge(range),
+    unmerge, size(range, width?), freeze(rows?), table(range, name?), delete_table, filter(range),
+    chart(type: column|bar|line|area|pie|doughnut|scatter, range, title?, at?), picture(file, at?),
+    delete_drawing, import_csv(file), add_sheet(name), rename_sheet(name), copy_sheet(name), move_sheet,
+    hide_sheet, delete_sheet(sheet), insert_rows(before, count?), delete_rows(rows: [3, "7:9"]),
+    name(name, range), link(range, to), comment(range, text), protect.
+    A formula is filled down its range. A chart's range includes its header and, first, the categories.
     The sheet defaults to the one used last.
     Text stays text, even "=1+1". A date is {"date": "2026-03-01"}. [{"op": "help"}] gives all keys.
     """

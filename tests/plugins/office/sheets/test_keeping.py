@@ -105,3 +105,27 @@ def test_a_file_without_styles_gets_them(new):
     book = book.replacing("xl/_rels/workbook.xml.rels", b"relationships/styles", b"relationships/other")
     bare = book.with_parts({"xl/styles.xml": None})
     assert bare.edit({"op": "style", "range": "A1", "bold": True}).loaded().active["A1"].font.b
+
+
+def with_part(book, listing, kind, xml):
+    """XlsxWriter cannot make these."""
+    relation = b'<Relationship Id="own" Type="http://example.com/%b" Target="/own.xml"/></Rel' % kind
+    return book.replacing(listing, b"</Rel", relation).with_parts({"own.xml": xml})
+
+
+def test_a_pivot_tables_source_is_followed_and_its_figures_are_called_old(prices):
+    cache = b'<cache><worksheetSource ref="A1:D4" sheet="Data"/></cache>'
+    book = with_part(prices, "xl/_rels/workbook.xml.rels", b"pivotCacheDefinition", cache)
+    assert not book.edit({"op": "set", "range": "F1", "values": 1}).warnings
+    edited = book.edit({"op": "append", "rows": [["Cup"]]}, {"op": "rename_sheet", "name": "New"})
+    assert "shows the old figures" in edited.warnings
+    assert b'ref="A1:D5" sheet="New"' in edited.parts["own.xml"]
+
+
+def test_a_thread_of_comments_goes_only_with_a_warning(ornate):
+    thread = b'<ThreadedComments><threadedComment ref="B1"/></ThreadedComments>'
+    book = with_part(ornate, "xl/worksheets/_rels/sheet1.xml.rels", b"threadedComment", thread)
+    assert book.edit({"op": "comment", "range": "A1", "text": "New"}).parts["own.xml"] == thread
+    assert (
+        "thread of comments on B1 is gone" in book.edit({"op": "comment", "range": "B1", "text": ""}).warnings
+    )

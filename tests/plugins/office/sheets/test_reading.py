@@ -174,3 +174,9 @@ def test_find_looks_in_every_sheet_and_a_range_may_be_a_name(prices):
 def test_a_wrong_request_says_what_is_valid(sales, asked, said):
     with pytest.raises(InvalidInput, match=said):
         sales.read(**asked)
+
+
+def test_dates_that_are_kept_as_text_can_be_grouped_and_compared(built):
+    book = built([["Day", "Sum"], ["2026-01-05", 1], ["2026-01-09", 2], ["2026-02-01", 4]])
+    assert "2026-01: 2 rows" in book.read(group_by="Day:month")
+    assert book.rows(where=["Day > 2026-01"])[1:] == ['4 | "2026-02-01" | 4']

@@ -51,6 +51,8 @@ def hide_sheet(editor: Editor, sheet: str, hidden: bool = True) -> None:
 
 
 def delete_sheet(editor: Editor, sheet: str) -> None:
+    if not sheet:
+        raise InvalidInput("Name the sheet to delete.")
     editor.warnings += file_sheets.delete_sheet(editor.file, editor.entry(sheet))
     file_sheets.show_a_visible_sheet(editor.file)
 

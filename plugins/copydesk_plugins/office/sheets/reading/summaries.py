@@ -1,6 +1,7 @@
 """Figures about many rows, so that nobody has to page through them."""
 
 import math
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from .rows import Row, Value
 MAX_GROUPS = 10_000
 
 _COMMONEST = 5
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _PERIODS = {"year": len("2026"), "month": len("2026-03"), "day": len("2026-03-01")}
 
 
@@ -77,7 +79,7 @@ def grouped(rows: Iterable[Row], header: Row | None, group_by: str) -> Iterator[
     sizes: Counter[str] = Counter()
     for row in rows:
         key = row.values.get(by)
-        group = "" if key is None else key.text[:length] if key.kind == "date" else key.shown().strip()
+        group = "" if key is None else key.text[:length] if _ISO_DATE.match(key.text) else key.shown()
         sizes[group] += 1
         if len(sizes) > MAX_GROUPS:
             raise InvalidInput(f"That makes more than {MAX_GROUPS:,} groups. Narrow it with where.")
