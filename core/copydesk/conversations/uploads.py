@@ -88,14 +88,15 @@ class Uploads:
             return known
         return self.keep(actor, name, data, cancellation, purpose=SENT, lifetime=SENT_LIFETIME)
 
-    def take_handed(self, actor: Actor, name: str, data: bytes) -> Attachment:
+    def take_handed(self, actor: Actor, name: str, data: bytes, *, reads: bool = True) -> Attachment:
         """One that a tool has made. It is the user's whether or not it can be read."""
         name = _plain_name(name)
         if known := self._reuse(actor, name, data, HANDED, HANDED_LIFETIME):
             return known
         self._admit(actor, name, data)
         try:
-            reading = self._read(actor, name, data, None)
+            unread = Reading(media_type_of(name), caveat="It is large, and is read from the workspace.")
+            reading = self._read(actor, name, data, None) if reads else unread
         except InvalidInput as error:
             reading = Reading(media_type_of(name), caveat=error.message)
         return self._store(actor, name, data, reading, HANDED, HANDED_LIFETIME)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from copydesk.belongings.holder import Holder
 from copydesk.conversations.conversation import FILE
 from copydesk.errors import CopydeskError, Forbidden
+from copydesk.providers.chat import Image
 from copydesk.runs.exposure import UPLOAD
 from copydesk.runs.run import ATTACHED, MADE, StepRecord
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from copydesk.runs.context import RunContext
 
 MAX_ATTACHMENTS = 20
+MAX_READ_BYTES = 1_000_000
+"""Reading a larger document's text would hold up the end of the run."""
 
 
 class Rehearsed(Forbidden):
@@ -65,7 +68,9 @@ def attach_made_files(context: "RunContext") -> None:
         context.journal.cancellation.check()
         try:
             if (file := workspace.find(path)) and file.size:
-                upload = context.uploads.take_handed(context.actor, path, workspace.read(path))
+                data = workspace.read(path)
+                reads = len(data) <= MAX_READ_BYTES or Image.of(data[:16]) is not None
+                upload = context.uploads.take_handed(context.actor, path, data, reads=reads)
                 if str(upload.id) not in attached:
                     attached = [*attached, str(upload.id)]
                     context.journal.emit(FILE, id=attached[-1], name=upload.file.name, size=upload.file.size)
