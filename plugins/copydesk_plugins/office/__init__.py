@@ -10,6 +10,12 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_tools() -> "list[Tool]":
-    from . import decks, elements, reports, sheets, templates, word  # No child process needs them all.
+    # Not at the top, since a child process imports this package too.
+    from . import sheets
+    from .decks import tools as decks
+    from .elements import tools as elements
+    from .reports import tools as reports
+    from .templates import tools as templates
+    from .word import tools as word
 
     return [*word.TOOLS, *sheets.TOOLS, *decks.TOOLS, *templates.TOOLS, *elements.TOOLS, *reports.TOOLS]

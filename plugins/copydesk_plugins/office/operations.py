@@ -68,9 +68,9 @@ class Operations:
 
     def _known(self, name: str) -> str:
         for known in self._functions:
-            if _folded(known) == _folded(name):
+            if folded(known) == folded(name):
                 return known
-        raise InvalidInput(f"there is no operation {_shown(name)}. Use one of: {', '.join(self.names)}.")
+        raise InvalidInput(f"there is no operation {shown(name)}. Use one of: {', '.join(self.names)}.")
 
     def _usage(self, name: str) -> str:
         function = self._functions[name]
@@ -92,7 +92,7 @@ def coerced(value: Any, kind: Any, name: str) -> Any:
         return _cleaned(value)
     if origin is Literal:
         for member in members:
-            if _folded(str(member)) == _folded(str(value)):
+            if folded(str(member)) == folded(str(value)):
                 return member
     elif origin is list:
         value = _parsed(value, list)
@@ -107,7 +107,7 @@ def coerced(value: Any, kind: Any, name: str) -> Any:
             return {xml_text(str(key)): coerced(each, inner, f"{name}.{key}") for key, each in value.items()}
     elif (plain := _plain(value, kind)) is not None:
         return plain
-    raise InvalidInput(f"{name} must be {_described(kind)}, not {_shown(value)}.")
+    raise InvalidInput(f"{name} must be {_described(kind)}, not {shown(value)}.")
 
 
 def _plain(value: Any, kind: Any) -> Any:
@@ -137,7 +137,7 @@ def _one_of(value: Any, union: Any, name: str) -> Any:
     for kind in fitting or kinds:
         with contextlib.suppress(InvalidInput):
             return coerced(value, kind, name)
-    raise InvalidInput(f"{name} must be {_described(union)}, not {_shown(value)}.")
+    raise InvalidInput(f"{name} must be {_described(union)}, not {shown(value)}.")
 
 
 def _cleaned(value: Any) -> Any:
@@ -164,12 +164,12 @@ def _keys_of(source: Any) -> list[inspect.Parameter]:
 
 
 def _arguments(keys: list[inspect.Parameter], given: Mapping[str, Any], prefix: str) -> dict[str, Any]:
-    known = {_folded(key.name): key for key in keys}
+    known = {folded(key.name): key for key in keys}
     arguments: dict[str, Any] = {}
     for spelt, value in given.items():
-        key = known.get(_folded(spelt))
+        key = known.get(folded(spelt))
         if key is None:
-            raise InvalidInput(f"there is no key {_shown(prefix + spelt)}.")
+            raise InvalidInput(f"there is no key {shown(prefix + spelt)}.")
         if key.name in arguments:
             raise InvalidInput(f"{prefix}{key.name.rstrip('_')} is given twice.")
         if value is not None or (key.default is key.empty and _takes_null(key.annotation)):
@@ -204,12 +204,12 @@ def _described(kind: Any) -> str:
     return _NOUNS.get(origin, "any")
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """`fontSize`, `font-size` and `font_size` are one name. A name of signs alone stays itself."""
     return re.sub(r"[\s_-]", "", name).lower() or name
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:60]}…"
 

@@ -1,11 +1,14 @@
 """Long results in pages, each of which says how to get the next."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from copydesk import InvalidInput
 
 PAGE_CHARACTERS = 11_500
 """Leaves room for the last line, and for a short heading."""
+MAX_WARNINGS = 20
+
+_LONGEST_WARNING = 500
 
 
 def paged(blocks: Iterable[str], page: int = 1, *, between: str = "\n") -> str:
@@ -31,6 +34,14 @@ def pages_of(blocks: Iterable[str], *, between: str = "\n", size: int = PAGE_CHA
             pages[-1].append(piece)
             room -= len(piece) + len(between)
     return [between.join(page) for page in pages]
+
+
+def with_warnings(said: str, warnings: Sequence[str]) -> str:
+    """What a tool says once it has written a file, which cannot be asked for again by page."""
+    lines = [said, *(f"Warning: {each[:_LONGEST_WARNING]}" for each in warnings[:MAX_WARNINGS])]
+    if len(warnings) > MAX_WARNINGS:
+        lines.append(f"There are {len(warnings) - MAX_WARNINGS} more warnings.")
+    return "\n".join(lines)
 
 
 def _pieces(block: str, size: int) -> Iterator[str]:

@@ -8,6 +8,8 @@ from PIL import ExifTags, Image, ImageOps
 
 from copydesk import InvalidInput
 
+from .files import Pictures
+
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 3_000
 """A larger picture is scaled down. That is still 250 dots an inch along a page of A4."""
@@ -34,6 +36,13 @@ class Picture(NamedTuple):
         scale = min(width / self.width, height / self.height)
         scale = scale if enlarge else min(scale, 72 / self.dpi)
         return self.width * scale, self.height * scale
+
+
+def picture_among(pictures: Pictures, path: str) -> Picture:
+    data = pictures.get(path, f"There is no picture {path[:100]}. Give its path in the workspace.")
+    if isinstance(data, str):
+        raise InvalidInput(data)
+    return picture(path, data)
 
 
 def picture(path: str, data: bytes) -> Picture:

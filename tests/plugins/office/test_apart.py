@@ -48,10 +48,10 @@ def test_a_cancelled_run_starts_no_child():
         apart(cancellation, "paging:paged", [])
 
 
-def test_a_child_for_word_imports_no_tools():
-    code = (
-        "import sys, copydesk_plugins.office.templates.jobs; sys.exit('copydesk.tools.tool' in sys.modules)"
-    )
+def test_a_child_imports_no_tools():
+    modules = ("templates.jobs", "decks.making", "reports.report", "elements.editing", "elements.reading")
+    imports = ", ".join(f"copydesk_plugins.office.{module}" for module in modules)
+    code = f"import sys, {imports}; sys.exit('copydesk.tools.tool' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -7,8 +7,8 @@ from reportlab.graphics import renderSVG
 from reportlab.lib.colors import HexColor
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from ..reports.chart_data import Chart
-from ..reports.charts import Pen, drawing_of, figure
+from ..chart_data import Chart
+from ..chart_drawing import Pen, drawing_of, figure
 from .themes import contrast
 
 _FONT = "Helvetica"

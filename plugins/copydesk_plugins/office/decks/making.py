@@ -4,51 +4,41 @@ import base64
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
-from urllib.parse import unquote
 
 from PIL import Image
 
 from copydesk import InvalidInput
 
+from ..chart_data import chart_of
+from ..dialect import front_matter, is_chart, picture_path
+from ..files import Pictures, stem_of
 from ..operations import xml_text
-from ..paging import paged
+from ..paging import paged, with_warnings
 from ..pictures import picture
-from ..reports.chart_data import chart_of
-from ..reports.dialect import front_matter, is_chart
-from ..reports.naming import stem_of
 from .document import Deck, deck_in, html_of, is_untouched
 from .editing import OPERATIONS
-from .files import MAX_CHARACTERS
 from .fitting import body_scale
 from .slides import LAYOUTS, MAX_SIDE_BY_SIDE, Slide, divided, slide_of, text_of
 from .splitting import SMALLEST_SCALE, parts_of
 
 MAX_SLIDES = 200
+MAX_CHARACTERS = 200_000
 
 _LARGEST_PICTURE = (1920, 1080)
 _LARGEST_PNG_BYTES = 400_000
-_MOST_WARNINGS = 20
 _LONGEST_LISTED_TITLE = 30
-
-Pictures = Mapping[str, bytes | str]
 
 
 def write(
     path: str, old: bytes | None, markdown: str, style: Sequence[str], pictures: Pictures
 ) -> tuple[bytes, str]:
-    deck = Deck()
-    if old is not None:
-        deck = deck_in(old) or deck
-        if not is_untouched(old):
-            what = "was edited by hand" if deck.slides else "is not a deck that this tool made"
-            raise InvalidInput(
-                f"{path} {what}. Choose another path, or ask the user and pass overwrite=true."
-            )
+    _require_short([markdown])
+    deck = deck_in(old or b"") or Deck()
     theme, accent, language = style
     deck.restyle(theme, accent or None, language)
-    stated, rest = front_matter(markdown := xml_text(markdown))
+    stated, rest = front_matter(markdown)
     is_first_slide = stated.get("layout") in LAYOUTS
-    deck.slides = divided(markdown if is_first_slide else rest, at_headings=True)
+    deck.slides = divided(xml_text(markdown) if is_first_slide else rest, at_headings=True)
     return _finished(path, deck, pictures)
 
 
@@ -80,8 +70,7 @@ def _opened(path: str, data: bytes) -> Deck:
 
 
 def _finished(path: str, deck: Deck, pictures: Pictures) -> tuple[bytes, str]:
-    if sum(map(len, deck.slides)) > MAX_CHARACTERS:
-        raise InvalidInput(f"A deck may have {MAX_CHARACTERS:,} characters. Shorten or split it.")
+    _require_short(deck.slides)
     sources: list[str] = []
     warnings = []
     for number, markdown in enumerate(deck.slides, 1):
@@ -104,10 +93,13 @@ def _finished(path: str, deck: Deck, pictures: Pictures) -> tuple[bytes, str]:
     slides = [slide_of(markdown, is_first=not index) for index, markdown in enumerate(sources)]
     deck.pictures = _embedded(slides, pictures, deck.pictures)
     warnings += _crowded(slides)
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"There are {len(warnings) - _MOST_WARNINGS} more such warnings."]
-    said = [f"{_counted(deck)}.", *_listed(slides), *(f"Warning: {warning}" for warning in warnings)]
-    return html_of(deck, slides, stem_of(path)), "\n".join(said)
+    said = with_warnings("\n".join([f"{_counted(deck)}.", *_listed(slides)]), warnings)
+    return html_of(deck, slides, stem_of(path)), said
+
+
+def _require_short(texts: Sequence[str]) -> None:
+    if sum(map(len, texts)) > MAX_CHARACTERS:
+        raise InvalidInput(f"A deck may have {MAX_CHARACTERS:,} characters. Shorten or split it.")
 
 
 def _checked(markdown: str, number: int) -> Slide:
@@ -122,10 +114,10 @@ def _checked(markdown: str, number: int) -> Slide:
 def _embedded(slides: Sequence[Slide], given: Pictures, carried: Mapping[str, str]) -> dict[str, str]:
     """A picture that is named anew is taken from the workspace, if it is still there."""
     embedded = {}
-    for name in {str(node.attrs["src"]) for slide in slides for node in slide.visuals if not is_chart(node)}:
-        found = given.get(name, f"The deck has lost the picture {unquote(name)}. Replace its slide.")
+    for name in {picture_path(node) for slide in slides for node in slide.visuals if not is_chart(node)}:
+        found = given.get(name, f"The deck has lost the picture {name}. Replace its slide.")
         if isinstance(found, bytes):
-            embedded[name] = _address_of(unquote(name), found)
+            embedded[name] = _address_of(name, found)
         elif name in carried:
             embedded[name] = carried[name]
         else:

@@ -8,8 +8,8 @@ from html import escape
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from ..reports.chart_data import chart_of
-from ..reports.dialect import SCHEMES, blocks_of, is_chart, side_of
+from ..chart_data import chart_of
+from ..dialect import SCHEMES, blocks_of, is_chart, picture_path, side_of
 from . import charts, fitting
 from .arranging import Columns, Figures, Gallery, Part, Piece, arranged
 from .slides import Slide, text_of
@@ -30,7 +30,7 @@ class SlideWriter:
     def __init__(
         self, pictures: Mapping[str, str], colours: Mapping[str, str], title: str, count: int
     ) -> None:
-        """The pictures are `data:` addresses, by the address in the Markdown."""
+        """The pictures are `data:` addresses, by their paths."""
         self._pictures, self._colours, self._title, self._count = pictures, colours, title, count
 
     def page(self, slide: Slide, number: int, direction: str) -> str:
@@ -145,7 +145,7 @@ class SlideWriter:
         return f"<figure><div>{self._picture(node)}</div>{caption}</figure>"
 
     def _picture(self, node: Node) -> str:
-        name = str(node.attrs["src"])
+        name = picture_path(node)
         alt = escape("".join(map(text_of, node.children)))
         return f'<img data-name="{escape(name)}" src="{escape(self._pictures[name])}" alt="{alt}">'
 

@@ -8,7 +8,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from copydesk import InvalidInput
 
-from ..reports.dialect import blocks_of, is_chart, is_page_break
+from ..dialect import blocks_of, is_chart, is_page_break
 
 LAYOUTS = ("title", "section", "bullets", "columns", "picture", "quote", "figures", "table")
 MAX_TITLE_CHARACTERS = 200

@@ -8,13 +8,13 @@ from typing import Any
 from copydesk import InvalidInput
 
 from .. import runs
-from ..operations import Operations, coerced
+from ..files import Pictures
+from ..operations import Operations, coerced, shown
 from .element import Batch, Element, Properties, Root, about, usually_spelled
 from .formats import converted, opened
 from .paths import kind_named, resolve
 from .reports import briefly
 from .validating import problems_in
-from .values import shown
 
 MAX_CHILDREN = 200
 
@@ -126,9 +126,9 @@ OPERATIONS = Operations(set_, add, remove, move, replace)
 
 
 def edit(
-    file: str, data: bytes | None, operations: list[Any], images: dict[str, bytes], target: str
+    file: str, data: bytes | None, operations: list[Any], pictures: Pictures, target: str
 ) -> tuple[bytes, list[str]]:
-    editing = Editing(opened(file, data, Batch(images)))
+    editing = Editing(opened(file, data, Batch(pictures)))
     if operations or (data and target == file):
         OPERATIONS.apply(editing, list(map(_with_props, operations)))
     saved = converted(editing.root.saved(), file, target)

@@ -11,10 +11,12 @@ from typing import Any
 from copydesk import InvalidInput
 
 from .. import runs
-from ..pictures import Picture, picture
+from ..files import Pictures
+from ..operations import folded, shown
+from ..pictures import Picture, picture_among
 from ..templates.fields import PLACEHOLDER, flattened, values_of
 from ..templates.fields import folded as field_name
-from .values import as_flag, as_text, folded, shown
+from .values import as_flag, as_text
 
 Properties = dict[str, Any]
 Setters = dict[str, Callable[[Any], object]]
@@ -37,6 +39,10 @@ _OTHER_SPELLINGS = {
     "charttype": "chart",
     "src": "image",
 }
+
+
+class TooLarge(InvalidInput):
+    """A sound file that is not opened."""
 
 
 class Element:
@@ -180,13 +186,13 @@ class Element:
 class Batch:
     """What the operations on a file share."""
 
-    images: Mapping[str, bytes] = field(default_factory=dict)
+    pictures: Pictures = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     def picture(self, path: Any) -> Picture:
-        if not isinstance(path, str) or path not in self.images:
+        if not isinstance(path, str):
             raise InvalidInput(f"It must be the path of a picture in the workspace, not {shown(path)}.")
-        return picture(path, self.images[path])
+        return picture_among(self.pictures, path)
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:

@@ -6,8 +6,8 @@ from typing import Any
 
 from copydesk import InvalidInput
 
+from ..operations import folded, shown
 from .element import Element
-from .values import folded, shown
 
 _STEP = re.compile(r"([a-z]+)\s*(?:\[\s*(\d{1,9}|last|last\(\)|-1)\s*\])?")
 _OTHER_KINDS = {

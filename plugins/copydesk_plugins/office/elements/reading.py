@@ -9,12 +9,12 @@ from typing import Any
 from copydesk import InvalidInput
 
 from .. import runs
+from ..operations import folded, shown
 from ..paging import paged
 from .element import Batch, Element, usually_spelled
 from .formats import opened
 from .paths import kind_named, resolve
 from .validating import validation
-from .values import folded, shown
 
 _CONDITION = re.compile(r"\s*(\w+)\s*(?:(!=|>=|<=|==?|>|<)\s*(.*?))?\s*")
 _BETWEEN_CONDITIONS = re.compile(r"(?:,| and )(?=\s*\w+\s*(?:[!=<>]|,|$))")

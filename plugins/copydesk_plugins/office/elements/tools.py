@@ -1,5 +1,3 @@
-"""The tools. They only move bytes: the work is done in a child process."""
-
 from typing import Any, Literal
 
 from copydesk import ToolContext, tool
@@ -27,9 +25,9 @@ def office_read(
     Args:
         where: Such as bold=true, size>20
     """
-    from .files import read
+    from . import calls
 
-    return read(context, file, action, path, {"type": type, "text": text, "where": where}, page)
+    return calls.read(context, file, action, path, {"type": type, "text": text, "where": where}, page)
 
 
 @_office_tool
@@ -50,14 +48,17 @@ def office_edit(
     Word: add p{text,style}, table{rows}, picture or markdown{text} to /body.
     Excel: set value or formula on /Sheet1/B2, values on /Sheet1/A1:C9; add sheet{name}, row{values}.
     """
-    from .files import edit
+    from . import calls
 
-    return edit(context, file, operations, create=create, save_as=save_as)
+    return calls.edit(context, file, operations, create=create, save_as=save_as)
 
 
 @_office_tool
 def office_merge(context: ToolContext, template: str, values: dict[str, Any], save_as: str) -> str:
     """Fill the {{field}} placeholders of a .pptx, .docx or .xlsx into a new file. Lists missing fields."""
-    from .files import merge
+    from . import calls
 
-    return merge(context, template, values, save_as)
+    return calls.merge(context, template, values, save_as)
+
+
+TOOLS = [office_read, office_edit, office_merge]

@@ -3,20 +3,26 @@
 from collections.abc import Iterator
 
 from ..templates.fields import PLACEHOLDER
-from .element import Batch, Element
+from .element import Batch, Element, TooLarge
 from .formats import opened
 from .integrity import package_problems
 from .paths import resolve
 
 
 def validation(file: str, data: bytes, path: str) -> list[str]:
-    problems = [f"{part}: {problem}" for part, problem in package_problems(data)]
+    def in_package() -> list[str]:
+        return [f"{part}: {problem}" for part, problem in package_problems(data)]
+
     try:
-        problems += problems_in(resolve(opened(file, data, Batch()), path))
+        in_content = list(problems_in(resolve(opened(file, data, Batch()), path)))
+    except TooLarge:
+        raise
     except Exception:  # The libraries raise all kinds at a damaged package.
-        if not problems:
+        if not (problems := in_package()):
             raise
         problems.append("Its content cannot all be read, so it was not all checked.")
+    else:
+        problems = in_package() + in_content
     return (
         [f"{len(problems)} problem{'s' * (len(problems) > 1)}:", *problems] if problems else ["No problems."]
     )

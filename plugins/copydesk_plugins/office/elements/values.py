@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from copydesk import InvalidInput
 
-from ..operations import coerced
+from ..operations import coerced, folded, shown
 
 T = TypeVar("T")
 
@@ -30,11 +30,6 @@ _COLOURS = {
     "BLUE": "1F5FBF",
     "PURPLE": "7030A0",
 }
-
-
-def shown(value: Any) -> str:
-    text = repr(value)
-    return text if len(text) <= 60 else f"{text[:59]}…"
 
 
 def as_text(value: Any) -> str:
@@ -109,7 +104,3 @@ def as_link(value: Any) -> str | None:
     if address and not address.lower().startswith(("https://", "http://", "mailto:")):
         raise InvalidInput("A link starts with https://, http:// or mailto:.")
     return address or None
-
-
-def folded(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()

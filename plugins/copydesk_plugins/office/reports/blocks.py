@@ -3,10 +3,8 @@
 import functools
 import io
 import itertools
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode as Node
 from reportlab.lib.enums import TA_CENTER
@@ -15,11 +13,12 @@ from reportlab.platypus import CondPageBreak, Flowable, HRFlowable, Image, PageB
 
 from copydesk import InvalidInput
 
-from ..pictures import picture
+from ..chart_data import chart_of
+from ..chart_drawing import Pen, drawing_of
+from ..dialect import anchor_of, is_chart, is_page_break, picture_path
+from ..files import Pictures
+from ..pictures import picture_among
 from . import look
-from .chart_data import chart_of
-from .charts import Pen, drawing_of
-from .dialect import is_chart, is_page_break
 from .flowables import Decorated, Listing, draw_runs, width_of
 from .inline import Span, Typesetter, spans_of, text_of
 from .lettering import Face
@@ -44,8 +43,7 @@ class _Place(NamedTuple):
 
 
 class Story:
-    def __init__(self, pages: Pages, typesetter: Typesetter, pictures: Mapping[str, bytes | str]) -> None:
-        """Each picture has its bytes, or the reason why it cannot be had."""
+    def __init__(self, pages: Pages, typesetter: Typesetter, pictures: Pictures) -> None:
         self._pages, self._typesetter, self._pictures = pages, typesetter, pictures
         self.headings: dict[Node, Heading] = {}
         self.warnings: list[str] = []
@@ -65,8 +63,7 @@ class Story:
             if text := text_of(spans_of(node.children))[:_LONGEST_BOOKMARK]:
                 above = [*(level for level in above if level < _level(node)), _level(node)]
                 self.headings[node] = Heading(f"heading{number}", len(above) - 1, text)
-                anchor = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
-                self._typesetter.anchors.setdefault(anchor, f"heading{number}")
+                self._typesetter.anchors.setdefault(anchor_of(text), f"heading{number}")
 
     def _blocks(self, nodes: Iterable[Node], place: _Place) -> Iterator[Flowable]:
         for node in nodes:
@@ -172,11 +169,9 @@ class Story:
         return tables
 
     def _picture(self, node: Node, place: _Place) -> Iterator[Flowable]:
-        address, caption = str(node.attrs["src"]), str(node.attrs.get("title", ""))
+        address, caption = picture_path(node), str(node.attrs.get("title", ""))
         try:
-            if isinstance(data := self._pictures.get(address, "Its path cannot be read."), str):
-                raise InvalidInput(data)
-            found = picture(unquote(address), data)
+            found = picture_among(self._pictures, address)
         except InvalidInput as error:
             self._warn(f"A picture is left out. {error.message}")
             caption = f"[Picture: {text_of(spans_of(node.children)) or address[:100]}] {caption}"

@@ -9,8 +9,8 @@ from markdown_it.tree import SyntaxTreeNode
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph
 
+from ..dialect import SCHEMES
 from . import look
-from .dialect import SCHEMES
 from .lettering import EASTERN, PLAIN, Face, Lettering
 
 _CODE_SCALE = 0.9

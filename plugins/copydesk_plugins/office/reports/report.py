@@ -7,10 +7,11 @@ from reportlab.platypus import Flowable, HRFlowable, PageBreak, Spacer
 
 from copydesk import InvalidInput
 
+from ..dialect import blocks_of, front_matter
+from ..files import Pictures
 from ..operations import xml_text
 from . import look
 from .blocks import Story
-from .dialect import blocks_of, front_matter
 from .inline import Span, Typesetter, spans_of, text_of
 from .lettering import Lettering
 from .pages import Pages
@@ -19,15 +20,14 @@ _PAPERS = {"a4": A4, "letter": LETTER}
 _PAPERS |= {f"{name} landscape": landscape(size) for name, size in _PAPERS.items()}
 _CONTENTS_DEPTH = 3
 _SHORT_CONTENTS = 12
-_MOST_WARNINGS = 20
 _MAX_TITLE_CHARACTERS = 300
 
 
 def make(
-    markdown: str, pictures: Mapping[str, bytes | str], name: str, options: Mapping[str, str], contents: bool
+    markdown: str, pictures: Pictures, name: str, options: Mapping[str, str], contents: bool
 ) -> tuple[bytes, int, list[str]]:
     """Returns the PDF, the number of its pages, and warnings."""
-    stated, markdown = front_matter(xml_text(markdown))
+    stated, markdown = front_matter(markdown)
     blocks = blocks_of(markdown)
     if not blocks:
         raise InvalidInput("The report has no text. Give markdown, or a source that has some.")
@@ -52,10 +52,7 @@ def make(
             PageBreak() if len(listed) > _SHORT_CONTENTS else Spacer(0, 14),
         ]
     data = pages.pdf(opening + body)
-    warnings = typesetter.lettering.warnings() + story.warnings
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"There are {len(warnings) - _MOST_WARNINGS} more such warnings."]
-    return data, pages.page, warnings
+    return data, pages.page, typesetter.lettering.warnings() + story.warnings
 
 
 def _paper(name: str) -> tuple[float, float]:

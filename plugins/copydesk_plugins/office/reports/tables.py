@@ -8,8 +8,8 @@ from reportlab.lib.colors import white
 from reportlab.lib.enums import TA_CENTER, TA_LEFT, TA_RIGHT
 from reportlab.platypus import Flowable, LongTable
 
+from ..dialect import side_of
 from . import look
-from .dialect import side_of
 from .inline import Span, Typesetter, spans_of, text_of
 from .lettering import BOLD, EASTERN, PLAIN, Lettering
 

@@ -8,8 +8,9 @@ from typing import Any
 from copydesk import InvalidInput, NotFound, ToolContext, Workspace
 
 from ..apart import apart
-from ..paging import paged
-from ..word.calls import docx_path, pictures_for, report, written
+from ..files import path_ending_in, pictures_for, stored
+from ..paging import paged, with_warnings
+from ..word.calls import pictures_of_batch
 from . import library, totals
 from .fields import NOTATION, fields_in, listed, shortened
 from .library import Template
@@ -24,7 +25,7 @@ def describe(context: ToolContext, type_: str, page: int) -> str:
     workspace = context.workspace
     if type_:
         template = library.find(workspace, type_)
-        pictures = _pictures(workspace, template)
+        pictures = _pictures(context, template)
         return str(apart(context.cancellation, "templates.jobs:describe", *template, pictures, page))
     ours = {name: listed(totals.inputs(fields_in([text]))) for name, text in library.built_in().items()}
     theirs = {
@@ -38,7 +39,7 @@ def fill(context: ToolContext, path: str, type_: str, values: dict[str, Any], dr
     if len(json.dumps(values, ensure_ascii=False)) > MAX_VALUE_CHARACTERS:
         raise InvalidInput(f"The values may have {MAX_VALUE_CHARACTERS:,} characters.")
     workspace, records = context.workspace, context.records(_FILLED)
-    path, type_ = docx_path(path), library.type_of(type_)
+    path, type_ = path_ending_in(".docx", path), library.type_of(type_)
     with workspace.locked():
         file = workspace.find(path)
         earlier = (records.get(_digest(file.path)) if file else None) or {}
@@ -51,22 +52,20 @@ def fill(context: ToolContext, path: str, type_: str, values: dict[str, Any], dr
             template, known = library.find(workspace, type_), {}
             if file and file.path == template.path:
                 raise InvalidInput(f"{path} is the template itself. Give another path for the document.")
-        arguments = *template, _pictures(workspace, template), values, known, draft
+        arguments = *template, _pictures(context, template), values, known, draft
         data, memory, warnings = apart(context.cancellation, "templates.jobs:filled", *arguments)
         memory |= {
             "type": type_ or earlier.get("type", ""),
             "digest": _digest(data),
             "template": _digest(template.content),
         }
-        told = [
-            f"Updated {workspace.write(path, data).path}." if is_update else written(workspace, path, data)
-        ]
+        told = [stored(workspace, path, data, made_from=path if is_update else "")]
         _remember(context, path, memory)
     if memory["total"]:
         told.append(f"The total is {memory['total']}.")
     if memory["missing"]:
         told.append(f"It is a draft. Call again with its path for: {shortened(memory['missing'])}.")
-    return report(told, warnings)
+    return with_warnings(" ".join(told), warnings)
 
 
 def save(context: ToolContext, type_: str, markdown: str, operations: list[dict[str, Any]]) -> str:
@@ -78,11 +77,11 @@ def save(context: ToolContext, type_: str, markdown: str, operations: list[dict[
         template = Template(path, markdown) if markdown else library.find(workspace, type_)
         if operations and template.path.lower().endswith(".dotx"):
             path = template.path
-        pictures = _pictures(workspace, template) | pictures_for(workspace, path, operations)
+        pictures = _pictures(context, template) | pictures_of_batch(context, path, operations)
         data, about, warnings = apart(
             context.cancellation, "templates.jobs:make", *template, pictures, operations
         )
-        return report([written(workspace, path, data), about], warnings)
+        return with_warnings(f"{stored(workspace, path, data)} {about}", warnings)
 
 
 def _to_update(workspace: Workspace, path: str, earlier: dict[str, Any]) -> tuple[Template, dict[str, Any]]:
@@ -103,9 +102,10 @@ def _remember(context: ToolContext, path: str, memory: dict[str, Any]) -> None:
         records.remove(next(iter(records.all(take=1))))
 
 
-def _pictures(workspace: Workspace, template: Template) -> dict[str, bytes | str]:
-    is_markdown = isinstance(template.content, str)
-    return pictures_for(workspace, template.path, [{"markdown": template.content}] if is_markdown else [])
+def _pictures(context: ToolContext, template: Template) -> dict[str, bytes | str]:
+    return pictures_for(
+        context, template.path, [template.content] if isinstance(template.content, str) else []
+    )
 
 
 def _digest(content: bytes | str) -> str:

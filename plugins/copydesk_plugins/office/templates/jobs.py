@@ -5,11 +5,12 @@ from typing import Any
 
 from copydesk import InvalidInput
 
+from ..files import Pictures
 from ..operations import coerced
 from ..paging import paged
 from ..word import jobs as word
 from ..word.archive import MAIN_TYPES
-from ..word.document import Document, Pictures
+from ..word.document import Document
 from ..word.reading import Reader
 from . import totals
 from .fields import NOTATION, Fields, Values, flattened, listed, require_known, shortened, values_of

@@ -8,7 +8,7 @@ from docx.opc.part import Part
 from docx.oxml.parser import OxmlElement
 from lxml import etree
 from openpyxl import Workbook
-from pptx.chart.chart import Chart
+from pptx.chart.chart import Chart as NativeChart
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import (
@@ -22,6 +22,7 @@ from pptx.enum.chart import (
 from pptx.oxml import parse_xml
 from pptx.util import Pt
 
+from ..chart_data import Chart
 from . import look
 from .document import Document
 from .drawings import drawing_run
@@ -34,38 +35,38 @@ _TYPES = {
     "line": XL_CHART_TYPE.LINE_MARKERS,
     "pie": XL_CHART_TYPE.PIE,
 }
-Values = list[tuple[str, list[float | None]]]
 
 
-def chart_run(
-    document: Document, kind: str, title: str, categories: list[str], series: Values, size: tuple[int, int]
-) -> Element:
+def chart_run(document: Document, chart: Chart, size: tuple[int, int]) -> Element:
+    kind, title = chart.kind, chart.title
     data: Any = CategoryChartData()  # type: ignore[no-untyped-call]
-    data.categories = categories
-    for name, values in series:
-        data.add_series(name, values)
+    data.categories = chart.categories
+    for each in chart.series:
+        data.add_series(each.name, each.values)
     space: Any = parse_xml(data.xml_bytes(_TYPES[kind]))
-    _dress(Chart(space, None), kind, title)  # type: ignore[no-untyped-call]
+    _dress(NativeChart(space, None), kind, title)  # type: ignore[no-untyped-call]
     _square(space)
     package = document.main.package
     book_name = package.next_partname("/word/embeddings/chart_data%d.xlsx")
-    book = Part(book_name, CONTENT_TYPE.SML_SHEET, _workbook(categories, series), package)
+    book = Part(book_name, CONTENT_TYPE.SML_SHEET, _workbook(chart), package)
     space.get_or_add_externalData().rId = "rId1"
     xml = etree.tostring(space, xml_declaration=True, encoding="UTF-8", standalone=True)
     part = Part(package.next_partname("/word/charts/chart%d.xml"), CONTENT_TYPE.DML_CHART, xml, package)
     part.load_rel(RELATIONSHIP_TYPE.PACKAGE, book, "rId1")
     reference = OxmlElement("c:chart")
     reference.set(f"{R}id", document.main.relate_to(part, RELATIONSHIP_TYPE.CHART))
-    alt = title or f"{kind.replace('_', ' ').capitalize()} chart of {', '.join(name for name, _ in series)}"
+    names = [each.name for each in chart.series if each.name] or chart.categories[:5]
+    alt = title or f"{kind.replace('_', ' ').capitalize()} chart of {', '.join(names)}"
     return drawing_run(document, reference, alt, size)
 
 
-def _workbook(categories: list[str], series: Values) -> bytes:
+def _workbook(chart: Chart) -> bytes:
     """Laid out as python-pptx's, in which a label that begins with = would be a formula."""
     book: Any = Workbook()
     sheet = book.active
     sheet.title = "Sheet1"
-    columns: list[list[Any]] = [[None, *categories], *([name, *values] for name, values in series)]
+    columns: list[list[Any]] = [[None, *chart.categories]]
+    columns += ([each.name, *each.values] for each in chart.series)
     for column, cells in enumerate(columns, 1):
         for row, value in enumerate(cells, 1):
             cell = sheet.cell(row, column, value)

@@ -2,21 +2,19 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE
 
 from copydesk import InvalidInput
 
+from ..files import Pictures
 from ..runs import W, text_of
 from .archive import Archive
 from .markup import Element, children, drop, find, is_on, number, remove, value, w
 from .numbering import Numbering
 from .styles import Styles
-
-Pictures = Mapping[str, bytes | str]
-"""By the path that names it: a picture's bytes, or why there are none."""
 
 
 class Document:

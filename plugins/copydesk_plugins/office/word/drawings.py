@@ -6,8 +6,6 @@ from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
 from docx.oxml.shape import CT_Picture
 
-from copydesk import InvalidInput
-
 from .document import Document
 from .markup import EMU_IN_TWIP, Element, w
 
@@ -18,12 +16,9 @@ def picture_run(
     document: Document, path: str, alt: str, room: tuple[int, int], *, fill: bool = False
 ) -> Element:
     """At its own size if that fits the room, which is in twips, unless it is to fill it."""
-    from ..pictures import picture  # Most documents need no Pillow.
+    from ..pictures import picture_among  # Most documents need no Pillow.
 
-    data = document.pictures.get(path, f"there is no picture {path}.")
-    if isinstance(data, str):
-        raise InvalidInput(data)
-    checked = picture(path, data)
+    checked = picture_among(document.pictures, path)
     points = checked.fitted(room[0] / _TWIPS_IN_POINT, room[1] / _TWIPS_IN_POINT, enlarge=fill)
     width, height = (max(round(side * _TWIPS_IN_POINT), 1) for side in points)
     relationship, _ = document.main.get_or_add_image(io.BytesIO(checked.data))

@@ -9,18 +9,15 @@ from urllib.parse import quote
 from docx.opc.constants import RELATIONSHIP_TYPE
 from markdown_it.tree import SyntaxTreeNode
 
+from ..dialect import BARE_ADDRESS, BREAK, SCHEMES, picture_path
 from .document import Document
 from .drawings import picture_run
 from .markup import Element, R, drop, properties, put, w
-from .syntax import picture_path
 
 MAX_ADDRESS = 2_000
-SCHEMES = ("http://", "https://", "mailto:", "tel:")
 
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _MARKS = {"strong": ("b", "bCs"), "em": ("i", "iCs"), "s": ("strike",)}
-_BARE_ADDRESS = re.compile(r"(https?://(?:[^\s<>()\"]|\([^\s<>()]*\))*(?:[\w/=#-]|\([^\s<>()]*\)))")
-_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _WRAPPED_LINE = 60
 
 
@@ -84,10 +81,10 @@ class Inline:
                 case "link":
                     yield from self._link(node, look)
                 case _:
-                    yield from self._text(_BREAK.sub("\n", node.content), look, in_link=in_link)
+                    yield from self._text(BREAK.sub("\n", node.content), look, in_link=in_link)
 
     def _text(self, text: str, look: Element, *, in_link: bool) -> Iterator[Element]:
-        for index, part in enumerate([text] if in_link else _BARE_ADDRESS.split(text)):
+        for index, part in enumerate([text] if in_link else BARE_ADDRESS.split(text)):
             if index % 2 and (link := hyperlink(self._document, part)) is not None:
                 link.append(run(part, self._styled(look, "Hyperlink")))
                 yield link

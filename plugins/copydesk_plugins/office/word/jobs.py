@@ -4,24 +4,26 @@ from typing import Any
 
 from copydesk import InvalidInput
 
+from ..dialect import front_matter, parsed
+from ..files import Pictures
 from ..operations import xml_text
 from ..paging import paged
 from .blank import blank
-from .document import Document, Pictures
+from .document import Document
 from .editing import OPERATIONS
 from .editing.editor import Editor
 from .editing.pages import set_margin
 from .inline import plain
 from .properties import MAX_CHARACTERS, set_properties
 from .reading import Reader
-from .syntax import parsed
 from .writing import Writer, separate_tables
 
 
 def create(markdown: str, title: str, pictures: Pictures) -> tuple[bytes, int, list[str]]:
     """The file, how many blocks it has, and warnings."""
     document = Document("", blank(), pictures)
-    nodes, title = parsed(xml_text(markdown).removeprefix("\ufeff")), " ".join(xml_text(title).split())
+    stated, markdown = front_matter(markdown)
+    nodes, title = parsed(markdown), " ".join(xml_text(title or stated.get("title", "")).split())
     if not nodes:
         raise InvalidInput("There is no Markdown to make a document from.")
     section = document.sections[0]
@@ -34,7 +36,8 @@ def create(markdown: str, title: str, pictures: Pictures) -> tuple[bytes, int, l
         section.addprevious(block)
     separate_tables(blocks)
     set_margin(document, "footer", "{page} / {pages}", "right")
-    set_properties(document, title=(title or heading)[:MAX_CHARACTERS])
+    about = {"title": title or heading, "author": stated.get("author", "")}
+    set_properties(document, **{name: xml_text(text)[:MAX_CHARACTERS] for name, text in about.items()})
     return document.saved(), len(document.blocks), document.warnings
 
 

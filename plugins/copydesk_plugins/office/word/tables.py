@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from copydesk import InvalidInput
 
+from ..dialect import are_figures
 from ..runs import W
 from .document import Document
 from .inline import run
@@ -15,10 +16,6 @@ from .markup import Element, children, drop, find, look_of, properties, value, w
 MAX_COLUMNS = 63
 MAX_CELLS = 50_000
 
-_NUMBER = re.compile(
-    r"[(+\-−–~<>]?\s?(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})?\s?[+\-−]?\d[\d.,'’\s]*(?:[%$€£¥₹kKMx×]|bn|[A-Z]{3})?\)?"
-)
-_NO_VALUE = ("", "-", "–", "—", "n/a", "N/A")
 _CHARACTER, _WIDE_CHARACTER, _PADDING = 105, 128, 240
 
 
@@ -118,8 +115,7 @@ def _style(document: Document) -> str:
 
 
 def _alignment(cells: Sequence[Cell]) -> str:
-    texts = [cell.text.strip() for cell in cells if cell.text.strip() not in _NO_VALUE]
-    return "right" if texts and all(len(text) < 40 and _NUMBER.fullmatch(text) for text in texts) else ""
+    return "right" if are_figures(cell.text for cell in cells) else ""
 
 
 def _widths(columns: Sequence[Sequence[Cell]], width: int) -> list[int]:

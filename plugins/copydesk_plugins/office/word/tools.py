@@ -11,8 +11,8 @@ _word_tool = tool(scope="word", scope_aliases=["DocumentTool"], timeout=TOOL_SEC
 def create_docx(
     context: ToolContext, path: str, markdown: str = "", title: str = "", source: str = ""
 ) -> str:
-    r"""Make a Word file in the workspace from Markdown, with tables, links and ![alt](path/image.png).
-    A paragraph of \pagebreak starts a page. A file at that path is replaced.
+    r"""Make a Word file in the workspace from Markdown, with tables, ![alt](path), \pagebreak lines
+    and ```chart blocks: {"kind":"bar|line|pie","title","categories":[],"series":[{"name","values"}]}.
 
     Args:
         title: Shown at the top

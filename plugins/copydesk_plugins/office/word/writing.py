@@ -2,24 +2,25 @@
 
 import copy
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
 from markdown_it.tree import SyntaxTreeNode
 
+from ..chart_data import Chart, chart_of
+from ..dialect import anchor_of, is_chart, is_page_break
 from ..runs import W, text_of
 from . import look
 from .document import Document, text_height, text_width
 from .inline import Inline, is_right_to_left, plain, run
-from .markup import Element, drop, find, look_of, properties, put, setting, w
+from .markup import TWIPS_IN_CM, Element, drop, find, look_of, properties, put, setting, w
 from .numbering import INDENT, LEVELS, Place, enlist
 from .tables import Cell, font_of, table
 
-_PAGE_BREAK = re.compile(r"\\(?:pagebreak|newpage)|<!--\s*page[ -]?break\s*-->|\[page break\]", re.IGNORECASE)
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☒ ", "[X] ": "☒ "}
 _GAP = 160
+_WIDEST_CHART = round(17 * TWIPS_IN_CM)
 
 
 class _Within(NamedTuple):
@@ -67,10 +68,16 @@ class Writer:
             made.append(w("p", w("pPr", w("pStyle", val=self._styles.needed("caption"))), run(caption)))
         return made
 
+    def chart(self, chart: Chart, caption: str = "") -> list[Element]:
+        from .charts import chart_run  # python-pptx takes as long to import as all the rest.
+
+        width = min(self.room[0], _WIDEST_CHART)
+        return self.figure(chart_run(self._document, chart, (width, width // 2)), caption)
+
     def _can_look_like(self, node: SyntaxTreeNode, model: Element) -> bool:
         if node.type == "heading":
             return self._styles.level(model) == int(node.tag[1]) and node not in self._targets
-        return node.type == "paragraph" and not _is_page_break(node) and not _is_figure(node)
+        return node.type == "paragraph" and not is_page_break(node) and not _is_figure(node)
 
     def _like(self, model: Element, node: SyntaxTreeNode) -> Element:
         """Emphasis is kept only if all of the old text had it."""
@@ -92,6 +99,8 @@ class Writer:
             case "blockquote":
                 for child in node.children:
                     yield from self._blocks(child, within._replace(quotes=within.quotes + 1))
+            case "fence" if is_chart(node):
+                yield from self.chart(chart_of(node.content))
             case "fence" | "code_block":
                 layout = w("pPr", w("pStyle", val=self._styles.needed("Code Block")))
                 yield _indented(w("p", layout, run(node.content.rstrip("\n").expandtabs(4))), within.lists)
@@ -109,7 +118,7 @@ class Writer:
 
     def _paragraph(self, node: SyntaxTreeNode, within: _Within) -> Iterator[Element]:
         content = node.children[0].children
-        if _is_page_break(node):
+        if is_page_break(node):
             yield w("p", w("r", w("br", type="page")))
         elif _is_figure(node):
             drawing = next(self._inline(self.room[0]).runs(content, w("rPr")))
@@ -192,7 +201,7 @@ class Writer:
         links = (each for node in nodes for each in node.walk() if each.type == "link")
         wanted = {str(each.attrs["href"]).lower() for each in links}
         for node in (node for node in nodes if node.type == "heading"):
-            fragment = "#" + quote(re.sub(r"[^\w -]", "", plain(node).lower()).replace(" ", "-")).lower()
+            fragment = "#" + quote(anchor_of(plain(node))).lower()
             if fragment in wanted and fragment not in self._bookmarks:
                 self._targets[node] = next(self._document.ids)
                 self._bookmarks[fragment] = f"_Ref{self._targets[node]}"
@@ -222,10 +231,6 @@ def separate_tables(blocks: Sequence[Element]) -> None:
 
 def spacer() -> Element:
     return w("p", w("pPr", w("spacing", before=0, after=0, line=_GAP + 60, lineRule="exact")))
-
-
-def _is_page_break(paragraph: SyntaxTreeNode) -> bool:
-    return bool(_PAGE_BREAK.fullmatch(paragraph.children[0].content.strip()))
 
 
 def _is_figure(paragraph: SyntaxTreeNode) -> bool:

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from copydesk import estimate_tokens
-from copydesk_plugins.office import decks
 from copydesk_plugins.office.decks import making
 from copydesk_plugins.office.decks.document import deck_in
+from copydesk_plugins.office.decks.tools import TOOLS
 from support.libreoffice import shown
 from support.office import use, workspace_of
 
@@ -21,14 +21,14 @@ def deck(markdown="# A\n---\n# B\n---\n# C"):
 
 
 def test_the_schemas_are_within_their_share():
-    assert estimate_tokens(json.dumps([vars(each.spec) for each in decks.TOOLS])) <= 350
+    assert estimate_tokens(json.dumps([vars(each.spec) for each in TOOLS])) <= 350
 
 
 def test_a_deck_is_updated_without_its_original_pictures(site, every_layout, yard):
     workspace = workspace_of(site)
     workspace.write("talks/yard.png", yard)
     said = use(site, "write_deck", path="talks/spring", markdown=every_layout, accent="teal")
-    assert said.startswith("Wrote talks/spring.html: 10 slides, theme light.")
+    assert said.startswith("Created talks/spring.html. It has 10 slides, theme light.")
     workspace.delete("talks/yard.png")
     operations = [
         {"op": "remove", "slide": 10},
@@ -85,20 +85,17 @@ def test_edits_by_hand_are_not_lost_unasked(site):
     workspace.write("a.html", edited)
 
     assert "edited by hand" in use(site, "edit_deck", path="a.html", operations=RESTYLE)
-    assert "edited by hand" in use(site, "write_deck", path="a.html", markdown="# New")
     assert "edited by hand" in use(site, "read_deck", path="a.html")
     assert workspace.read("a.html") == edited
     assert "previous version" in use(site, "edit_deck", path="a.html", operations=RESTYLE, overwrite=True)
     assert deck_in(workspace.read("a.html")).theme == "dark"
 
 
-def test_another_page_is_not_overwritten_unasked(site):
+def test_another_page_is_not_edited(site):
     workspace_of(site).write("a.html", b"<p>Ours")
 
-    assert "not a deck" in use(site, "write_deck", path="a.html", markdown="# New")
     assert "not a deck" in use(site, "edit_deck", path="a.html", operations=RESTYLE, overwrite=True)
     assert workspace_of(site).read("a.html") == b"<p>Ours"
-    assert use(site, "write_deck", path="a.html", markdown="# New", overwrite=True).startswith("Replaced")
 
 
 def test_other_line_ends_are_no_edit():

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from copydesk import estimate_tokens
-from copydesk_plugins.office.elements import TOOLS
+from copydesk_plugins.office.elements.tools import TOOLS
 from support.libreoffice import convert, convert_all, pages_of
 from support.office import use, workspace_of
 
@@ -63,10 +63,10 @@ def test_one_call_makes_ten_slides_and_libreoffice_shows_all_three_formats(
     workspace.write("a.png", images["wide.png"])
     operations = [{"op": "add", "type": "slide", **slide} for slide in SLIDES]
     made = use(site, "office_edit", file="a.pptx", create=True, operations=operations)
-    assert made.startswith("Saved a.pptx.")
+    assert made.startswith("Created a.pptx.")
     assert "{{client}} is not filled in" in made
     merged = use(site, "office_merge", template="a.pptx", values={"client": "Harbour"}, save_as="b.pptx")
-    assert merged == "Saved b.pptx.\nEvery field is filled."
+    assert merged == "Created b.pptx.\nEvery field is filled."
     assert use(site, "office_read", file="b.pptx", action="validate") == "No problems."
     document.add("/body", "table", rows=[["Tea"], ["Assam"]])
     book.set("/Sheet1", values=[20, 22, {"formula": "=A1+B1"}, "=A1"])
@@ -91,8 +91,7 @@ def test_nothing_is_lost_to_a_mistake(site, workspace, four_slides):
     remove = {"op": "remove", "path": "/slide[1]"}
     picture = {"op": "add", "path": "/slide[2]", "type": "picture", "image": "../a.png"}
     assert "Operation 2" in use(site, "office_edit", file="a.pptx", operations=[remove, remove])
-    assert "Error" in use(site, "office_edit", file="a.pptx", operations=[remove, picture])
-    assert "already" in use(site, "office_edit", file="a.pptx", create=True, operations=[])
+    assert "cannot leave" in use(site, "office_edit", file="a.pptx", operations=[remove, picture])
     assert "set create" in use(site, "office_edit", file="b.pptx", operations=[remove])
     assert "must end in .pptx" in use(
         site, "office_edit", file="a.pptx", operations=[remove], save_as="a.pdf"

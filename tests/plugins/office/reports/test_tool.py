@@ -5,13 +5,13 @@ import pytest
 from PIL import Image
 
 from copydesk import estimate_tokens
-from copydesk_plugins.office import reports
+from copydesk_plugins.office.reports.tools import TOOLS
 from support.libreoffice import convert, pages_of
 from support.office import use, workspace_of
 
 
 def test_the_schema_is_within_its_share():
-    assert estimate_tokens(json.dumps([vars(each.spec) for each in reports.TOOLS])) <= 200
+    assert estimate_tokens(json.dumps([vars(each.spec) for each in TOOLS])) <= 200
 
 
 def test_a_report_from_a_file_with_its_pictures_opens_in_libreoffice(site):
@@ -20,7 +20,10 @@ def test_a_report_from_a_file_with_its_pictures_opens_in_libreoffice(site):
     workspace.write("pictures/the yard.png", saved.getvalue())
     workspace.write("notes/a.md", "# Café prices\r\n![Yard](../pictures/the%20yard.png)".encode("utf-16"))
 
-    assert use(site, "write_pdf", path="out/prices", source="notes/a.md") == "Wrote out/prices.pdf: 1 page."
+    assert (
+        use(site, "write_pdf", path="out/prices", source="notes/a.md")
+        == "Created out/prices.pdf. It has 1 page."
+    )
 
     data = workspace.read("out/prices.pdf")
     assert b"/Subtype /Image" in data

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from copydesk import estimate_tokens
-from copydesk_plugins.office.templates import TOOLS
+from copydesk_plugins.office.templates.tools import TOOLS
 from support.office import use, workspace_of
 from support.word_files import cells, found, p, table, texts, word_file
 
@@ -42,7 +42,7 @@ def test_missing_fields_write_nothing(site, workspace):
 
 def test_a_draft_is_completed_and_changed_but_a_new_document_starts_afresh(site, workspace):
     assert "for: date." in fill(site, type="memo", values={"to": "Ann"}, draft=True)
-    assert fill(site, type="memo", values={"date": "Monday"}) == "Updated out.docx."
+    assert fill(site, type="memo", values={"date": "Monday"}) == "Edited out.docx."
     fill(site, values={"to": "Bo"})
     assert texts(workspace.read("out.docx")) == ["To Bo", "On Monday"]
     assert "missing: date." in fill(site, type="memo", values={"to": "Cy"})
@@ -52,7 +52,7 @@ def test_an_edited_draft_keeps_its_edits(site, workspace):
     fill(site, type="memo", values={"to": "{{date}} {{x}}"}, draft=True)
     add_by_hand(site)
     assert "only its open fields can be set: date." in fill(site, values={"to": "Bo", "date": "Monday"})
-    assert fill(site, values={"date": "Monday"}) == "Updated out.docx."
+    assert fill(site, values={"date": "Monday"}) == "Edited out.docx."
     assert texts(workspace.read("out.docx")) == ["To {{date}} {{x}}", "On Monday", "By hand"]
     assert not found(workspace.read("out.docx"), "//w:highlight")
 

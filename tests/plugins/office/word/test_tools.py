@@ -3,8 +3,8 @@ import json
 import pytest
 
 from copydesk import estimate_tokens
-from copydesk_plugins.office.word import TOOLS
 from copydesk_plugins.office.word.editing import OPERATIONS
+from copydesk_plugins.office.word.tools import TOOLS
 from support.office import use, workspace_of
 from support.word_files import opened, p, parts_of, png, texts, word_file, zipped
 
@@ -92,7 +92,7 @@ def test_a_long_document_is_paged(site):
         ({"path": "../a.docx"}, "cannot leave"),
         ({"path": "a.pdf"}, "ends in .docx"),
         ({"markdown": "![x](../../x.png)"}, "cannot leave"),
-        ({"markdown": "![x](https://example.invalid/x.png)"}, "not in the workspace"),
+        ({"markdown": "![x](https://example.invalid/x.png)"}, "is not fetched"),
     ],
 )
 def test_nothing_outside_the_workspace_is_reached(site, arguments, message):

@@ -20,7 +20,7 @@ class Document(Root):
     kind = "document"
 
     def __init__(self, path: str, data: bytes | None, batch: Batch) -> None:
-        self.document = word.Document(path, data or blank(), batch.images)
+        self.document = word.Document(path, data or blank(), batch.pictures)
         super().__init__(self.document.main.element, batch)
         self.body = Body(self, self.document.body)
         self.unmended: set[Holder] = set() if data else {self.body}

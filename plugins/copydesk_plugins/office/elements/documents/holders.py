@@ -8,12 +8,12 @@ from typing import Any
 from copydesk import InvalidInput
 
 from ... import runs
+from ...dialect import parsed
 from ...runs import W
 from ...word import tables
 from ...word.drawings import picture_run
 from ...word.inline import run
 from ...word.markup import EMU_IN_TWIP, children, drop, find, look_of, value, w
-from ...word.syntax import parsed
 from ...word.writing import Writer, separate_tables
 from ..element import Element, Makers, Properties, Setters, about, taken
 from ..values import as_flag, as_length, as_list, as_rgb, as_rows, as_text

@@ -8,8 +8,9 @@ from pptx.chart.data import CategoryChartData, XyChartData
 
 from copydesk import InvalidInput
 
+from ...operations import shown
 from ..element import Properties, about
-from ..values import as_list, as_number, as_text, shown
+from ..values import as_list, as_number, as_text
 
 MAX_SERIES = 30
 MAX_POINTS = 1_000

@@ -5,7 +5,8 @@ from typing import Any
 from pptx.dml.color import RGBColor
 from pptx.enum.dml import MSO_THEME_COLOR
 
-from ..values import as_rgb, folded
+from ...operations import folded
+from ..values import as_rgb
 
 _OF_THEME = {
     **{f"accent{number}": getattr(MSO_THEME_COLOR, f"ACCENT_{number}") for number in range(1, 7)},

@@ -11,8 +11,9 @@ from pptx.package import Package
 
 from copydesk import InvalidInput
 
+from ...operations import folded
 from ..element import Batch, Makers, Properties, Replacement, Root, Setters, about
-from ..values import as_choice, folded, in_cm
+from ..values import as_choice, in_cm
 from .blank import blank_deck
 from .boxes import Box
 from .canvas import count_unplaced

@@ -75,11 +75,19 @@ class Cells(Element):
             case {"date": date} if len(value) == 1:
                 put_value(cell, _date(date))
             case _:
-                put_value(cell, value)
+                self._put_plain(cell, value)
         if isinstance(value, str) and value.startswith("="):
             self.root.batch.warn(
                 'A value that starts with "=" is text. For a formula, give {"formula": "=…"}.'
             )
+
+    def _put_plain(self, cell: Any, value: Any) -> None:
+        is_reworded = isinstance(value, str) and cell.data_type == "s" and value not in ("", cell.value)
+        if is_reworded and self.root.has_own_formats(self.sheet, (cell.row, cell.column)):
+            self.root.batch.warn(
+                f"{self.sheet.path}/{cell.coordinate} had mixed formats. Its new text has one for all of it."
+            )
+        put_value(cell, value)
 
     def _fill_with(self, formula: Any) -> None:
         """As if it were typed in the first cell, and filled down and across."""
@@ -154,7 +162,7 @@ class Cell(Cells):
     def setters(self) -> Setters:
         return {
             "value": lambda value: self._put(self.cell, value),
-            "text": lambda value: put_value(self.cell, as_text(value)),
+            "text": lambda value: self._put_plain(self.cell, as_text(value)),
             "date": lambda value: self._put(self.cell, {"date": value}),
         } | super().setters()
 
@@ -170,7 +178,7 @@ class Cell(Cells):
             return match[0] if text is None else text
 
         if (text := pattern.sub(replaced, old)) != old:
-            put_value(self.cell, text)
+            self._put_plain(self.cell, text)
         return count
 
     def remove(self) -> None:

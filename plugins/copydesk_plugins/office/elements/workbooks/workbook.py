@@ -1,23 +1,35 @@
 """A whole workbook."""
 
 import contextlib
+import functools
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...sheets.areas import Area, listed, split_sheet
+from ...sheets.areas import Area, Place, listed, split_sheet
 from ...sheets.cells import put_value
+from ...sheets.file.markup import parsed
 from ...sheets.file.rows import delete_rows
+from ...sheets.file.workbook import WorkbookFile
 from ...sheets.loading import blank_workbook, finish, open_workbook
 from ...templates.fields import PLACEHOLDER, folded
-from ..element import Batch, Element, Makers, Properties, Replacement, Root, Setters
+from ..element import Batch, Element, Makers, Properties, Replacement, Root, Setters, TooLarge
 from .sheet import Sheet
+
+MAX_CELLS = 200_000
+"""Each call loads them all. A million take 700 MB, and over 20 seconds."""
+
+_CELL = re.compile(rb"[<:]c[ >]")
+_RUN_FORMAT = "{*}r/{*}rPr"
 
 
 class Workbook(Root):
     kind = "workbook"
 
     def __init__(self, path: str, data: bytes | None, batch: Batch) -> None:
+        if data:
+            _require_small(path, data)
         self._opened = open_workbook(path, data or blank_workbook())
         super().__init__(self._opened.book, batch)
         self._is_new = data is None
@@ -40,6 +52,26 @@ class Workbook(Root):
             if cell.get("t", "n") == "n":
                 return int(text) if text.lstrip("-").isdigit() else float(text)
         return text == "1" if cell.get("t") == "b" else text
+
+    def has_own_formats(self, sheet: Sheet, place: Place) -> bool:
+        """Whether parts of a cell's text had formats of their own in the file. openpyxl holds plain text."""
+        return (sheet.node, *place) in self._with_own_formats
+
+    @functools.cached_property
+    def _with_own_formats(self) -> set[tuple[Any, int, int]]:
+        file = self._opened.file
+        tables = (parsed(file.read(part)) for part in file.related(file.main, "sharedStrings"))
+        texts = (text for table in tables for text in table.iterfind("{*}si"))
+        shared = {str(index) for index, text in enumerate(texts) if text.find(_RUN_FORMAT) is not None}
+        return {
+            (sheet, number, column)
+            for sheet, grid in self._grids.items()
+            for number, row in grid.rows.items()
+            if shared or b"rPr" in row
+            for column, cell in grid.cells(grid.row(number)).items()
+            if cell.find(f"{{*}}is/{_RUN_FORMAT}") is not None
+            or (cell.get("t") == "s" and cell.findtext("{*}v") in shared)
+        }
 
     def find_children(self) -> Iterator[Sheet]:
         return (Sheet(self, each) for each in self.node.worksheets)
@@ -105,3 +137,12 @@ class Workbook(Root):
         for warning in [*warnings, *finish(file)]:
             self.batch.warn(warning)
         return file.zipped()
+
+
+def _require_small(path: str, data: bytes) -> None:
+    rows = (row for _, grid in WorkbookFile(path, data).grids() for row in grid.rows.values())
+    counts = itertools.accumulate(len(_CELL.findall(row)) or 1 for row in rows)
+    if any(count > MAX_CELLS for count in counts):
+        raise TooLarge(
+            f"{path} has more than {MAX_CELLS:,} cells. Use read_workbook and edit_workbook for it."
+        )

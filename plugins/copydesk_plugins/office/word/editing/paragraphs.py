@@ -4,10 +4,10 @@ from typing import Literal
 
 from copydesk import InvalidInput
 
+from ...dialect import parsed
 from ...runs import W
 from ..markup import Element, drop, properties, put, w
 from ..numbering import LEVELS, Place, enlist
-from ..syntax import parsed
 from .editor import Editor
 from .removal import require_whole_fields
 

@@ -7,8 +7,9 @@ from typing import Literal
 from copydesk import InvalidInput
 
 from ... import runs
+from ...dialect import SCHEMES
 from ...runs import W
-from ..inline import SCHEMES, hyperlink
+from ..inline import hyperlink
 from ..markup import Element, drop, is_duplicate, properties, put, setting, w
 from .editor import Editor
 

@@ -1,4 +1,4 @@
-"""What a ```chart block says. Its keys are those of a chart in a Word file."""
+"""What a ```chart block says, or the operation that adds a chart to a Word file."""
 
 import json
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from copydesk import InvalidInput
 
-from ..operations import coerced
+from .operations import coerced
 
 MAX_CATEGORIES = 400
 MAX_SERIES = 12
@@ -20,6 +20,9 @@ _EXAMPLE = (
 )
 
 
+Kind = Literal["bar", "column", "horizontal_bar", "line", "pie"]
+
+
 @dataclass
 class Series:
     values: list[float | None]
@@ -28,7 +31,7 @@ class Series:
 
 @dataclass
 class Chart:
-    kind: Literal["bar", "column", "horizontal_bar", "line", "pie"]
+    kind: Kind
     categories: list[str]
     series: list[Series]
     title: str = ""
@@ -37,7 +40,7 @@ class Chart:
 def chart_of(text: str) -> Chart:
     try:
         chart: Chart = coerced(_keys(text), Chart, "chart")
-        _check(chart)
+        check(chart)
     except InvalidInput as error:
         raise InvalidInput(f"A chart cannot be drawn: {error.message} Write it as {_EXAMPLE}") from error
     return chart
@@ -53,10 +56,12 @@ def _keys(text: str) -> dict[str, Any]:
     return keys
 
 
-def _check(chart: Chart) -> None:
+def check(chart: Chart) -> None:
     most = MAX_SLICES if chart.kind == "pie" else MAX_CATEGORIES
     if not (0 < len(chart.categories) <= most and 0 < len(chart.series) <= MAX_SERIES):
-        raise InvalidInput(f"it may have 1 to {most} categories and 1 to {MAX_SERIES} series.")
+        raise InvalidInput(
+            f"a {chart.kind} chart may have 1 to {most} categories and 1 to {MAX_SERIES} series."
+        )
     if (
         max(map(len, [chart.title, *chart.categories, *(each.name for each in chart.series)]))
         > MAX_LABEL_CHARACTERS
