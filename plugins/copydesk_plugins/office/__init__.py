@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 @hookimpl
 def register_tools() -> "list[Tool]":
     # Not at the top, since a child process imports this package too.
-    from . import sheets
     from .decks import tools as decks
     from .elements import tools as elements
     from .reports import tools as reports
+    from .sheets import tools as sheets
     from .templates import tools as templates
     from .word import tools as word
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from copydesk import InvalidInput, estimate_tokens
-from copydesk_plugins.office.sheets import TOOLS
+from copydesk_plugins.office.sheets.tools import TOOLS
 from support.office import use, workspace_of
 
 SHEET = "xl/worksheets/sheet1.xml"
