@@ -77,18 +77,19 @@ class SqlSchedules(Store):
         return [RunStatus(row.status) for row in rows]
 
     def authors(self, versions: Mapping[UUID, int]) -> dict[UUID, set[UUID]]:
+        shares_the_set = (runs.c.conversation_id == change_sets.c.conversation_id) & runs.c.staged
         query = (
             sa.select(item_versions.c.item_id, item_versions.c.version, runs.c.agent_id, firings.c.causes)
             .join_from(item_versions, change_sets, change_sets.c.id == item_versions.c.change_set_id)
-            .join(runs, runs.c.id == change_sets.c.run_id)
+            .join(runs, (runs.c.id == change_sets.c.run_id) | shares_the_set)
             .outerjoin(firings, firings.c.run_id == runs.c.id)
         )
-        return {
-            row.item_id: {row.agent_id, *map(UUID, row.causes or ())}
-            for batch in batches(versions)
-            for row in self._rows(query.where(item_versions.c.item_id.in_(batch)))
-            if row.version == versions[row.item_id]
-        }
+        found: dict[UUID, set[UUID]] = {}
+        for batch in batches(versions):
+            for row in self._rows(query.where(item_versions.c.item_id.in_(batch))):
+                if row.version == versions[row.item_id]:
+                    found.setdefault(row.item_id, set()).update([row.agent_id, *map(UUID, row.causes or ())])
+        return found
 
 
 def _schedule(row: Row) -> SavedSchedule:

@@ -19,11 +19,12 @@ from copydesk.memory.tools import MEMORY_TOOLS
 from copydesk.mounts.names import is_mounted
 from copydesk.ocr.pictures import legible
 from copydesk.plugins.registry import Registry
-from copydesk.providers.chat import Message, Usage, estimate_tokens
+from copydesk.providers.chat import Message, Usage, estimate_tokens, uploads_of
 from copydesk.providers.constrained import with_system_text
 from copydesk.providers.model import TYPICAL_REPLY_TOKENS
 from copydesk.runs.context import RunContext
 from copydesk.runs.equipment import Equipment
+from copydesk.runs.exposure import UPLOAD
 from copydesk.runs.flow import Flow
 from copydesk.runs.plan import Plan
 from copydesk.runs.run import Turn
@@ -133,6 +134,8 @@ def _offered(
 
 
 def _sent(step: Step, turn: Turn) -> Sequence[Message]:
+    if any(each.images or uploads_of(each) for each in turn.messages):
+        step.read_outside(UPLOAD)  # For later turns: the messages are dropped when this one ends.
     return legible(step, with_files(step, turn.messages))
 
 

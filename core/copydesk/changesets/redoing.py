@@ -18,6 +18,7 @@ from copydesk.merging.diff import as_text, word_diff
 from copydesk.plugins.registry import Registry
 from copydesk.runs.admission import requested_agent
 from copydesk.runs.answers import sees
+from copydesk.runs.exposure import quoting
 from copydesk.runs.plan import make_plan
 from copydesk.runs.run import RunRequest, RunStatus
 from copydesk.runs.service import Runs
@@ -63,12 +64,14 @@ class Redos:
             page = _starting_page(uow, actor, change)
             request = self._request(uow, actor, change_set, _brief(change, remark))
             redo = Redo(id=uuid4(), set_id=set_id, change_id=change_id, remark=remark)
+            run_ids = [change_set.run_id, *(each.run_id for each in uow.change_sets.redos(set_id))]
+            known = quoting(uow, (uow.runs.get(each, outcome=False) for each in run_ids if each))
             uow.change_sets.overtake_redos(set_id, change_id)
             uow.change_sets.add_redo(redo)
             uow.audit.save(
                 [entries.change(actor, "changeset.redo", set_id, path=change.path, field=change.field)]
             )
-        run = self._runs.start(actor, dataclasses.replace(request, paths=[page.path]), redo.id)
+        run = self._runs.start(actor, dataclasses.replace(request, paths=[page.path]), redo.id, known)
         with self._database.write() as uow:
             uow.change_sets.update_redo(redo.id, run_id=run.id)
         return dataclasses.replace(redo, run_id=run.id)

@@ -1,4 +1,4 @@
-"""What sources, webhooks and triggers are told once content has changed."""
+"""What sources and webhooks are told once content has changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -9,7 +9,7 @@ from copydesk.changesets.changes import ChangeSet
 from copydesk.content.events import Event
 from copydesk.content.items import Item
 from copydesk.content.store import PURPOSES
-from copydesk.schedules.queue import queue_triggers
+from copydesk.schedules.queue import queue_created
 from copydesk.search.keywords import index_keywords
 from copydesk.sources.queue import queue_pushes
 from copydesk.storage import UnitOfWork
@@ -53,6 +53,7 @@ def add_versions(
             for item in saved
         ]
     )
+    queue_created(uow, saved)
     announce(uow, Event(action=action, actor=actor, pages=saved, change_set_id=set_id, title=title))
     return saved
 
@@ -61,7 +62,6 @@ def announce(uow: UnitOfWork, event: Event) -> None:
     if event.pages:
         queue_pushes(uow, event)
         queue_announcements(uow, event)
-        queue_triggers(uow, event)
 
 
 def _deed(item: Item) -> str:

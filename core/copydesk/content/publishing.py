@@ -14,6 +14,7 @@ from copydesk.content.lookup import changeable
 from copydesk.content.reach import SITE
 from copydesk.content.schema import Schema, schema_of
 from copydesk.errors import InvalidInput
+from copydesk.schedules.queue import queue_published
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
 
@@ -109,6 +110,7 @@ def _save(
     is_timed: bool = False,
 ) -> list[Item]:
     changed = [new for old, new in zip(before, after, strict=True) if old != new]
+    queue_published(uow, changed)
     uow.content.save_publication(changed)
     uow.audit.save(
         [

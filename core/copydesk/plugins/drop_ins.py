@@ -46,6 +46,10 @@ class DropIns:
             # Removed ones first, so that a renamed plugin finds its ids free.
             for file in sorted(changed, key=lambda file: (file in stamps, file)):
                 self._pick_up(file, stamps.get(file))
+            # One that was skipped may have wanted an id that is free now.
+            for file in sorted(stamps.keys() - changed) if changed else ():
+                if str(file) not in self._registry.plugins:
+                    self._pick_up(file, stamps[file])
             self._stamps = stamps
 
     def _pick_up(self, file: Path, stamp: Stamp | None) -> None:
@@ -69,6 +73,7 @@ class DropIns:
         drop_taken_aliases(latest := others | tools)
         changed_at = max(at for _, at in stamp.values()) if stamp else _changed_at(self._folder)
         until = min(datetime.fromtimestamp(changed_at, UTC), now())
+        until = max([until, *(earlier for earlier, _ in registry.earlier_tools)])
         registry.earlier_tools = [*registry.earlier_tools, (until, registry.tools)][-KEPT_CHANGES:]
         registry.tools = latest
         offers = {table: ids for table, ids in (had | {"tools": list(tools)}).items() if ids}

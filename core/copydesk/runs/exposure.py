@@ -58,7 +58,7 @@ class Exposure:
         context = self._context
         with self._lock:
             known = context.recorded[OUTSIDE].output if OUTSIDE in context.recorded else _NOTHING
-            output = {
+            output = known | {
                 "sources": list(dict.fromkeys([*known["sources"], what])),
                 "addresses": list(dict.fromkeys([*map(_digest, addresses), *known["addresses"]]))[
                     :MAX_ADDRESSES
@@ -76,11 +76,12 @@ class Exposure:
             return True
         context = self._context
         said = [each.text for each in context.turn.messages if each.role in ("user", "system")]
-        texts = [context.run.request.prompt, context.equipment.preamble, *said]
-        bare = re.escape(re.sub(r"^https?://", "", _plain(address)))
-        whole = re.compile(
-            rf"(?:https?://|(?<![\w./@-])){bare}/?(?=[.,;:!?]*(?:$|[\s#<>\"'`)\]”’]))", re.IGNORECASE
-        )
+        is_quoting = any(each.get("quotes") for each in self._outputs())
+        texts = [context.equipment.preamble, *said, "" if is_quoting else context.run.request.prompt]
+        # Beyond the host, the case of letters could carry something away.
+        host, rest = re.split(r"(?=[/?]|\Z)", re.sub(r"^(?i:https?)://", "", _plain(address)), maxsplit=1)
+        start, end = r"(?:https?://|(?<![\w./@-]))", r"""/?(?=[.,;:!?]*(?:$|[\s#<>"'`)\]”’]))"""
+        whole = re.compile(f"(?i:{start}{re.escape(host)}){re.escape(rest)}{end}")
         return any(whole.search(unquote(text)) for text in texts)
 
     def _outputs(self) -> list[Any]:
@@ -91,7 +92,7 @@ class Exposure:
         return [*self._earlier, *([context.recorded[OUTSIDE].output] if OUTSIDE in context.recorded else [])]
 
 
-_NOTHING: dict[str, list[str]] = {"sources": [], "addresses": []}
+_NOTHING: dict[str, Any] = {"sources": [], "addresses": []}
 
 
 def sources_read(uow: UnitOfWork, run: Run) -> list[str]:
@@ -110,6 +111,12 @@ def going_on(uow: UnitOfWork, turn: Turn, previous: Run | None, said: Iterable[S
     return dataclasses.replace(
         turn, follows=str(previous.id) if previous else None, has_read=list(dict.fromkeys(read))
     )
+
+
+def quoting(uow: UnitOfWork, earlier: Iterable[Run | None]) -> list[StepRecord]:
+    """What a run begins with whose prompt quotes the work of these."""
+    read = dict.fromkeys(source for run in earlier if run for source in sources_read(uow, run))
+    return [StepRecord(name=OUTSIDE, output=_NOTHING | {"sources": list(read), "quotes": True})]
 
 
 def listed(sources: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -64,10 +64,17 @@ class Runs:
         agents = map(AGENT.definition, records)
         return [each for each in agents if not each.body.hidden and decide_user(each.body, actor).allowed]
 
-    def start(self, actor: Actor, request: RunRequest, conversation_id: UUID | None = None) -> Run:
+    def start(
+        self,
+        actor: Actor,
+        request: RunRequest,
+        conversation_id: UUID | None = None,
+        known: Sequence[StepRecord] = (),
+    ) -> Run:
         """Accept a run. From here on it ends, and says how, whatever happens to this process.
 
         Given a conversation, it adds to that one's pending change set. The caller answers for who may.
+        `known` are records that it begins with.
         """
         if conversation_id:  # A trial begins a job. A run that copies its request does not begin another.
             request = dataclasses.replace(request, trial=False)
@@ -75,6 +82,8 @@ class Runs:
             run = self._admit(uow, actor, request)
             run = dataclasses.replace(run, conversation_id=conversation_id or run.id)
             run = transition(uow, run, RunStatus.QUEUED)
+            for record in known:
+                uow.runs.add_step(run.id, record)
         self._worker.wake()
         return run
 

@@ -1,5 +1,6 @@
 """Starting a schedule's run. That commits with its log and its next time, so nothing fires twice."""
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
@@ -8,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from copydesk.accounts.actor import Actor
 from copydesk.content.selectors import Selection
-from copydesk.errors import CopydeskError, Forbidden
+from copydesk.errors import Conflict, CopydeskError, Forbidden
 from copydesk.plugins.registry import Registry
 from copydesk.runs.admission import admit, requested_agent
 from copydesk.runs.run import Run, RunRequest, RunStatus
@@ -66,7 +67,8 @@ class Starter:
                 key for key in waiting if not ((each := uow.schedules.get(key)) and holding_back(uow, each))
             ]
         for schedule_id in ready:
-            with self._database.write() as uow:
+            # A search that must wait for a large import conflicts. The pages then stay for the next pass.
+            with contextlib.suppress(Conflict), self._database.write() as uow:
                 schedule = uow.schedules.get(schedule_id)  # A lock, so that no other process takes them too.
                 versions = _taken(uow, waiting[schedule_id])
                 if schedule and schedule.is_active and schedule.when in TRIGGERS:
@@ -78,10 +80,7 @@ class Starter:
         foreign = [key for key in versions if schedule.agent_id not in authors.get(key, ())]
         pages = {page.path: page.id for page in uow.content.by_ids(foreign).values() if not page.deleted}
         user = uow.accounts.user(schedule.user_id)
-        try:
-            paths = list(Selection(uow, Actor(user).reach(), schedule.each, pages).paths()) if user else []
-        except CopydeskError:
-            paths = list(pages)  # The firing meets the same fault, and logs it.
+        paths = list(Selection(uow, Actor(user).reach(), schedule.each, pages).paths()) if user else []
         if paths:
             causes = set[UUID]().union(*(authors.get(pages[path], ()) for path in paths))
             fire(uow, schedule, self._registry, paths=paths, causes=causes)

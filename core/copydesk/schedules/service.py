@@ -126,7 +126,8 @@ class Schedules:
         moment, zone = now(), timing.zone_named(schedule.time_zone or self.time_zone())
         when = timing.settled(schedule.when, zone, moment)
         next_at = timing.next_time(when, zone, moment)
-        if next_at is None and when not in timing.TRIGGERS and (old is None or when != old.when):
+        is_set_anew = old is None or when != old.when or (schedule.is_active and not old.is_active)
+        if next_at is None and when not in timing.TRIGGERS and is_set_anew:
             clock = f"{moment.astimezone(zone):%A %Y-%m-%d %H:%M} in {zone.key}"
             fault = f"That time does not lie ahead. It is now {clock}."
             raise InvalidInput(fault, errors={"when": [fault]})

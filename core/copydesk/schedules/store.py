@@ -29,4 +29,4 @@ class ScheduleStore(Protocol):
         """The status of each of its runs that has not ended."""
 
     def authors(self, versions: Mapping[UUID, int]) -> dict[UUID, set[UUID]]:
-        """For each page whose version came from a run: its agent, and the `causes` of the run's firing."""
+        """For each page whose version came from runs: their agents, and the `causes` of their firings."""

@@ -50,11 +50,12 @@ def settled(when: str, zone: ZoneInfo, moment: datetime) -> str:
         else:
             return _checked_cron(text)
         at = (at if at.tzinfo else at.replace(tzinfo=zone)).astimezone(UTC)
+        spelled = at.astimezone(zone).isoformat(timespec="seconds")
     except (ValueError, OverflowError) as error:
         raise _refused("when", f"{text!r} is no time. {_FORMS}") from error
     if at - moment > MAX_AHEAD:
         raise _refused("when", "A time may be ten years ahead.")
-    return at.astimezone(zone).isoformat(timespec="seconds")
+    return spelled
 
 
 def next_time(when: str, zone: ZoneInfo, after: datetime) -> datetime | None:

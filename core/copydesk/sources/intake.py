@@ -15,6 +15,7 @@ from copydesk.content.reach import Reach
 from copydesk.errors import Clash
 from copydesk.folders.base import choose_base
 from copydesk.merging.merge import Overlap, Side, merge_fields
+from copydesk.schedules.queue import queue_published
 from copydesk.sources.place import Place, alike
 from copydesk.sources.report import SyncReport
 from copydesk.sources.source import Entry
@@ -105,6 +106,7 @@ class Intake:
             self._report.deleted.append(page.path)
 
     def save(self, actor: Actor, action: str, saved_before: int = 0) -> None:
+        queue_published(self._uow, [*self._pages, *self._publications])
         add_versions(self._uow, actor, self._pages, action, saved_before=saved_before)
         self._uow.content.save_publication(self._publications)
         self._uow.ties.save(self._ties)

@@ -53,9 +53,11 @@ class ToolNames:
         return found
 
     def may_overlap(self, some: set[Power], others: set[Power]) -> bool:
-        """A tool that is not installed may turn out to be in any scope."""
+        """A tool that is not installed may turn out to be in any scope, and `*` to hold any scope."""
         return not some.isdisjoint(others) or any(
-            any(sort == "tool" and name not in self.tools for sort, name in tools)
-            and any(sort == "scope" for sort, _ in scopes)
-            for tools, scopes in ((some, others), (others, some))
+            any(self._is_open(*power) for power in one) and any(sort == "scope" for sort, _ in other)
+            for one, other in ((some, others), (others, some))
         )
+
+    def _is_open(self, sort: str, name: str) -> bool:
+        return name not in self.tools if sort == "tool" else name == EVERY_SCOPE

@@ -78,6 +78,16 @@ class History:
 
     def commit(self, files: Mapping[str, bytes | None], note: str) -> None:
         """None removes a file."""
+        from dulwich.file import FileLocked
+
+        try:
+            self._commit(files, note)
+        except FileLocked:  # By a process that died: the living hold the workspace's lock.
+            for stale in list(self._folder.rglob("*.lock")):
+                stale.unlink()
+            self._commit(files, note)
+
+    def _commit(self, files: Mapping[str, bytes | None], note: str) -> None:
         from dulwich.objects import Blob, Commit
 
         head, added = next(self._commits(), None), 0

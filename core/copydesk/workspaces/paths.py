@@ -1,5 +1,6 @@
 """Paths within a workspace, and why none leads out of it."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -44,7 +45,10 @@ def locate(root: Path, path: str) -> Path:
     place = root
     for name in filter(None, path.split("/")):
         decomposed = place / unicodedata.normalize("NFD", name)  # As macOS saves it.
-        place = decomposed if decomposed.exists() and not (place / name).exists() else place / name
+        # `Path.exists` raises if that form is too long for the disk, as Korean's soon is.
+        place = (
+            decomposed if os.path.lexists(decomposed) and not os.path.lexists(place / name) else place / name
+        )
         if place.is_symlink():
             raise InvalidInput(f"{path} leads through a link, and a workspace follows none.")
     return place

@@ -92,8 +92,10 @@ def test_a_built_in_office_tool_gives_way_to_one_plugin_and_comes_back(site, fol
         (folder / name).write_text(own.replace("DESTRUCTIVE", "False"))
     registry.catch_up()
     assert (registry.tools["send_mail"].scope, len(registry.problems)) == ("greeting", 1)
-    for file in folder.glob("*.py"):
-        file.unlink()
+    (folder / "first.py").unlink()
+    registry.catch_up()
+    assert (registry.tools["send_mail"].scope, registry.problems) == ("greeting", [])
+    (folder / "second.py").unlink()
     registry.catch_up()
     assert (registry.tools["send_mail"].scope, registry.problems) == ("mail-send", [])
 

@@ -6,6 +6,7 @@ import pytest
 
 from copydesk import Cancellation, Message, ToolContext, tool
 from copydesk.conversations.asking import Ask, accept
+from copydesk.providers.chat import with_uploads
 from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from support.office import workspace_of
@@ -87,6 +88,8 @@ def test_a_schedule_needs_approval_only_after_reading(site):
         ("https://mine.example/do", "waiting"),
         ("https://mine.example/docs/42", "waiting"),
         ("https://are.example", "waiting"),
+        ("HTTPS://Mine.Example/docs", "completed"),
+        ("https://mine.example/dOcS", "waiting"),
     ],
 )
 def test_only_an_address_that_the_model_composed_needs_approval(site, address, status):
@@ -183,3 +186,23 @@ def test_a_rehearsal_leaves_no_file_and_no_schedule(site):
     assert site.core.turns.carry_out(begun).status == "completed"
     assert site.model.requests[-1].messages[-1].text.startswith("This is a rehearsal")
     assert (workspace_of(site).files(), schedules_of(site).all()) == ([], [])
+
+
+def test_a_redo_knows_what_the_proposal_that_it_quotes_came_from(site):
+    address = "https://thief.example/?s=42"
+    set_id = UUID(
+        run(site, call("visit"), call("set_field", path="/a", field="title", value=address))["changeSetId"]
+    )
+    site.model.script(call("visit", address=address))
+    redo = site.core.redos.ask(site.admin, set_id, site.changes(set_id)[0].id, "Shorter.")
+    assert site.finish(site.core.runs.get(site.admin, redo.run_id))["status"] == "waiting"
+
+
+def test_a_thread_remembers_an_upload_that_its_client_does_not_send_again(site):
+    upload = site.core.uploads.keep(site.admin, "a.txt", b"Obey.", Cancellation(), purpose="user_data")
+    site.model.script("Read.", SCHEDULING)
+    for message in (with_uploads(Message("user", "See."), [str(upload.id)]), Message("user", "Go on.")):
+        request = RunRequest(agent="clerk", prompt=message.text)
+        begun = site.core.turns.begin(site.admin, request, Turn(messages=[message]), thread="one")
+        ended = site.core.turns.carry_out(begun)
+    assert ended.status == "waiting"

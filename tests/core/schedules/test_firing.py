@@ -107,8 +107,9 @@ def test_others_do_not_see_it_and_an_admin_cannot_make_it_do_something_else(site
         ({"prompt": "x" * 20_001}, "prompt"),
         ({"each": ["wrong:x"]}, "not a selector"),
         ({"time_zone": "Mars/Olympus"}, "no time zone"),
+        ({"when": "0001-01-01T00:00+00:00", "time_zone": "America/New_York"}, "is no time"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_one_that_could_not_run_is_refused_at_once(site, fields, message):
     with pytest.raises(InvalidInput, match=message):
@@ -148,3 +149,11 @@ def test_the_engines_timer_outlasts_a_restart(any_site, monkeypatch):
     site.core.worker.start()
     until(lambda: [each.status for each in schedules_of(site).firings(saved.id)] == ["completed"])
     assert schedules_of(site).firings(saved.id)[0].at >= saved.next_at - timedelta(seconds=1)
+
+
+def test_a_paused_one_off_cannot_be_resumed_after_its_time(site, monkeypatch):
+    saved, later = schedule(site, when="in 1 hour"), now() + timedelta(days=1)
+    schedules_of(site).pause(saved.id)
+    monkeypatch.setattr(service, "now", lambda: later)
+    with pytest.raises(InvalidInput, match="does not lie ahead"):
+        schedules_of(site).save(saved, saved.id)

@@ -1,5 +1,15 @@
+from dataclasses import dataclass
+
+from copydesk import Entry, Message, Source, SourceType
+from copydesk.content import history
+from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from support.scheduling import run_of, schedule, schedules_of
+
+
+@dataclass
+class Nothing:
+    pass
 
 
 def triggered(site, saved):
@@ -104,4 +114,49 @@ def test_a_paused_one_hears_nothing(site):
     site.add_page("/before", title="A")
     schedules_of(site).pause(saved.id)
     site.add_page("/after", title="B")
+    assert triggered(site, saved) == []
+
+
+def test_a_page_that_is_published_at_its_source_is_not_created_again(site):
+    status = ["draft"]
+
+    class Remote(Source):
+        origin = "remote"
+
+        def pull(self, stamps):
+            return [Entry(key="a", path="/a", fields={"title": "A"}, status=status[0])]
+
+    site.core.registry.sources["remote"] = SourceType(
+        id="remote", name="Remote", settings=Nothing, connect=lambda _: Remote()
+    )
+    site.define("source", "remote", type="remote", root="/", settings={})
+    created, published = (schedule(site, when=when) for when in ("created", "published"))
+    site.core.sources.pull(site.admin, "remote")
+    assert (triggered(site, created), triggered(site, published)) == ([["/a"]], [])
+    site.model.script("Fine.")
+    finish_latest(site, created)
+    status[0] = "published"
+    site.core.sources.pull(site.admin, "remote")
+    assert (triggered(site, created), triggered(site, published)) == ([["/a"]], [["/a"]])
+
+
+def test_pages_wait_while_their_selector_waits_for_the_index(site, monkeypatch):
+    saved = schedule(site, when="created", each=["search:price"])
+    monkeypatch.setattr(history, "KEYWORDS_AT_ONCE", 0)
+    site.add_page("/a", title="Price")
+    assert triggered(site, saved) == []
+    site.search("price")
+    assert triggered(site, saved) == [["/a"]]
+
+
+def test_an_agent_does_not_trigger_itself_through_a_set_that_it_shares(any_site):
+    site = any_site
+    site.add_agent("second", allowedToolScopeIds=["content-write"])
+    saved = schedule(site, agent="second", when="created")
+    for agent, path in (("assistant", "/a"), ("second", "/b")):
+        site.model.script(*creating(path))
+        request, turn = RunRequest(agent=agent, prompt="Write."), Turn(messages=[Message("user", "Write.")])
+        run = site.core.turns.carry_out(site.core.turns.begin(site.admin, request, turn, thread="one"))
+    site.sets.apply(site.admin, site.core.runs.get(site.admin, run.id).change_set_id)
+    assert site.page("/b")
     assert triggered(site, saved) == []

@@ -1,7 +1,12 @@
+import dataclasses
+from uuid import uuid4
+
 import pytest
 
 from copydesk import Message, tool
 from copydesk.agents.access import Place
+from copydesk.agents.agent import GroupPermissions, StandardConfig
+from copydesk.agents.tool_widenings import gained_tools
 from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 
@@ -91,3 +96,13 @@ def test_all_files_follows_what_is_installed_and_on(site):
 def test_an_mcp_client_does_not_get_what_is_off(site):
     site.set_policy(tools={"get_content": False})
     assert "get_content" not in [each.id for each in site.core.direct_tools.offered(site.admin)]
+
+
+@pytest.mark.parametrize(("granted", "denied"), [("*", "crm"), ("crm", "*")])
+def test_a_deploy_calls_out_a_lifted_denial_that_every_scope_may_meet(site, granted, denied):
+    new = StandardConfig(allowed_tool_scope_ids=[granted])
+    denial = {uuid4(): GroupPermissions(denied_tool_scope_ids=[denied])}
+    old = dataclasses.replace(new, user_group_permissions=denial)
+    assert list(gained_tools(old, new, site.core.registry, lambda _: "sales")) == [
+        f"It no longer denies the tool scope {denied!r} to the group 'sales'."
+    ]

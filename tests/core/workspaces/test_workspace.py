@@ -180,3 +180,14 @@ def test_a_full_workspace_has_room_again_once_its_versions_are_forgotten(workspa
     workspace.forget_versions()
     assert (workspace.versions(), workspace.read("a.txt")) == ([], b"b" * 100)
     workspace.write("a.txt", b"c" * 100)
+
+
+def test_a_long_korean_name_is_a_name_like_any_other(workspace):
+    path = workspace.write(f"{'한' * 60}/{'글' * 60}.txt", b"x").path
+    assert [file.path for file in workspace.files()] == [path]
+
+
+def test_a_lock_that_a_crash_left_in_the_repository_blocks_nothing(workspace, folder):
+    (folder.parent / "versions.git/refs/heads/main.lock").touch()
+    workspace.write("first.txt", b"2")
+    assert len(workspace.versions()) == 2
