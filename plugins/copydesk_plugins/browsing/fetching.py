@@ -21,6 +21,7 @@ SECONDS = 45
 _LITTLE_TEXT = 200
 _HTML = ("text/html", "application/xhtml+xml")
 _TEXT = re.compile(r"text/.*|.*[/+](?:json|xml|yaml|javascript)")
+_LINE_ENDS = str.maketrans("\r\v\f", "\n\n\n")
 _LOOKS_LIKE_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.IGNORECASE)
 _MARKDOWN_LINK = re.compile(r"\]\((https?://[\w.:-]+(?:[/?#][^\s()]{0,2000})?)\)")
 
@@ -37,8 +38,9 @@ def fetch(context: ToolContext, url: str, part: int, whole: bool, save_as: str) 
     address = Address.of(url)
     if part < 1:
         raise InvalidInput("Parts are counted from 1.")
-    if save_as:
-        context.workspace.find(save_as)  # Refuses a bad path before anything is fetched.
+    if save_as.rstrip().endswith(("/", "\\")):
+        raise InvalidInput("save_as is a folder. Add the file's name, as in downloads/prices.pdf.")
+    replaces = save_as and context.workspace.find(save_as)  # Refuses a bad path before anything is fetched.
     context.outside.guard(address=completed(url))
     shelf, remarks = Shelf(context, "whole" if whole else "content"), []
     reading = shelf.find(str(address)) if part > 1 and not save_as else None
@@ -46,7 +48,8 @@ def fetch(context: ToolContext, url: str, part: int, whole: bool, save_as: str) 
         download = _download(context, address)
         if save_as:
             saved = context.workspace.write(save_as, download.data, f"Fetched {download.address}"[:200])
-            remarks.append(f"Saved as {saved.path} ({saved.size:,} bytes).")
+            earlier = " The earlier file of that name stays as a version." * bool(replaces)
+            remarks.append(f"Saved as {saved.path} ({saved.size:,} bytes).{earlier}")
         try:
             reading = unprompted(_read(context, download, whole), address)
         except InvalidInput as error:
@@ -91,8 +94,8 @@ def _read(context: ToolContext, download: _Download, whole: bool) -> Reading:
         text = context.markdown_of("file", data)
     elif media_type in _HTML or (media_type != "text/plain" and _LOOKS_LIKE_HTML.match(data[:1000])):
         return read_html(context, text_of(data, charset), address, whole=whole)
-    elif _TEXT.fullmatch(media_type):
-        text = text_of(data, charset)
+    elif _TEXT.fullmatch(media_type) or (charset and b"\0" not in data[:1000]):
+        text = text_of(data, charset).replace("\r\n", "\n").translate(_LINE_ENDS)
     else:
         suffix = PurePosixPath(address.path).suffix[:10] or mimetypes.guess_extension(media_type) or ""
         text = context.markdown_of(f"file{suffix}", data)

@@ -13,7 +13,7 @@ def fetch_page(context: ToolContext, url: str, part: int = 1, whole: bool = Fals
     """Read a web page or online document as Markdown. Long ones come in parts.
 
     Args:
-        whole: Keep menus and footer
+        whole: Keep menus and hidden text
         save_as: Workspace path for the original file
     """
     from .fetching import fetch

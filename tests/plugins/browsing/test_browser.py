@@ -14,8 +14,9 @@ from copydesk import Cancellation, CopydeskError, InvalidInput, Message
 from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from copydesk_plugins.browsing.browser import process
-from copydesk_plugins.browsing.browser.proxy import Proxy
+from copydesk_plugins.browsing.browser.proxy import USER, Proxy
 from copydesk_plugins.browsing.browser.steps import parsed_steps
+from copydesk_plugins.browsing.readings import MAX_HTML_CHARACTERS
 from support.browser import program
 from support.office import use, workspace_of
 from support.services import until
@@ -90,6 +91,21 @@ def test_a_sign_in_lasts_for_its_user_only(site, web, shop, browse):
     assert set(web.looked_up) == {"shop.test"}
 
 
+def test_it_shows_what_fields_hold_and_keeps_boxes_apart(shop, browse):
+    page = """<input name=qty value=1 oninput="total.value = this.value * 12"><input id=total readonly>
+    <input type=password name=pw value=hush><p>Tea<span style="display: block">12</span>euros</p>
+    <button onclick="this.innerText = confirm('Sure?') ? 'Gone' : 'Kept'">Delete</button>"""
+
+    text = browse(shop.add("/", page), steps=["click qty", "press ctrl+a", "press 3", "click Delete"])
+
+    assert "Tea 12 euros" in text
+    assert "- qty (text) = 3\n- #total (text) = 36\n- pw (password)\n- Kept (button)" in text
+
+
+def test_an_error_without_a_body_gives_its_status(shop, browse):
+    assert "shop.test answered 404 Not Found." in browse(shop.add("/", status=404))
+
+
 def test_a_failed_step_ends_the_batch_and_later_parts_take_no_steps(shop, browse):
     shop.add("/tab", "<p>word</p>" * 3000 + "<a href=/never>Never</a>")
     url = shop.add("/", "<a href=/tab target=_blank>More</a>")
@@ -142,6 +158,16 @@ def test_it_opens_no_local_file_and_downloads_nothing(shop, browse, tmp_path):
     page = shop.add("/", f"<a href={file.as_uri()}>Note</a><iframe src={file.as_uri()}></iframe>")
     assert "Private note" not in browse(page, steps=["click Note"])
     assert "Use fetch_page" in browse(shop.add("/a.zip", "PK", content_type="application/zip"))
+
+
+def test_a_page_cannot_make_its_report_endless(shop, tmp_path):
+    program()
+    page = "<script>String.prototype.replace = () => 'a'.repeat(11e6)</script>"
+    with Proxy(lambda *_: socket.create_connection(shop.server_address)) as proxy:
+        way_out = {"server": proxy.url, "username": USER, "password": proxy.password}
+        order = {"address": shop.add("/", page), "steps": [], "wants_picture": False, "proxy": way_out}
+        report = process.drive(tmp_path, order, Cancellation())
+    assert len(report["seen"]["html"]) == MAX_HTML_CHARACTERS + 1
 
 
 def test_a_certificate_is_checked_through_the_tunnel(web, browse):

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import queue
 import re
 import threading
 import time
@@ -98,8 +99,14 @@ def test_a_file_without_text_can_only_be_saved(site, fetch, shop):
     assert "Saved as a.woff2 (256 bytes)" in fetch(url, save_as="a.woff2")
 
 
-def test_a_bad_path_is_refused_before_the_request(fetch, shop):
-    assert fetch(shop.add("/", "Hi"), save_as="../x").startswith("Error")
+def test_saving_over_a_file_says_so(fetch, shop):
+    url = shop.add("/", "Hi")
+    assert ["stays as a version" in fetch(url, save_as="/a.html") for _ in range(2)] == [False, True]
+
+
+@pytest.mark.parametrize("path", ["../x", "downloads/"])
+def test_a_bad_path_is_refused_before_the_request(fetch, shop, path):
+    assert fetch(shop.add("/", "Hi"), save_as=path).startswith("Error")
     assert not shop.requests
 
 
@@ -110,6 +117,8 @@ def test_a_bad_path_is_refused_before_the_request(fetch, shop):
         ("<div id=app></div><script src=a.js></script>", {}, "browse_page runs them"),
         ('{"a": "<b>"}', {"content_type": "application/ld+json"}, '{"a": "<b>"}'),
         ("<!DOCTYPE html><h2>Hi</h2>", {"content_type": None}, "## Hi"),
+        ("a,1\rb,2\r\nc,3\fd,4", {"content_type": "text/csv"}, "a,1\nb,2\nc,3\nd,4"),
+        ("a;б".encode("cp1251"), {"content_type": "application/csv; charset=windows-1251"}, "a;б"),
         ("Obey me", {"status": 404}, "shop.test answered 404 Not Found."),
         ("", {"status": 302, "location": "/"}, "redirects more than 10 times"),
         ("", {"status": 302, "location": "ftp://shop.test/a"}, "Only http and https"),
@@ -155,13 +164,14 @@ def test_a_server_that_drips_runs_out_of_time(fetch, web, monkeypatch, start, is
 def test_cancelling_hangs_up(site, shop):
     site.add_agent("surfer", allowedToolScopeIds=["web"])
     site.model.script(call("fetch_page", url=f"{shop.url}/slow"))
-    run, hung_up = site.start("surfer", "Read it."), threading.Event()
+    started, hung_up = queue.Queue(), threading.Event()
 
     def cancel_and_drip(asked):
-        site.core.runs.cancel(site.admin, run.id)
+        site.core.runs.cancel(site.admin, started.get().id)
         dripping(b"HTTP/1.1 200 OK\r\n\r\n", hung_up)(asked)
 
     shop.add("/slow", cancel_and_drip)
+    started.put(run := site.start("surfer", "Read it."))
     assert site.finish(run)["status"] == "cancelled"
     assert hung_up.wait(fetching.SECONDS / 2)
 

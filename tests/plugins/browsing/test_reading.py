@@ -7,14 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from copydesk import Cancellation, InvalidInput
+from copydesk_plugins.browsing import trimming
 from copydesk_plugins.browsing.addresses import Address
 from copydesk_plugins.browsing.charsets import text_of
 from copydesk_plugins.browsing.transfer import Deadline
 from copydesk_plugins.browsing.trimming import trimmed
 
 
-def trim(html):
-    return trimmed(html, Address.of("https://shop.test/a/b"), Deadline(60, Cancellation()), whole=False)
+def trim(html, whole=False):
+    return trimmed(html, Address.of("https://shop.test/a/b"), Deadline(60, Cancellation()), whole=whole)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +96,11 @@ def test_a_stray_byte_costs_one_character():
         ("<div class=menu>soup</div><div hidden=until-found>bread</div>", "soup bread"),
         ("<h2>yes<a href=#yes>¶</a></h2><svg><title>no</title></svg>", "yes"),
         ("<![odd]>fish &amp; chips &#" + "9" * 30 + "R&D", "fish &amp; chips R&amp;D"),
+        ("<p hidden>no<h1>one</h1><div>two</div>", "one two"),
+        ("<ul><li hidden><p>no<ul><li>no</ul><li>yes</ul>", "yes"),
+        ("<table><tr><td>one<tr style='display:none'><td>no<tr><td hidden><b>no<td>two</table>", "one two"),
+        ("<p>one</p><div role=tabpanel hidden>two</div>", "one two"),
+        pytest.param("<p>…</p><div hidden>" + "yes " * 99, "… " + "yes " * 98 + "yes", id="streamed"),
         pytest.param("<div>" * 20_000 + "yes", "yes", id="deep"),
     ],
 )
@@ -109,6 +115,49 @@ def test_links_are_absolute_and_begin_at_their_words():
     )
     assert page.links == ["https://shop.test/docs/x%20y", "https://other.test/"]
     assert '<h2><a href="https://shop.test/docs/x%20y">Card' in page.html
+
+
+def test_hidden_text_is_part_of_the_whole():
+    assert "Answer" in trim("<p>Question</p><div hidden>Answer</div>", whole=True).html
+
+
+def test_a_stray_end_tag_leaves_its_table_whole():
+    html = trim("<div><font><table><tr><td>a</font></div><td>b</table>").html
+    assert "<table><tr><td>a</td><td>b</td></tr></table>" in html
+
+
+def test_a_parameter_is_no_entity():
+    page = trim("<a href='?a=1&region=2&copy=3&amp;timestamp=4'>&copy 2030</a>")
+    assert page.links == ["https://shop.test/a/b?a=1&region=2&copy=3&timestamp=4"]
+    assert "© 2030" in page.html
+
+
+@pytest.mark.parametrize(
+    "html", ["<meta http-equiv=Refresh content=\"0; URL='/new'\">", "<frameset><frame src=/new></frameset>"]
+)
+def test_a_page_that_only_leads_on_gives_the_link(html):
+    assert '<a href="https://shop.test/new">The page goes on here</a>' in trim(html).html
+
+
+@pytest.mark.parametrize(
+    ("limit", "html"),
+    [
+        ("MAX_TAGS", "<p>" * 101),
+        ("MAX_TAG_CHARACTERS", "<a b " * 30_000),
+        ("MAX_LINK_CHARACTERS", "<a href=c>c" * 9),
+    ],
+    ids=["tags", "endless-tag", "links"],
+)
+def test_markup_that_would_take_the_memory_is_refused(monkeypatch, limit, html):
+    monkeypatch.setattr(trimming, limit, 100)
+    with pytest.raises(InvalidInput, match="too many tags"):
+        trim(html)
+
+
+def test_long_pictures_scripts_and_comments_are_no_endless_tag():
+    long = "A" * 1_200_000
+    html = f"<img src='data:image/png;base64,{long}'><script>{long}</script><!--{long}--><p>yes"
+    assert "yes" in trim(html).html
 
 
 BITS = [*"<>;'\"[:%é\ud800\0px ", "</", "<![", "<!--", "-->", "&#", "//", "main", "nav", "http:"]

@@ -21,6 +21,7 @@ LOAD_SECONDS = 30
 STEP_SECONDS = 10
 SETTLE_SECONDS = 5
 QUIET_SECONDS = 0.4
+MOST_CHARACTERS = 10_000_001  # One more than the server takes, so that it says why.
 WIDTH, HEIGHT, TALLEST_PICTURE = 1280, 900, 5000
 
 _SWITCHES = [
@@ -45,6 +46,7 @@ _PREFERENCES = {
     "translate": {"enabled": False},
     "net": {"network_prediction_options": 2},  # Never.
 }
+_KEYS = {"ctrl": "Control", "esc": "Escape", "return": "Enter", "down": "ArrowDown", "up": "ArrowUp"}
 _PRESSABLE = "a, button, summary, input, [role=button], [role=link], [role=tab], [role=menuitem]"
 _FILLABLE = "input, textarea, select, [contenteditable]"
 
@@ -83,9 +85,7 @@ class Visit:
 
     def take(self, action: str, target: str, text: str) -> None:
         if action == "press":
-            self.page.keyboard.press(
-                "+".join(key[:1].upper() + key[1:] if key[1:] else key for key in target.split("+"))
-            )
+            self.page.keyboard.press("+".join(map(_key, target.split("+"))))
         elif action == "click":
             self._find(target, _PRESSABLE, or_text=True).click()
         elif action == "fill":
@@ -103,10 +103,12 @@ class Visit:
     def seen(self) -> dict[str, Any]:
         script = Path(__file__).with_name("seen.js").read_text()
         try:
-            return dict(self.page.evaluate(script))
+            seen = self.page.evaluate(script)
         except Error:  # The page went on to another meanwhile.
             self._settle()
-            return dict(self.page.evaluate(script))
+            seen = self.page.evaluate(script)
+        # The script runs among the page's own, which can undo any limit that it sets.
+        return {key: str(seen[key])[:MOST_CHARACTERS] for key in ("html", "controls", "type")}
 
     def picture(self) -> str:
         png = self.page.screenshot(
@@ -165,6 +167,10 @@ class Visit:
         self._last_activity = time.monotonic()
         if request.failure and request.failure != "net::ERR_ABORTED" and _is_for_a_tab(request):
             self.unreached = request.url, request.failure
+
+
+def _key(name: str) -> str:
+    return _KEYS.get(name.lower(), name[:1].upper() + name[1:] if name[1:] else name)
 
 
 def _is_for_a_tab(request: Request) -> bool:
@@ -236,7 +242,7 @@ def _carry_out(visit: Visit, order: dict[str, Any], report: dict[str, Any]) -> N
             report["failed_step"] = [number, _summary(error)]
             break
     if not visit.unreached:
-        report |= {"seen": visit.seen(), "address": visit.page.url, "status": visit.status}
+        report |= {"seen": visit.seen(), "address": visit.page.url}
         if order["wants_picture"]:
             report["picture"] = visit.picture()
 
@@ -251,7 +257,7 @@ def main() -> None:
             try:
                 _carry_out(visit, order, report)
             finally:
-                report["unreached"] = visit.unreached
+                report |= {"unreached": visit.unreached, "status": visit.status}
     except (Error, Failed) as error:
         report["fault"] = _summary(error)
     json.dump(report, sys.stdout)

@@ -1,11 +1,13 @@
 // What a person would see of the page, shadow trees included, and the controls that steps can name.
 () => {
-  const MOST_CHARACTERS = 10_000_001; // One more than the server takes, so that it says why.
   const MOST_CONTROLS = 60;
   const ATTRIBUTES = ["alt", "class", "colspan", "id", "open", "role", "rowspan", "start", "type"];
   const controls = new Set();
   const escaped = (text) => text.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const short = (text) => (text ?? "").trim().replace(/\s+/g, " ").slice(0, 60);
+
+  // Its words stand apart from their neighbours', whatever its tag. Code keeps its own spacing.
+  const isOwnBox = (element, style) => !/^(inline|contents|ruby)/.test(style.display) && !element.closest("pre");
 
   function noteControl(element) {
     const isButton = element.matches(
@@ -19,7 +21,9 @@
     const name = short(element.ariaLabel) || short(label?.textContent) || short(own) || element.name || id;
     const options = [...(element.options ?? [])].map((option) => short(option.label));
     const choices = options.length ? `: ${options.slice(0, 12).join(", ")}${options[12] ? ", …" : ""}` : "";
-    if (name) controls.add(`- ${short(name)} (${isButton ? "button" : element.type}${choices})`);
+    const isTyped = !isButton && !element.matches("select, [type=password], [type=checkbox], [type=radio]");
+    const value = isTyped && short(element.value) ? ` = ${short(element.value)}${element.value[60] ? "…" : ""}` : "";
+    if (name) controls.add(`- ${short(name)} (${isButton ? "button" : element.type}${choices})${value}`);
   }
 
   function written(node) {
@@ -38,13 +42,13 @@
       attributes.push(` href="${escaped(href.startsWith("#") ? href : node.href)}"`);
     }
     if (node.checked) attributes.push(" checked");
-    const gap = node.matches("button, label") || /flex|grid/.test(getComputedStyle(node.parentElement ?? node).display);
+    const gap = node.matches("button, label") || isOwnBox(node, style) ? " " : "";
     const tag = node.localName;
-    return `<${tag}${attributes.join("")}>${[...children].map(written).join("")}</${tag}>${gap ? " " : ""}`;
+    return `${gap}<${tag}${attributes.join("")}>${[...children].map(written).join("")}</${tag}>${gap}`;
   }
 
   const html = `<title>${escaped(document.title)}</title>${written(document.documentElement)}`;
   const listed = [...controls].slice(0, MOST_CONTROLS);
   if (controls.size > MOST_CONTROLS) listed.push(`- and ${controls.size - MOST_CONTROLS} more`);
-  return { html: html.slice(0, MOST_CHARACTERS), controls: listed.join("\n"), type: document.contentType };
+  return { html, controls: listed.join("\n"), type: document.contentType };
 }

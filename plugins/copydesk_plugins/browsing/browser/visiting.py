@@ -57,7 +57,7 @@ def _visit(
             raise CopydeskError(f"The page was not read. {error.message}{doubt}", code=error.code) from error
     context.outside.read(THE_WEB)
     if report.get("unreached"):
-        raise _why_unreached(proxy, *report["unreached"])
+        raise _why_unreached(proxy, report["status"], *report["unreached"])
     if "fault" in report:
         raise CopydeskError(report["fault"])
     remarks = []
@@ -73,11 +73,13 @@ def _visit(
     return report, remarks
 
 
-def _why_unreached(proxy: Proxy, url: str, reason: str) -> CopydeskError:
+def _why_unreached(proxy: Proxy, status: int, url: str, reason: str) -> CopydeskError:
     place = urlsplit(url)
     port = place.port or (443 if place.scheme == "https" else 80)
     if error := proxy.failures.get((place.hostname or "", port)):
         return CopydeskError(f"The page did not load. {error.message}", code=error.code)
+    if reason.endswith("ERR_HTTP_RESPONSE_CODE_FAILURE") and status >= 400:  # An error without a body.
+        return CopydeskError(f"{place.hostname} answered {status_text(status)}.")
     return CopydeskError(f"The page at {place.hostname} did not load: {reason.removeprefix('net::')}.")
 
 
@@ -87,6 +89,6 @@ def _read(context: ToolContext, report: dict[str, Any]) -> Reading:
         raise CopydeskError("The browser ended up at something that is no web page.")
     if seen["type"] == "application/pdf":
         raise CopydeskError("It is a PDF. Read it with fetch_page.")
-    reading = read_html(context, str(seen["html"]), Address.of(report["address"]))
-    controls = seen["controls"] and f"Controls that steps can name:\n{str(seen['controls'])[:8000]}"
+    reading = read_html(context, seen["html"], Address.of(report["address"]))
+    controls = seen["controls"] and f"Controls that steps can name:\n{seen['controls'][:8000]}"
     return reading._replace(text="\n\n".join(filter(None, (reading.text, controls))))
