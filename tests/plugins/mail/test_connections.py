@@ -164,8 +164,13 @@ def test_a_server_that_hangs_or_drips_is_cut_off(protocol, behave, security):
         sign_in(protocol, near, security, seconds=0.2)
 
 
-def test_a_server_that_announces_a_flood_is_left():
-    flood = imap_that(lambda line: b"* 1 FETCH (BODY[] {9999999999}\r\n", [])
+@pytest.mark.parametrize(
+    ("said", "times"),
+    [(b"* 1 FETCH (BODY[] {9999999999}\r\n", 1), (b"* SEARCH" + b" 1" * 100_000 + b"\r\n", 30)],
+    ids=["announced", "in-lines"],
+)
+def test_a_server_that_floods_is_left(said, times):
+    flood = imap_that(lambda line: said * times, [])
     with serving(flood) as near, pytest.raises(CopydeskError, match="sent too much"):
         sign_in("imap", near)
 

@@ -5,7 +5,7 @@ from base64 import b64encode
 import pytest
 
 from copydesk_plugins.mail.reading.attachments import safe_name
-from copydesk_plugins.mail.reading.letter import Letter, heading
+from copydesk_plugins.mail.reading.letter import MAX_CHARACTERS, Letter, heading
 from support.mail import letter
 
 RUSSIAN = "Добрый день! Высылаю вам новый прайс-лист на следующую неделю, цены немного выросли."
@@ -125,6 +125,8 @@ def test_an_attachments_name_is_decoded(parameters, name):
         ("..", "attachment.pdf"),
         (".git", "git"),
         ("NUL.txt", "_NUL.txt"),
+        ("con .txt", "_con.txt"),
+        ("\u200f\u200fPrices.pdf", "Prices.pdf"),
         ('a<b>:"c?.txt', "a_b___c_.txt"),
         ("é" * 300 + ".xlsx", "é" * 75 + ".xlsx"),
         ("TAKEN.csv", "TAKEN (2).csv"),
@@ -174,6 +176,16 @@ def test_the_plain_alternative_is_read_unless_it_is_a_stub(read_html):
     assert (
         read_html(multipart("alternative", part("text/plain", "OK"), part("text/html", "<br>"))).body == "OK"
     )
+
+
+def test_a_stub_is_one_however_long_its_links_and_footer_are(read_html):
+    stub = f"View this in a browser: https://x.example/{'a' * 1500}\r\n" + "You can unsubscribe. " * 15
+    html = part("text/html", "<p>Tea now costs 3 euros.</p>" * 60)
+    assert "3 euros" in read_html(multipart("alternative", part("text/plain", stub), html)).body
+
+
+def test_invisible_letters_are_dropped_from_entities_too(read_html):
+    assert read_html(part("text/html", "<p>Tea&#xE0041;&#x202E;\0 costs")).body == "Tea costs"
 
 
 @pytest.mark.parametrize("is_encoded", [False, True])
@@ -240,4 +252,18 @@ def test_an_endless_message_is_read_up_to_a_limit(rest):
 def test_endless_forwards_end_in_an_attachment():
     found = read(b"Content-Type: message/rfc822\r\n\r\n" * 2000 + part("text/plain", "Deep"))
     assert found.body.count("--- Forwarded message") == 5
+    assert [each.name for each in found.attachments] == ["message.eml"]
+
+
+def test_endless_text_is_read_up_to_a_limit_and_keeps_its_attachments():
+    text = part("text/plain", "a" * (MAX_CHARACTERS // 2 + 1))
+    found = read(multipart("mixed", text, text, part("text/csv; name=a.csv", "1")))
+    assert found.body.endswith("a\n\n[The rest was not read: a message may have 2,000,000 characters.]")
+    assert len(found.body) < MAX_CHARACTERS + 100
+    assert [each.name for each in found.attachments] == ["a.csv"]
+
+
+def test_a_large_message_is_not_parsed_again_for_each_forward():
+    found = read(b"Content-Type: message/rfc822\r\n\r\n" * 5 + part("application/pdf", b"a" * 26_000_000))
+    assert found.body.count("--- Forwarded message") == 2
     assert [each.name for each in found.attachments] == ["message.eml"]

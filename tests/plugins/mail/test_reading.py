@@ -1,5 +1,6 @@
 """Searching and reading, against Dovecot."""
 
+import base64
 import json
 import re
 from datetime import UTC, datetime
@@ -10,7 +11,9 @@ from imapclient import IMAPClient
 from copydesk import ToolContext, estimate_tokens, tool
 from copydesk.testing import call
 from copydesk_plugins.mail import register_tools
+from copydesk_plugins.mail.reading import reading
 from copydesk_plugins.mail.servers import fetching
+from plugins.workspace.samples import word_file
 from support.mail import letter, set_up_mailbox
 from support.office import use, use_for_json, workspace_of
 
@@ -111,7 +114,8 @@ def test_folders_are_found_as_people_name_them(site, imap):
     for name in 'Büro/Счета "A": 1', 'счета "a": 1':
         assert use_for_json(site, "search_mail", folder=name)["messages"][0]["id"] == key
     assert "Subject: Filed" in use(site, "read_mail", id=key)
-    assert 'The folders are: Büro/Счета "A": 1, INBOX, Sent.' in use(site, "search_mail", folder="?")
+    assert 'The folders are: Büro/Счета "A": 1, INBOX, Sent.' in use(site, "search_mail", folder="Work")
+    assert use_for_json(site, "search_mail", folder="?") == {"folders": 'Büro/Счета "A": 1, INBOX, Sent'}
 
 
 def test_bad_arguments_say_what_is_valid(site):
@@ -178,10 +182,25 @@ def test_an_attachment_is_read_by_name_or_number(site, imap):
     assert workspace_of(site).files() == []
 
 
-def test_a_text_attachment_is_read_in_its_declared_charset(site, imap):
-    head = b"Content-Type: text/csv; charset=shift_jis; name=a.csv\r\n\r\n"
-    key = imap.deliver(head + "品名,価格\r\nお茶,300\r\n".encode("cp932"))
+@pytest.mark.parametrize(
+    "kind", ["text/csv; charset=shift_jis", "application/csv; charset=shift_jis", "application/vnd.ms-excel"]
+)
+def test_a_text_attachment_is_read_in_its_own_charset(site, imap, kind):
+    table = "品名,価格\r\nお茶,300\r\nコーヒーとケーキのセット,800\r\n"
+    key = imap.deliver(f"Content-Type: {kind}; name=a.csv\r\n\r\n{table}".encode("cp932"))
     assert "| 品名 | 価格 |" in use(site, "read_mail", id=key, attachment="a.csv")
+
+
+def test_a_document_that_is_labelled_as_text_is_read(site, imap):
+    head = b"Content-Type: text/plain; charset=us-ascii; name=a.docx\r\nContent-Transfer-Encoding: base64"
+    key = imap.deliver(head + b"\r\n\r\n" + base64.encodebytes(word_file("Tea costs 3.")))
+    assert "Tea costs 3." in use(site, "read_mail", id=key, attachment="a.docx")
+
+
+def test_html_is_left_unread_once_the_time_is_up(site, imap, monkeypatch):
+    monkeypatch.setattr(reading, "HTML_SECONDS", 0)
+    key = imap.deliver(b"Content-Type: text/html\r\n\r\n<p>Tea")
+    assert within(use(site, "read_mail", id=key)).endswith("since the message takes too long.]")
 
 
 def test_saving_replaces_no_other_file_and_can_be_repeated(site, imap):

@@ -2,10 +2,11 @@
 
 import pytest
 
+from copydesk.runs.exposure import Outside
 from copydesk.testing import call
 from copydesk_plugins.mail.sending import sending
 from support.mail import PASSWORDS, letter, set_up_mailbox
-from support.office import workspace_of
+from support.office import use, workspace_of
 
 HEADERS = ["Content-Type", "MIME-Version", "From", "To", "Subject", "Date", "Message-ID"]
 
@@ -181,3 +182,22 @@ def test_a_copy_that_cannot_be_kept_is_only_a_remark(site, send, imap, smtp):
     )
     assert send().startswith("Sent to sam@shop.example. No copy could be put")
     assert [each.user for each in smtp.received] == ["ann", "ann", "bob"]
+
+
+def test_empty_entries_stand_for_none(send, smtp):
+    assert send(cc=[""], bcc=[" "], attachments=[""]).startswith("Sent to sam@shop.example.")
+
+
+def test_nobody_is_asked_about_a_reply_to_what_is_no_id(site, mailbox):
+    said = use(site, "send_mail", to=["me"], subject="Re", body="Yes.", in_reply_to="<1@x.example>")
+    assert "Take one from search_mail" in said
+
+
+@pytest.mark.parametrize(
+    ("to", "is_outside"), [(["me"], False), (["nobody@x.example"], True), (["me", "nobody@x.example"], True)]
+)
+def test_a_servers_reason_counts_as_outside_text(send, monkeypatch, to, is_outside):
+    read = []
+    monkeypatch.setattr(Outside, "read", lambda self, what: read.append(what))
+    send(to=to)
+    assert read == ["mail"] * is_outside

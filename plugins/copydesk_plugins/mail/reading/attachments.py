@@ -29,8 +29,16 @@ class Attachment:
         return f"{self.name} ({'; '.join(remarks)})"
 
     def text(self, context: ToolContext) -> str:
-        data = decoded(self.data, self.charset).encode("utf-8-sig", "replace") if self.charset else self.data
+        data = decoded(self.data, self.charset).encode("utf-8-sig", "replace") if self._is_text else self.data
         return context.markdown_of(self.name, data)
+
+    @property
+    def _is_text(self) -> bool:
+        """Outlook calls a CSV file a workbook, and scripts call a workbook text."""
+        if self.data.startswith((b"%PDF-", b"PK\x03\x04")):
+            return False
+        has_charset = bool(self.charset) and b"\0" not in self.data[:1000]
+        return has_charset or self.name.lower().endswith((".csv", ".tsv", ".txt"))
 
 
 def size_in_words(size: int) -> str:
@@ -42,9 +50,10 @@ def size_in_words(size: int) -> str:
 def safe_name(given: str, media_type: str, taken: Collection[str] = ()) -> str:
     """A stranger chose it, so it must be neither a path nor anything that a system treats specially."""
     last = re.split(r"[/\\]", unicodedata.normalize("NFC", given))[-1]
-    name = re.sub(r'[<>:"|?*]', "_", last).strip(". ")
+    visible = re.sub("[\u200b\u200e\u200f]", "", last)  # A model would not spell the name with these.
+    name = re.sub(r'[<>:"|?*]', "_", visible).strip(". ")
     name = name or f"attachment{mimetypes.guess_extension(media_type) or ''}"
-    if re.match(r"(?:con|prn|aux|nul|com\d|lpt\d|git~1)(?:\.|$)", name, re.IGNORECASE):
+    if re.match(r"(?:con|prn|aux|nul|com\d|lpt\d|git~1) *(?:\.|$)", name, re.IGNORECASE):
         name = f"_{name}"
     stem, suffix = _split(name)
     stem = stem.encode()[:MAX_NAME_BYTES].decode(errors="ignore").rstrip(". ")

@@ -83,8 +83,10 @@ def from_base64(data: bytes) -> tuple[bytes, bool]:
     paragraph = re.split(rb"\n\r?\n", data.strip(), maxsplit=1)[0]
     if not (letters := b"".join(_BASE64_LINE.findall(paragraph)).translate(None, b"!*")):
         return data, False
-    pieces = (piece[:-1] if len(piece) % 4 == 1 else piece for piece in letters.split(b"="))
-    return b"".join(binascii.a2b_base64(piece + b"==") for piece in pieces if piece), False
+    saved = bytearray()
+    for piece in (found[0] for found in re.finditer(rb"[^=]+", letters)):
+        saved += binascii.a2b_base64((piece[:-1] if len(piece) % 4 == 1 else piece) + b"==")
+    return bytes(saved), False
 
 
 def unflowed(text: str, *, deletes_space: bool) -> str:

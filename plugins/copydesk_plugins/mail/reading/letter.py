@@ -1,5 +1,6 @@
 """What a person would see of a message: its headers, its text and its attachments."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -11,8 +12,9 @@ from copydesk_plugins.mail.reading.parts import ENCLOSED, Allowance, Part, parse
 
 MAX_FORWARDS = 5
 """Within each other. A deeper one is an attachment."""
-STUB_CHARACTERS = 200
-"""A plain text this short may only say that the message is in the HTML."""
+MAX_CHARACTERS = 2_000_000
+STUB_LETTERS = 1000
+"""A plain text this short may only say that the message is in the HTML, and how to unsubscribe."""
 
 _PEOPLE = ("From", "Reply-To", "To", "Cc")
 _MESSAGES = (f"{ENCLOSED}rfc822", f"{ENCLOSED}global")
@@ -20,6 +22,8 @@ _REPORTS = (f"{ENCLOSED}delivery-status", f"{ENCLOSED}disposition-notification",
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _S_MIME = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 _ENCRYPTED = "[This is encrypted, and cannot be read here. The user's mail program can open it.]"
+_DAMAGED = "[This text arrived damaged, so some may be missing.]"
+_TOO_LONG = f"[The rest was not read: a message may have {MAX_CHARACTERS:,} characters.]"
 _WINMAIL = "Outlook's own format, which cannot be read here. Ask the sender for ordinary attachments"
 
 
@@ -28,6 +32,7 @@ class Letter:
         self.attachments: list[Attachment] = []
         self._markdown_of = markdown_of
         self._allowance = Allowance()
+        self._room = MAX_CHARACTERS
         self.message, self.body = self._read(data, forwards=0)
 
     def _read(self, data: bytes, forwards: int) -> tuple[Part, str]:
@@ -64,10 +69,11 @@ class Letter:
         """The plain text, unless that is a stub. The others may still hold attachments."""
         best = ""
         for part in sorted(alternatives, key=lambda each: each.get_content_type() != "text/plain"):
-            if len(best) < STUB_CHARACTERS or part.get_content_type() != "text/html":
+            letters = _letters_in(best)
+            if letters < STUB_LETTERS or part.get_content_type() != "text/html":
                 text = self._text(part, forwards)
-                is_remark = text.startswith("[") and text.endswith("]")
-                if not best or (len(best) < STUB_CHARACTERS and len(text) > 2 * len(best) and not is_remark):
+                is_remark = text.startswith("[") and text.endswith("]") and "\n" not in text
+                if not best or (letters < STUB_LETTERS and _letters_in(text) > 2 * letters and not is_remark):
                     best = text
         return best
 
@@ -82,17 +88,23 @@ class Letter:
 
     def _prose(self, part: Part) -> str:
         data, is_sound = part.content()
-        text = printable(decoded(data, part.parameter("charset")))
-        if part.get_content_type() == "text/html":
-            try:
-                text = self._markdown_of("message.html", text.encode("utf-8-sig"))
-            except CopydeskError as error:
-                text = f"[{error.message}]"
-        elif part.parameter("format").lower() == "flowed":
+        charset, room = part.parameter("charset"), self._room
+        is_html = part.get_content_type() == "text/html"
+        # No character has more than four bytes.
+        whole = self._converted(decoded(data, charset)) if is_html else decoded(data[: 4 * room + 8], charset)
+        self._room = max(room - len(whole), 0)
+        text = printable(whole[:room])
+        if not is_html and part.parameter("format").lower() == "flowed":
             text = unflowed(text, deletes_space=part.parameter("delsp").lower() == "yes")
         if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
             return _ENCRYPTED
-        return _joined([text, "" if is_sound else "[This text arrived damaged, so some may be missing.]"])
+        return _joined([text, _DAMAGED * (not is_sound), _TOO_LONG * (len(whole) > room)])
+
+    def _converted(self, html: str) -> str:
+        try:
+            return self._markdown_of("message.html", html.replace("\0", "").encode("utf-8-sig", "replace"))
+        except CopydeskError as error:
+            return f"[{error.message}]"
 
     def _attach(self, part: Part, name: str) -> None:
         kind, (data, is_sound) = part.get_content_type(), part.content()
@@ -100,7 +112,7 @@ class Letter:
         attachment = Attachment(
             name=safe_name(name, kind, [each.name for each in self.attachments]),
             data=data,
-            charset=part.parameter("charset") if kind.startswith("text/") else "",
+            charset=part.parameter("charset"),
             is_inline=is_inline_image(part),
             remark=_WINMAIL if is_winmail else "" if is_sound else "it arrived damaged",
         )
@@ -124,6 +136,11 @@ def heading(message: Part, received: datetime | None = None) -> str:
 
 def moment(when: datetime | None) -> str:
     return when.isoformat(" ", "minutes") if when else ""
+
+
+def _letters_in(text: str) -> int:
+    """Of its beginning. Links and the rules of tables are long, and say nothing."""
+    return sum(map(str.isalnum, re.sub(r"https?://\S+", "", text[:50_000])))
 
 
 def _joined(texts: list[str]) -> str:

@@ -20,6 +20,8 @@ from copydesk_plugins.mail.reading.decoding import (
 
 MAX_PARTS = 500
 MAX_LINES = 1_500_000
+MAX_BYTES = 75_000_000
+"""A forwarded message is parsed anew, and so counts again."""
 MAX_DEPTH = 30
 MAX_HEADER_CHARACTERS = 20_000
 MAX_PARAMETERS = 50
@@ -35,10 +37,11 @@ class Allowance:
 
     parts: int = MAX_PARTS
     lines: int = MAX_LINES
+    size: int = MAX_BYTES
 
     @property
     def is_spent(self) -> bool:
-        return min(self.parts, self.lines) < 0
+        return min(self.parts, self.lines, self.size) < 0
 
 
 class _TooIntricate(Exception):
@@ -129,6 +132,7 @@ class Part(Message):
 def parse(data: bytes, allowance: Allowance | None = None) -> tuple[Part, bool]:
     """The message, and whether that is all of it. What follows a limit, or a hopeless header, is left out."""
     left = allowance or Allowance()
+    left.size -= len(data)
     parts: list[Part] = []
 
     def new_part() -> Part:

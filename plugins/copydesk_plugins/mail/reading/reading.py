@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import time
+from collections.abc import Callable
 
 from copydesk import InvalidInput, ToolContext
 from copydesk_plugins.mail.account import account_of
@@ -12,6 +14,7 @@ from copydesk_plugins.mail.servers.fetching import MAX_MESSAGE_BYTES, Fetched, M
 from copydesk_plugins.mail.servers.imap import imap_session
 
 PAGE_CHARACTERS = 11_000
+HTML_SECONDS = 30
 
 _LINK = re.compile(r"""https?://(?:[^\s<>"()\[\]|]|\([^\s<>"()]{0,200}\))+""", re.IGNORECASE)
 
@@ -23,7 +26,7 @@ def read(context: ToolContext, key: str, attachment: str, save: bool, page: int)
     context.outside.read("mail")  # Even an error may name an attachment.
     if not fetched.is_whole and (attachment or save):
         raise InvalidInput(f"{_too_large(fetched)} The user can put the file in the workspace.")
-    letter = Letter(fetched.data, context.markdown_of)
+    letter = Letter(fetched.data, _converter(context))
     chosen = attachments.pick(letter.attachments, attachment) if attachment.strip() else None
     if save:
         text = _saving(context, [chosen] if chosen else [a for a in letter.attachments if not a.is_inline])
@@ -38,6 +41,19 @@ def read(context: ToolContext, key: str, attachment: str, save: bool, page: int)
         context.outside.read("mail", [link.rstrip(".,;:!?'*") for link in _LINK.findall(pages[page - 1])])
     more = f" Ask for page {page + 1} to read on." if page < len(pages) else ""
     return _fenced(pages[page - 1]) + (f"\nPage {page} of {len(pages)}.{more}" if len(pages) > 1 else "")
+
+
+def _converter(context: ToolContext) -> Callable[[str, bytes], str]:
+    """A message may have hundreds of slow parts. None is begun once the time is up."""
+    end = time.monotonic() + HTML_SECONDS
+
+    def markdown_of(name: str, data: bytes) -> str:
+        context.cancellation.check()
+        if time.monotonic() >= end:
+            raise InvalidInput("This part was not read, since the message takes too long.")
+        return context.markdown_of(name, data)
+
+    return markdown_of
 
 
 def _whole(letter: Letter, fetched: Fetched) -> str:

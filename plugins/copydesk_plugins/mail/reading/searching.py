@@ -19,7 +19,7 @@ from copydesk_plugins.mail.reading.parts import parse
 from copydesk_plugins.mail.reading.structure import attachment_names
 from copydesk_plugins.mail.servers.connection import Dialler
 from copydesk_plugins.mail.servers.fetching import MessageId, body_in, header_request
-from copydesk_plugins.mail.servers.folders import folder_named
+from copydesk_plugins.mail.servers.folders import folder_named, listed_folders
 from copydesk_plugins.mail.servers.imap import imap_session, is_refusal
 
 PAGE_SIZE = 15
@@ -57,6 +57,8 @@ def search(context: ToolContext, folder: str, wanted: Search, page: int) -> dict
     account, criteria = account_of(context), wanted.criteria()
     with imap_session(Dialler(context.network, context.cancellation), account.imap) as client:
         context.outside.read("mail")  # Some servers name folders after what arrives.
+        if folder.strip() == "?":
+            return {"folders": listed_folders(client)}
         folder = folder_named(client, folder)
         try:
             validity = client.select_folder(folder, readonly=True)[b"UIDVALIDITY"]

@@ -47,6 +47,8 @@ def preview(context: ToolContext, request: Request) -> str:
         dataclasses.replace(request, in_reply_to=""),
     )
     try:
+        if request.in_reply_to:
+            MessageId.parse(request.in_reply_to)
         mail, recipients = _prepared(context.workspace, dialler, account_of(context), unthreaded)
     except CopydeskError as error:
         raise _not_sent(error) from error
@@ -63,7 +65,11 @@ def send(context: ToolContext, request: Request) -> str:
         mail, recipients = _prepared(context.workspace, briefly, account, request)
         message_id, data = compose(mail)
         with smtp_session(dialler, account.smtp) as client:
-            refused = hand_over(client, mail.sender.address, recipients, data)
+            try:
+                refused = hand_over(client, mail.sender.address, recipients, data)
+            except CopydeskError:
+                context.outside.read("mail")  # A reason may quote the recipient's server.
+                raise
     except OutcomeUnknown as error:
         context.note(error.message)
         raise
@@ -71,6 +77,7 @@ def send(context: ToolContext, request: Request) -> str:
         raise _not_sent(error) from error
     said = [f"Sent to {', '.join(each for each in recipients if each not in refused)}."]
     if refused:
+        context.outside.read("mail")
         said.append(f"NOT sent to {listed(refused)}: the server refused.")
         context.note(" ".join(said))
     return " ".join([*said, _keep_copy(briefly, account, message_id, data)])
@@ -84,7 +91,8 @@ def _prepared(
     workspace: Workspace, dialler: Dialler, account: Account, request: Request
 ) -> tuple[Outgoing, list[str]]:
     """The message, and all the addresses that it goes to."""
-    if not 0 < len(request.to) + len(request.cc) + len(request.bcc) <= MAX_RECIPIENTS:
+    entries = [_filled(each) for each in (request.to, request.cc, request.bcc)]
+    if not 0 < sum(map(len, entries)) <= MAX_RECIPIENTS:
         raise InvalidInput(f'A message needs 1 to {MAX_RECIPIENTS} recipients. The user is "me".')
     if len(request.subject) > MAX_SUBJECT_CHARACTERS:
         raise InvalidInput(f"A subject may have {MAX_SUBJECT_CHARACTERS} characters.")
@@ -92,8 +100,7 @@ def _prepared(
         raise InvalidInput(f"A body may have {MAX_BODY_CHARACTERS:,} characters. Attach a file instead.")
     me = Person(account.settings.name, account.settings.address)
     to, cc, bcc = (
-        [me if each.strip().lower() == "me" else person(each) for each in typed]
-        for typed in (request.to, request.cc, request.bcc)
+        [me if each.strip().lower() == "me" else person(each) for each in typed] for typed in entries
     )
     mail = Outgoing(
         sender=me,
@@ -101,10 +108,15 @@ def _prepared(
         cc=cc,
         subject=request.subject,
         body=request.body,
-        files=_files(workspace, request.attachments),
+        files=_files(workspace, _filled(request.attachments)),
         thread=_thread(dialler, account, MessageId.parse(request.in_reply_to)) if request.in_reply_to else {},
     )
     return mail, list(dict.fromkeys(each.address for each in [*to, *cc, *bcc]))
+
+
+def _filled(entries: Sequence[str]) -> list[str]:
+    """Models write [""] for none."""
+    return [each for each in entries if each.strip()]
 
 
 def _files(workspace: Workspace, paths: Sequence[str]) -> list[tuple[str, bytes]]:

@@ -19,10 +19,14 @@ def folder_named(client: IMAPClient, wanted: str) -> str:
     folders = _folders(client)
     if found := wanted if wanted in folders else _match(folders, wanted):
         return found
-    listed = ", ".join(sorted(folders))
+    raise NotFound(f"There is no folder {wanted[:100]!r}. The folders are: {listed_folders(client)}.")
+
+
+def listed_folders(client: IMAPClient) -> str:
+    listed = ", ".join(names := sorted(_folders(client)))
     if len(listed) > MAX_LISTED_CHARACTERS:
-        listed = f"{listed[:MAX_LISTED_CHARACTERS]}… ({len(folders):,} in all)"
-    raise NotFound(f"There is no folder {wanted[:100]!r}. The folders are: {listed}.")
+        return f"{listed[:MAX_LISTED_CHARACTERS]}… ({len(names):,} in all)"
+    return listed
 
 
 def sent_folder(client: IMAPClient) -> str | None:

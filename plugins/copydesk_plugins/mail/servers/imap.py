@@ -15,6 +15,8 @@ from copydesk_plugins.mail.servers.connection import Dialler, lacks_starttls, re
 
 MAX_BYTES = 50_000_000
 """That a server may send on one connection, whatever sizes it has named."""
+MAX_LINE_BYTES = 5_000_000
+"""Of those, outside messages. Parsing them takes far more time and memory than their size."""
 
 
 @contextlib.contextmanager
@@ -69,7 +71,7 @@ class _Client(IMAPClient):  # type: ignore[misc]
 
 class _Wire(imaplib.IMAP4):
     def __init__(self, login: Login, connection: socket.socket) -> None:
-        self._login, self._connection, self._received = login, connection, 0
+        self._login, self._connection, self._received, self._in_lines = login, connection, 0, 0
         super().__init__(login.host, login.port)
 
     def _create_socket(self, timeout: float | None) -> socket.socket:
@@ -84,12 +86,13 @@ class _Wire(imaplib.IMAP4):
             line = super().readline()
         except self.error as error:
             raise self._too_much() from error
+        self._in_lines += len(line)
         self._count(len(line))
         return line
 
     def _count(self, size: int) -> None:
         self._received += size
-        if self._received > MAX_BYTES:
+        if self._received > MAX_BYTES or self._in_lines > MAX_LINE_BYTES:
             raise self._too_much()
 
     def _too_much(self) -> CopydeskError:
