@@ -67,9 +67,13 @@ def edit_file(context: ToolContext, path: str, old: str, new: str, all: bool = F
 @_files
 def move_file(context: ToolContext, path: str, to: str) -> str:
     """Move or rename a file."""
+    from .paths import suffix_of
     from .text.writing import move
 
-    return f"Moved it to {move(context.workspace, path, to).path}."
+    moved = move(context.workspace, path, to).path
+    if suffix_of(path) and not suffix_of(moved):
+        return f"The file itself is now called {moved}, with no suffix. A new folder's path must end with /."
+    return f"Moved it to {moved}."
 
 
 @_files

@@ -61,6 +61,7 @@ def test_appends_at_once_lose_no_line(site, workspace):
     ("path", "table", "saved"),
     [
         ("a.csv", "a,b\n-5,+1.5%\n\n1,x - y", "a,b\n-5,+1.5%\n\n1,x - y"),
+        ("a.csv", "-,-1.5E-3\n-$5,-5 €\n-$A$1,-1e5+A1", "-,-1.5E-3\n-$5,-5 €\n'-$A$1,'-1e5+A1"),
         ("a.csv", 'a,b\n=1+1,"@x, ""y"""\n', 'a,b\n\'=1+1,"\'@x, ""y"""\n'),
         ("a.csv", 'a,b\n"one,\n-two", +x', 'a,b\n"one,\n-two",\' +x'),
         ("a.CSV", "Title, long\na;b\n1,5;-A1\n2;-2,5", "Title, long\na;b\n1,5;'-A1\n2;-2,5"),
@@ -68,7 +69,7 @@ def test_appends_at_once_lose_no_line(site, workspace):
         ("a.csv", "sep=|\na|=1", "sep=|\na|'=1"),
         ("a.tsv", "a, -b\t＝1", "a, -b\t'＝1"),
     ],
-    ids=["numbers", "formulas", "quoted", "semicolons", "other-delimiter", "declared", "tabs"],
+    ids=["numbers", "prices", "formulas", "quoted", "semicolons", "other-delimiter", "declared", "tabs"],
 )
 def test_only_cells_that_would_be_formulas_change(path, table, saved):
     assert without_formulas(path, table)[0] == saved
@@ -120,6 +121,12 @@ def test_a_file_moves_to_a_path_or_into_a_folder(site, workspace):
     assert use(site, "move_file", path="old/a.txt", to="new/") == "Moved it to new/a.txt."
     assert "already" in use(site, "move_file", path="new/a.txt", to="old/b.txt")
     assert use(site, "move_file", path="new/a.txt", to="c.md") == "Moved it to c.md."
+    assert "itself is now called archive" in use(site, "move_file", path="c.md", to="archive")
+
+
+def test_a_folders_path_makes_no_file(site, workspace):
+    assert "folder's path" in use(site, "write_file", path="reports/", content="")
+    assert workspace.files() == []
 
 
 @pytest.mark.parametrize(("to", "told"), [("a.csv", "formulas"), ("a.docx", "not plain text")])

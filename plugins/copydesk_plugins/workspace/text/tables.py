@@ -11,7 +11,8 @@ _SAMPLE_ROWS = 20
 _DECLARED = re.compile(r"sep=([,;\t|])[\r\n]")
 _ROW = re.compile(r'(?:"[^"]*+"|[^\r\n])++(?:\r\n?|\n)?')
 _FORMULA = re.compile(r"[\t\r]|\s*+[-=+@－＝＋＠]")
-_NUMBER = re.compile(r"\s*+[-+][\d.,]++%?\s*+")
+# Also a price, and the dash that stands for none.
+_NUMBER = re.compile(r"\s*+[-+](?:[$€£¥]?[\d.,]++(?:[eE][-+]?\d++)? ?[%$€£¥]?)?\s*+")
 # Where a spreadsheet that expects another delimiter would find a formula.
 _FORMULA_WITHIN = re.compile(r"(?<=[,;\t])(?==)")
 

@@ -26,6 +26,8 @@ _NOT_TEXT = {
 
 def write(workspace: Workspace, path: str, content: str) -> str:
     _require_text_name(path)
+    if path.rstrip().endswith(("/", "\\")):
+        raise InvalidInput("That is a folder's path. Write a file in it, and the folder is made too.")
     with workspace.locked():
         verb = "Replaced" if workspace.find(path) else "Wrote"
         return _save(workspace, path, _NEW_FILE, content.removeprefix("\ufeff"), verb)
