@@ -36,6 +36,8 @@ def _outcome(function: str) -> tuple[str | None, Any]:
         return f"This needs {error.name}. An admin can run: pip install 'copydesk[office]'", None
     except MemoryError:
         return "The file needs too much memory, so nothing was changed. Split it.", None
+    except (OSError, ImportError) as error:  # Their messages name files of the machine.
+        return f"Nothing was changed. The server could not do it ({type(error).__name__}).", None
     except Exception as error:  # The libraries raise all kinds at a file that is not as they expect.
         return (
             f"Nothing was changed. The file may be damaged ({type(error).__name__}: {str(error)[:200]}).",

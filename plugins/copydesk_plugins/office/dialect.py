@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.common.normalize_url import normalizeLink
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -22,13 +23,23 @@ SCHEMES = ("http://", "https://", "mailto:", "tel:")
 BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 BARE_ADDRESS = re.compile(r"(https?://(?:[^\s<>()\"]|\([^\s<>()]*\))*(?:[\w/=#-]|\([^\s<>()]*\)))")
 
-_PARSER = MarkdownIt("js-default")
+_LINK_DEFINITION = re.compile(r"\[[^^\]][^\]]{0,999}\]:\s*(?:<|#|\w+:\S|\S*[./]\w)")
 _PAGE_BREAK = re.compile(r"\\(?:pagebreak|newpage)|<!--\s*page[ -]?break\s*-->|\[page break\]", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---+ *\n([a-z_][\w-]*:.{0,10000}?)\n---+ *(?:\n|\Z)", re.DOTALL)
 _FIGURE = re.compile(
     r"[(+\-−–~<>]?\s?(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})?\s?[+\-−]?\d[\d.,'’\s]*(?:[%$€£¥₹kKMBx×]|bn|[A-Z]{3})?\)?"
 )
 _NO_VALUE = ("", "-", "–", "—", "n/a", "N/A")
+
+
+def _link_definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The parser would drop `[^1]: Ibid.` and `[Ann]: Agreed` too, as if they defined links."""
+    start = state.bMarks[line] + state.tShift[line]
+    return bool(_LINK_DEFINITION.match(state.src, start)) and reference(state, line, end, silent)
+
+
+_PARSER = MarkdownIt("js-default")
+_PARSER.block.ruler.at("reference", _link_definition)
 
 
 def parsed(markdown: str) -> list[Node]:

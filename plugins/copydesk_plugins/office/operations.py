@@ -95,12 +95,14 @@ def coerced(value: Any, kind: Any, name: str) -> Any:
             if folded(str(member)) == folded(str(value)):
                 return member
     elif origin is list:
-        value = _parsed(value, list)
+        value = from_json(value, list)
         items = value if isinstance(value, list) else [value]
         inner = members[0] if members else Any
+        if typing.get_origin(inner) is list and items and not any(map(_is_row, items)):
+            items = [items]  # One row, without its outer brackets.
         return [coerced(item, inner, f"{name}[{index}]") for index, item in enumerate(items)]
     elif origin is dict or dataclasses.is_dataclass(kind):
-        if isinstance(value := _parsed(value, dict), Mapping):
+        if isinstance(value := from_json(value, dict), Mapping):
             if origin is not dict:
                 return origin(**_arguments(_keys_of(origin), value, f"{name}."))
             inner = members[1] if members else Any
@@ -108,6 +110,10 @@ def coerced(value: Any, kind: Any, name: str) -> Any:
     elif (plain := _plain(value, kind)) is not None:
         return plain
     raise InvalidInput(f"{name} must be {_described(kind)}, not {shown(value)}.")
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(from_json(value, list), list | Mapping)
 
 
 def _plain(value: Any, kind: Any) -> Any:
@@ -148,7 +154,7 @@ def _cleaned(value: Any) -> Any:
     return xml_text(value) if isinstance(value, str) else value
 
 
-def _parsed(value: Any, kind: type) -> Any:
+def from_json(value: Any, kind: type) -> Any:
     """Some models send a list or an object as JSON text."""
     if isinstance(value, str):
         with contextlib.suppress(ValueError, RecursionError):

@@ -28,6 +28,11 @@ def test_a_child_returns_a_result_or_an_error():
         apart(Cancellation(), "paging:paged", None)
 
 
+def test_an_error_names_no_file_of_the_machine():
+    with pytest.raises(InvalidInput, match=r"^[^/]*\(FileNotFoundError\)\.$"):
+        apart(Cancellation(), "decks.document:_asset", "gone.css")
+
+
 def test_a_child_is_ended_when_its_time_is_spent(monkeypatch):
     monkeypatch.setattr("copydesk_plugins.office.apart.MAX_CPU_SECONDS", 0.2)
     with pytest.raises(InvalidInput, match=r"more than 0\.2 seconds"):

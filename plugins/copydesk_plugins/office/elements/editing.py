@@ -9,7 +9,7 @@ from copydesk import InvalidInput
 
 from .. import runs
 from ..files import Pictures
-from ..operations import Operations, coerced, shown
+from ..operations import Operations, coerced, folded, shown
 from .element import Batch, Element, Properties, Root, about, usually_spelled
 from .formats import converted, opened
 from .paths import kind_named, resolve
@@ -50,7 +50,9 @@ class Editing:
 def set_(editing: Editing, path: str, props: dict[str, Any]) -> None:
     element = resolve(editing.root, path)
     with about(element.path):
-        element.set(usually_spelled(props))
+        if not (properties := usually_spelled(props)):
+            raise InvalidInput('Give something to set. Null leaves a property as it is, and "" empties it.')
+        element.set(properties)
     if element.parent:
         element.parent.changed()
         editing.touched.append(element)
@@ -97,7 +99,7 @@ def move(editing: Editing, path: str, before: str = "", after: str = "", to: int
     if element.parent is None or bool(before or after) == (to != ""):
         raise InvalidInput("Give the path of what moves, and one of before, after and to.")
     sibling = editing.sibling(before, after)
-    if str(to).isdigit():
+    if str(to).isdecimal():
         _move_to_position(element, element.parent, int(to))
         return
     parent = (sibling.parent or editing.root) if sibling else resolve(editing.root, str(to))
@@ -146,10 +148,11 @@ def edit(
 
 def _with_props(operation: Properties) -> Properties:
     """Properties may stand beside an operation's own keys."""
-    if not (own := _KEYS.get(str(operation.get("op")).lower())):
+    if not (own := _KEYS.get(folded(str(operation.get("op"))))):
         return operation
-    given = {key: value for key, value in operation.items() if key not in own}
-    return {key: operation[key] for key in own if key in operation} | ({"props": given} if given else {})
+    given = {key: value for key, value in operation.items() if folded(key) not in own}
+    keys = {key: value for key, value in operation.items() if key not in given}
+    return keys | ({"props": given} if given else {})
 
 
 def _made(parent: Element, kind: Any, properties: Properties) -> Element:
@@ -157,7 +160,6 @@ def _made(parent: Element, kind: Any, properties: Properties) -> Element:
     if not (make := makers.get(kind_named(kind))):
         valid = f"Its type can be: {', '.join(makers)}." if makers else "It takes no children."
         raise InvalidInput(f"{shown(kind)} cannot be added to {parent.path}. {valid}")
-    properties = {name: value for name, value in properties.items() if value is not None}
     if "children" in properties:
         properties["children"] = _children(properties["children"])
     element = parent.adopt(lambda: make(properties))

@@ -12,7 +12,7 @@ from copydesk import InvalidInput
 
 from .. import runs
 from ..files import Pictures
-from ..operations import folded, shown
+from ..operations import folded, from_json, shown
 from ..pictures import Picture, picture_among
 from ..templates.fields import PLACEHOLDER, flattened, values_of
 from ..templates.fields import folded as field_name
@@ -234,14 +234,19 @@ def assigning(target: Any, attribute: str, read: Callable[[Any], Any] = as_flag)
     return lambda value: setattr(target, attribute, read(value))
 
 
+def usual_name(name: str) -> str:
+    """`fontSize` and `font_size` are both `size`."""
+    return _OTHER_SPELLINGS.get(folded(name), field_name(name))
+
+
 def usually_spelled(properties: Mapping[str, Any]) -> Properties:
-    """`fontSize` and `font_size` are both `size`, and properties may be wrapped in `props`."""
+    """They may be wrapped in `props`. One that is null counts as left out."""
     spelled: Properties = {}
     for name, value in properties.items():
-        if name in ("props", "properties") and isinstance(value, dict):
-            spelled |= usually_spelled(value)
-        else:
-            spelled[_OTHER_SPELLINGS.get(folded(name), name.lower())] = value
+        if folded(name) in ("props", "properties") and isinstance(inner := from_json(value, dict), dict):
+            spelled |= usually_spelled(inner)
+        elif value is not None:
+            spelled[usual_name(name)] = value
     return spelled
 
 

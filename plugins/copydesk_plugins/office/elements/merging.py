@@ -17,7 +17,7 @@ def merge(template: str, data: bytes, given: dict[str, Any], target: str) -> tup
     root.replace(PLACEHOLDER, lambda match: fields.setdefault(folded(match[1])))
     if not fields:
         raise InvalidInput(f"{template} has no fields. Write one as {{{{client_name}}}}.")
-    missing = root.fill(given := coerced(given, dict, "values"))
+    missing = root.fill(given := _without_nulls(coerced(given, dict, "values")))
     unused = [
         name for name in values_of(given) if not any(f"{field}.".startswith(f"{name}.") for field in fields)
     ]
@@ -27,3 +27,10 @@ def merge(template: str, data: bytes, given: dict[str, Any], target: str) -> tup
         *briefly("Given, but not in the template", unused, ", "),
         *briefly("Warnings", root.batch.warnings),
     ]
+
+
+def _without_nulls(given: Any) -> Any:
+    """Null is no value, whereas an empty text is one."""
+    if isinstance(given, dict):
+        return {name: _without_nulls(value) for name, value in given.items() if value is not None}
+    return list(map(_without_nulls, given)) if isinstance(given, list) else given

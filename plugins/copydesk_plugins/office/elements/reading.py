@@ -11,7 +11,7 @@ from copydesk import InvalidInput
 from .. import runs
 from ..operations import folded, shown
 from ..paging import paged
-from .element import Batch, Element, usually_spelled
+from .element import Batch, Element, usual_name
 from .formats import opened
 from .paths import kind_named, resolve
 from .validating import validation
@@ -86,7 +86,7 @@ def _matching(top: Element, kind: str, text: str, where: str) -> Iterable[Elemen
 def _meeting(elements: list[Element], condition: str) -> list[Element]:
     if not (parts := _CONDITION.fullmatch(condition)):
         raise InvalidInput(f"where is like bold=true, size>20, not {shown(condition)}.")
-    (name,) = usually_spelled({parts[1]: None})
+    name = usual_name(parts[1])
     described = [(each, _properties(each)) for each in elements]
     known = dict.fromkeys(key for _, properties in described for key in properties)
     if known and name not in known:

@@ -34,7 +34,8 @@ def office_read(
 def office_edit(
     context: ToolContext, file: str, operations: list[dict[str, Any]], create: bool = False, save_as: str = ""
 ) -> str:
-    """Create or edit a .pptx, .docx or .xlsx, all or nothing. Paths mean the file as it was BEFORE this call;
+    """Edit a .pptx, .docx or .xlsx, all or nothing; create starts it afresh.
+    Paths mean the file as it was BEFORE this call;
     new elements are numbered after the old, and [last] is the newest. Operations, by "op":
     set{path,props}; add{path (the parent),type,props,children?,before|after?} or add{from} to copy;
     remove{path}; move{path,before|after}; replace{path,find,with}.

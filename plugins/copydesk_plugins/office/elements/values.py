@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from copydesk import InvalidInput
 
-from ..operations import coerced, folded, shown
+from ..operations import coerced, folded, from_json, shown
 
 T = TypeVar("T")
 
@@ -86,6 +86,7 @@ def as_choice(value: Any, choices: Mapping[str, T]) -> T:
 
 
 def as_list(value: Any, most: int) -> list[Any]:
+    value = from_json(value, list)
     if not isinstance(value, list) or not 0 < len(value) <= most:
         raise InvalidInput(f"It must be a list of 1 to {most:,} items, not {shown(value)}.")
     return value
@@ -93,7 +94,8 @@ def as_list(value: Any, most: int) -> list[Any]:
 
 def as_rows(value: Any, most_rows: int, most_columns: int) -> list[list[Any]]:
     """All as long as the longest."""
-    if not all(isinstance(row, list) for row in as_list(value, most_rows)):
+    value = as_list(value, most_rows)
+    if not all(isinstance(row, list) for row in value):
         raise InvalidInput('It must be a list of rows, as in [["Name", "Price"], ["Tea", 3]].')
     width = len(as_list(max(value, key=len), most_columns))
     return [[*row, *[None] * (width - len(row))] for row in value]

@@ -7,7 +7,7 @@ from reportlab.platypus import Flowable, HRFlowable, PageBreak, Spacer
 
 from copydesk import InvalidInput
 
-from ..dialect import blocks_of, front_matter
+from ..dialect import blocks_of, front_matter, is_page_break
 from ..files import Pictures
 from ..operations import xml_text
 from . import look
@@ -29,7 +29,7 @@ def make(
     """Returns the PDF, the number of its pages, and warnings."""
     stated, markdown = front_matter(markdown)
     blocks = blocks_of(markdown)
-    if not blocks:
+    if all(map(is_page_break, blocks)):
         raise InvalidInput("The report has no text. Give markdown, or a source that has some.")
     title, author = (
         " ".join(xml_text(options[key] or stated.get(key, "")).split()) for key in ("title", "author")
@@ -51,7 +51,7 @@ def make(
             *pages.contents(listed, typesetter),
             PageBreak() if len(listed) > _SHORT_CONTENTS else Spacer(0, 14),
         ]
-    data = pages.pdf(opening + body)
+    data = pages.pdf(opening + body or [Spacer(0, 1)])  # Without a page, no reader opens it.
     return data, pages.page, typesetter.lettering.warnings() + story.warnings
 
 

@@ -6,7 +6,20 @@ ACCENT = "1F3A5F"
 MUTED = "5A6472"
 RULE = "CDD3DB"
 TINT = "EAEFF5"
-SERIES = ("2F5D94", "E08A2E", "3D9A82", "B8475A", "7A62A8", "8A94A3", "C9B037", "5BA7D1")
+SERIES = (
+    "2F5D94",
+    "E08A2E",
+    "3D9A82",
+    "B8475A",
+    "7A62A8",
+    "8A94A3",
+    "C9B037",
+    "5BA7D1",
+    "8C5A3C",
+    "9BC45A",
+    "E59BC0",
+    "2B2F38",
+)
 CODE_FONT = "Courier New"
 
 

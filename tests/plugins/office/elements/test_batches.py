@@ -105,3 +105,21 @@ def test_an_outline_is_paged_and_loses_nothing(deck):
     assert pages[0].endswith("[Page 1 of 2. Call again with page=2 for more.]")
     assert all(len(page) < 12_000 for page in pages)
     assert all(f'"Slide {number}"' in "".join(pages) for number in range(20))
+
+
+def test_null_leaves_a_property_as_it_is(four_slides):
+    four_slides.edit(
+        {"op": "set", "path": "/slide[1]", "title": None, "notes": "Hello", "props": None},
+        {"op": "set", "path": "/slide[1]/body", "props": {"text": None, "bold": True, "color": None}},
+    )
+    assert (four_slides.text("/slide[1]/title"), four_slides.text("/slide[1]/body")) == ("A", "Point")
+    assert '"" empties it' in four_slides.refusal({"op": "set", "path": "/slide[1]/title", "text": None})
+
+
+def test_keys_in_any_case_and_json_as_text(book, deck):
+    book.edit({"op": "Set", "Path": "/Sheet1/A1", "props": '{"values": "[[1, 2]]", "numberFormat": "0.0"}'})
+    assert (book.get("/Sheet1/B1")["value"], book.get("/Sheet1/A1")["number_format"]) == (2, "0.0")
+    chart = {"type": "chart", "categories": '["May"]', "series": '{"Oak": [4]}'}
+    deck.edit({"op": "Add", "Type": "slide", "children": [chart, {"type": "table", "rows": '[["Tea"]]'}]})
+    assert deck.get("/slide[1]/chart[1]")["series"] == [{"name": "Oak", "values": [4]}]
+    assert deck.text("/slide[1]/table[1]/row[1]") == "Tea"

@@ -54,3 +54,10 @@ def test_a_workbook_where_text_stays_text_and_a_number_a_number(book):
         ("=1+1", "s"),
         ("007", "s"),
     ]
+
+
+def test_a_number_within_an_object_or_a_list_is_a_number_and_null_is_missing(book):
+    book.set("/Sheet1", values=["{{client.age}}", "{{items.1.unit_price}}", "{{client.name}}"])
+    values = {"client": {"age": 40, "name": None}, "items": [{"unitPrice": 2.5}]}
+    assert merged(book, values) == ["Missing, and left as they are: client.name"]
+    assert list(openpyxl.load_workbook(book.stream).active.values) == [(40, 2.5, "{{client.name}}")]

@@ -1,7 +1,14 @@
+import re
+
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
+
+from copydesk import InvalidInput
+from support.libreoffice import convert
 
 
 @pytest.fixture
@@ -79,3 +86,31 @@ def test_an_edit_keeps_formats_and_charts(book):
     assert (font.name, font.italic, font.bold) == ("Georgia", True, True)
     assert sheet_of(book).column_dimensions["A"].width == 30
     assert "xl/charts/chart1.xml" in book.parts
+
+
+@pytest.mark.parametrize("is_resaved", [False, True], ids=["inline", "shared"])
+def test_a_cell_that_loses_its_mixed_formats_is_named(book, is_resaved):
+    made = openpyxl.Workbook()
+    mixed = CellRichText("Tea is ", TextBlock(InlineFont(b=True), "dear"))
+    made.active.append([mixed, "Tea", mixed, mixed])
+    book.take(made)
+    if is_resaved:
+        book.data = convert("a.xlsx", book.data, "xlsx")
+
+    report = book.edit(
+        {"op": "replace", "path": "/Sheet/A1:B1", "find": "Tea", "with": "Jam"},
+        {"op": "set", "path": "/Sheet/C1", "value": "Other"},
+        {"op": "set", "path": "/Sheet/D1", "value": "Tea is dear"},
+    )
+
+    assert re.findall(r"/Sheet/(\w+) had mixed formats", report) == ["A1", "C1"]
+    assert isinstance(openpyxl.load_workbook(book.stream, rich_text=True).active["D1"].value, CellRichText)
+
+
+@pytest.mark.parametrize("action", ["view", "validate"])
+def test_a_large_workbook_is_left_to_the_spreadsheet_tools(prices, monkeypatch, action):
+    monkeypatch.setattr("copydesk_plugins.office.elements.workbooks.workbook.MAX_CELLS", 10)
+    assert prices.read(action)
+    prices.set("/Price list/C1", value="One more")
+    with pytest.raises(InvalidInput, match=r"more than 10 cells\. Use read_workbook"):
+        prices.read(action)

@@ -1,6 +1,10 @@
+import json
+import re
+
 import pytest
 
 from copydesk import InvalidInput
+from copydesk_plugins.office.chart_data import MAX_SLICES
 from copydesk_plugins.office.word import jobs
 from support.libreoffice import convert_all, pages_of
 from support.word_files import cells, found, opened, parts_of, png, texts
@@ -114,3 +118,25 @@ def test_libreoffice_shows_lists_pages_and_charts_as_they_are_read():
     shown = "".join(pages_of(printed["charts.docx"]))
     assert (shown.count("North"), shown.count("=1+1"), shown.count("75%")) == (3, 3, 1)
     assert sum("embeddings" in name for name in parts_of(charts)) == 3
+
+
+def test_a_chart_block_is_a_native_chart_when_creating_and_editing():
+    block = '```chart\n{"kind": "%s", "categories": ["May"], "series": [{"name": "Oak", "values": [4]}]}\n```'
+    data = jobs.edit("a", created(block % "bar"), [{"op": "add", "markdown": block % "pie"}], {})[0]
+    assert jobs.read("a", data, 1, False, 1).endswith(
+        "[1] [chart: Bar chart of Oak]\n[2] [chart: Pie chart of Oak]"
+    )
+    assert b"<c:barChart>" in parts_of(data)["word/charts/chart1.xml"]
+    assert b"<c:pieChart>" in parts_of(data)["word/charts/chart2.xml"]
+
+
+def test_front_matter_gives_the_title_and_the_author():
+    document = opened(created("---\ntitle: Prices\nauthor: Ann\n---\nText"))
+    assert [each.text for each in document.paragraphs] == ["Prices", "Text"]
+    assert (document.core_properties.title, document.core_properties.author) == ("Prices", "Ann")
+
+
+def test_each_slice_of_the_largest_pie_has_its_own_colour():
+    chart = {"kind": "pie", "categories": [*range(MAX_SLICES)], "series": [{"values": [1] * MAX_SLICES}]}
+    xml = parts_of(created(f"```chart\n{json.dumps(chart)}\n```"))["word/charts/chart1.xml"]
+    assert len(set(re.findall(rb'srgbClr val="(\w+)"', xml))) == MAX_SLICES

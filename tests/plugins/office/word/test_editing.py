@@ -189,3 +189,9 @@ def test_pages_and_properties():
 def test_an_error_names_the_operation_and_what_is_valid(operation, message):
     with pytest.raises(InvalidInput, match=rf"Nothing was changed. Operation 2 \(.*{message}"):
         edited(GRID, op("add", markdown="fine"), operation)
+
+
+def test_a_row_without_its_outer_brackets_is_one_row():
+    data = edited(GRID, op("add_rows", block=1, rows=["Jam", 2]))
+    assert cells(data) == cells(edited(GRID, op("add_rows", block=1, rows=[["Jam", 2]])))
+    assert cells(data)[-1] == ["Jam", "2"]

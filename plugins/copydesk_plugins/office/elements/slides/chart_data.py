@@ -8,7 +8,7 @@ from pptx.chart.data import CategoryChartData, XyChartData
 
 from copydesk import InvalidInput
 
-from ...operations import shown
+from ...operations import from_json, shown
 from ..element import Properties, about
 from ..values import as_list, as_number, as_text
 
@@ -45,6 +45,7 @@ class _Points(_TextStaysText, XyChartData):
 
 def chart_data(categories: Any, series: Any, *, is_scatter: bool, number_format: str = "General") -> Any:
     data: Any = (_Points if is_scatter else _Categories)(number_format)
+    categories, series = from_json(categories, list), from_json(from_json(series, list), dict)
     if not is_scatter:
         with about("categories"):
             data.categories = [as_text(each) for each in as_list(categories, MAX_POINTS)]

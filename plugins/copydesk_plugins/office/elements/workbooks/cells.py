@@ -12,6 +12,7 @@ from openpyxl.styles import PatternFill
 
 from copydesk import InvalidInput
 
+from ...operations import from_json
 from ...sheets.areas import Area
 from ...sheets.cells import put_formula, put_value
 from ...sheets.references import TOKEN, moved, sheet_of
@@ -56,7 +57,7 @@ class Cells(Element):
         return contents | {name: functools.partial(self._format, setter) for name, setter in _FORMATS.items()}
 
     def write(self, value: Any) -> None:
-        area = self.area
+        area, value = self.area, from_json(value, list)
         if isinstance(value, list) and not any(isinstance(each, list) for each in value):
             value = [[each] for each in value] if len(area.columns) == 1 < len(area.rows) else [value]
         room = Area(area.top, area.left) if area.size == 1 else area  # One cell is where they start.

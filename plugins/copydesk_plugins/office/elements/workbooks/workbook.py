@@ -117,7 +117,7 @@ class Workbook(Root):
 
     def fill(self, given: Properties) -> list[str]:
         """A cell that holds only a field whose value is a number gets that number, so that sums work."""
-        numbers = {folded(name): value for name, value in given.items() if type(value) in (int, float)}
+        numbers = dict(_numbers_in(given))
         for cell in (cell for sheet in self.node.worksheets for cell in sheet._cells.values()):
             match = PLACEHOLDER.fullmatch(cell.value.strip()) if isinstance(cell.value, str) else None
             if match and folded(match[1]) in numbers:
@@ -137,6 +137,15 @@ class Workbook(Root):
         for warning in [*warnings, *finish(file)]:
             self.batch.warn(warning)
         return file.zipped()
+
+
+def _numbers_in(given: Any, name: str = "") -> Iterator[tuple[str, float]]:
+    """By their fields' names, such as `items.1.price`."""
+    if isinstance(given, dict | list):
+        for key, value in given.items() if isinstance(given, dict) else enumerate(given, 1):
+            yield from _numbers_in(value, f"{name}.{folded(str(key))}".removeprefix("."))
+    elif type(given) in (int, float):
+        yield name, given
 
 
 def _require_small(path: str, data: bytes) -> None:
