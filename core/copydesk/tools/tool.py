@@ -123,6 +123,7 @@ class Tool:
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         from pydantic import ValidationError
 
+        from copydesk.tools.leniency import loosely_validated
         from copydesk.tools.signatures import wrong_arguments
 
         names = list(self._model.model_fields)
@@ -131,7 +132,7 @@ class Tool:
                 f"{self.id} has no argument {unknown[0]!r}. It takes: {', '.join(names) or 'none'}."
             )
         try:
-            return dict(self._model.model_validate(arguments))
+            return dict(loosely_validated(self._model, arguments))
         except ValidationError as error:
             raise wrong_arguments(self.id, error) from error
 

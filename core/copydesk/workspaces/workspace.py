@@ -70,6 +70,8 @@ class Workspace:
 
     def write(self, path: str, data: bytes, note: str = "") -> WorkspaceFile:
         """Create or replace a file, and the folders that it is in. The note describes the version."""
+        if path.rstrip().endswith(("/", "\\")):
+            raise InvalidInput("A path that ends in a slash is a folder. Name a file in it.")
         path = plain_path(path)
         with self.locked(), _explaining(path):
             written = self._put(path, data, note or f"Wrote {path}", is_own=self._holder.is_trusted())

@@ -93,11 +93,12 @@ def test_what_a_person_saved_in_the_folder_is_kept_before_it_is_replaced(workspa
         "a\0b",
         "nul.txt",
         "a:b",
+        "reports/",
         "...",
         "x" * 300,
         "",
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_path_is_refused(workspace, path):
     with pytest.raises(InvalidInput):

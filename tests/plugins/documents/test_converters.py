@@ -253,3 +253,9 @@ def test_one_process_serves_many_documents_and_ends_when_idle(new_process, monke
 def test_without_the_extra_the_reason_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     assert "pip install 'copydesk[office]'" in conversion.answer("pdf", pdf(HELLO))["fault"]
+
+
+def test_a_links_parameter_is_not_taken_for_an_entity(site):
+    html = b'<p><a href="https://shop.example/?a=1&region=eu&copy=2&amp;b=3">Shop</a> &copy; us</p>'
+    text = site.core.workbench(site.admin).markdown_of("a.html", html)
+    assert text == "[Shop](https://shop.example/?a=1&region=eu&copy=2&b=3) © us"
