@@ -11,19 +11,24 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from copydesk import InvalidInput
 
+from .areas import area_of, listed
+from .file.markup import unescaped
 from .formulas import SPILLING, stored_formula
-from .references import TOKEN, function_of, sheet_of
+from .grammar import gathers_arrays
+from .references import COLUMN_NAME, TOKEN, function_of, prefix_of, sheet_of
 
 MAX_CELL_CHARACTERS = 32_767
 MAX_DIGITS = 15
 
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _OF_THIS_ROW = re.compile(r"\[@\[?(.*?)\]?\]")
+_LIKE_A_CELL = re.compile(r"[0-9.].*|[A-Z]{1,3}[0-9]+|R[0-9]*(?:C[0-9]*)?|C[0-9]*", re.IGNORECASE)
 
 
 def put_value(cell: Any, value: Any) -> None:
     """Text, a number, a truth value, a date or time, or None. Text never becomes anything else."""
     require_own(cell)
+    _unquote(cell)
     match value:
         case str():
             cell.value = checked_text(value, cell.coordinate) or None
@@ -51,9 +56,13 @@ def put_value(cell: Any, value: Any) -> None:
 def put_formula(cell: Any, formula: str) -> None:
     """As it is typed in English Excel, with or without its `=`. One that reaches outside is refused."""
     require_own(cell)
+    _unquote(cell)
     stored = formula_for(cell, formula)
+    names = [*cell.parent.parent.defined_names.items(), *cell.parent.defined_names.items()]
+    ranges = {name.casefold() for name, each in names if ":" in (each.attr_text or "")}
     # Without being marked as an array, it would see only the first of the values of FILTER and the like.
     has_arrays = any(function_of(token) in SPILLING for token in TOKEN.finditer(stored))
+    has_arrays = has_arrays or gathers_arrays(stored[1:], ranges)
     cell.value = ArrayFormula(cell.coordinate, stored) if has_arrays else stored
 
 
@@ -68,13 +77,18 @@ def formula_for(cell: Any, formula: str) -> str:
                 f"There is no sheet {sheet_of(token)!r}. There are: {', '.join(book.sheetnames)}."
                 " Put a name with spaces in single quotes."
             )
+        if token["bare"] and any(map(_LIKE_A_CELL.fullmatch, token["bare"].split(":"))):
+            return prefix_of(token["bare"]) + token[0][len(token["prefix"]) :]
         if not (columns := token["columns"] or token["own_columns"]):
             return token[0]
         own = (table.name for table in sheet.tables.values() if cell.coordinate in CellRange(table.ref))
         if not (table := token["name"] or next(own, "")):
             raise InvalidInput(f"{cell.coordinate} is in no table, so put a table's name before {columns}.")
         short = _OF_THIS_ROW.fullmatch(columns)  # Excel shows this form, but does not read it from a file.
-        return f"{table}[[#This Row],[{short[1]}]]" if short else table + columns
+        if short:
+            columns = f"[[#This Row],[{short[1]}]]" if short[1] else "[#This Row]"
+        _require_columns(book, table, columns)
+        return table + columns
 
     stored = stored_formula(checked_text(formula, "A formula"), [*book.defined_names, *sheet.defined_names])
     return TOKEN.sub(resolved, stored)
@@ -92,6 +106,31 @@ def require_legal(text: str, what: str) -> None:
         raise InvalidInput(
             f"{what}: a workbook cannot hold the character U+{ord(illegal[0]):04X}. Remove it."
         )
+
+
+def _unquote(cell: Any) -> None:
+    """The mark of its last text would make text of a number or a formula, once someone edits it."""
+    if cell.has_style and cell.quotePrefix:
+        cell.quotePrefix = False
+
+
+def _require_columns(book: Any, name: str, columns: str) -> None:
+    """Excel calls a file damaged that names a table or a column which it lacks."""
+    tables = [(sheet, table) for sheet in book.worksheets for table in sheet.tables.values()]
+    found = [(sheet, table) for sheet, table in tables if table.displayName.casefold() == name.casefold()]
+    if not found:
+        known = listed([table.displayName for _, table in tables], 50) or "none"
+        raise InvalidInput(f"There is no table {name[:60]!r}. There are: {known}.")
+    sheet, table = found[0]
+    area = area_of(table.ref)
+    # A header that was just written has not named its column yet.
+    header = (sheet._cells.get((area.top, column)) for column in area.columns if table.headerRowCount)
+    names = [unescaped(column.name) for column in table.tableColumns]
+    names = list(dict.fromkeys(names + [str(each.value) for each in header if each and each.value]))
+    for spelt in COLUMN_NAME.findall(columns):
+        column = re.sub("'(.)", r"\1", spelt)
+        if not spelt.startswith("#") and column.casefold() not in map(str.casefold, names):
+            raise InvalidInput(f"{name} has no column {column[:60]!r}. It has: {listed(names, 50)}.")
 
 
 def require_own(cell: Any) -> None:

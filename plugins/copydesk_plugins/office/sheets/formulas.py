@@ -7,25 +7,21 @@ from openpyxl.utils import FORMULAE
 
 from copydesk import InvalidInput
 
+from .grammar import require_well_formed, variables_of, words
 from .references import TOKEN, function_of, sheet_of
 
 MAX_FORMULA_CHARACTERS = 8_192
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-REACHING_OUTSIDE = _words("""
+REACHING_OUTSIDE = words("""
     CALL COPILOT CUBEKPIMEMBER CUBEMEMBER CUBEMEMBERPROPERTY CUBERANKEDMEMBER CUBESET CUBESETCOUNT CUBEVALUE
     DDE DETECTLANGUAGE EXEC GOOGLEFINANCE HYPERLINK IMAGE IMPORTDATA IMPORTFEED IMPORTHTML IMPORTRANGE
     IMPORTXML INFO PY REGISTER REGISTER.ID RTD SQL.REQUEST STOCKHISTORY TRANSLATE WEBSERVICE
 """)
-SPILLING = _words("""
+SPILLING = words("""
     BYCOL BYROW CHOOSECOLS CHOOSEROWS DROP EXPAND FILTER GROUPBY HSTACK MAKEARRAY MAP PIVOTBY RANDARRAY SCAN
     SEQUENCE SORT SORTBY TAKE TEXTSPLIT TOCOL TOROW UNIQUE VSTACK WRAPCOLS WRAPROWS
 """)
-_NEWER = SPILLING | _words("""
+_NEWER = SPILLING | words("""
     ACOT ACOTH AGGREGATE ARABIC ARRAYTOTEXT BASE BETA.DIST BETA.INV BINOM.DIST BINOM.DIST.RANGE BINOM.INV
     BITAND BITLSHIFT BITOR BITRSHIFT BITXOR CEILING.MATH CEILING.PRECISE CHISQ.DIST CHISQ.DIST.RT CHISQ.INV
     CHISQ.INV.RT CHISQ.TEST COMBINA CONCAT CONFIDENCE.NORM CONFIDENCE.T COT COTH COVARIANCE.P COVARIANCE.S CSC
@@ -49,13 +45,13 @@ def stored_formula(typed: str, names: Collection[str] = ()) -> str:
     formula = typed.strip().removeprefix("=")
     if not 0 < len(formula) <= MAX_FORMULA_CHARACTERS:
         raise InvalidInput(f"A formula has 1 to {MAX_FORMULA_CHARACTERS:,} characters.")
-    tokens = list(TOKEN.finditer(formula))
     if reaches_outside(formula):
         raise InvalidInput(
             "A formula may not reach outside the workbook: to the web, a program or another file."
             " Write the value itself, or add a link."
         )
-    variables = _variables(tokens)
+    require_well_formed(formula)
+    variables = variables_of(formula)
     callable_names = {name.upper() for name in names}
 
     def stored(token: re.Match[str]) -> str:
@@ -81,29 +77,3 @@ def reaches_outside(formula: str) -> bool:
     return bool(functions & REACHING_OUTSIDE) or any(
         token["sign"] == "|" or _OTHER_BOOK.search(sheet_of(token)) for token in tokens
     )
-
-
-def _variables(tokens: list[re.Match[str]]) -> set[str]:
-    """Those that LET and LAMBDA declare. On the way, it finds what would make Excel call the file damaged."""
-    variables: set[str] = set()
-    calls: list[tuple[str, int]] = []  # What is open, and how many commas it has had.
-    for previous, token in zip([None, *tokens], tokens, strict=False):
-        sign = token["sign"] or ""
-        if token["function"] or sign in ("(", "{"):
-            calls.append((function_of(token) or sign, 0))
-        elif sign in (")", "}"):
-            if not calls or (calls.pop()[0] == "{") != (sign == "}"):
-                raise InvalidInput(f"The formula has a {sign} that closes nothing.")
-        elif sign == "," and calls:
-            function, commas = calls[-1]
-            calls[-1] = function, commas + 1
-            declares = function == "LAMBDA" or (function == "LET" and commas % 2 == 0)
-            if declares and previous and previous["name"] and not previous["name"].startswith("_xlpm."):
-                variables.add(previous["name"].upper())
-        elif sign == ";" and not (calls and calls[-1][0] == "{"):
-            raise InvalidInput("Separate a formula's arguments with commas, and write decimals with a point.")
-        elif sign and sign not in "+-*/^&%=<>:,;":
-            raise InvalidInput(f"The formula has a stray {sign}. Put text in double quotes.")
-    if calls or (tokens[-1]["sign"] or "%") not in "%)}":
-        raise InvalidInput("The formula is not finished: a bracket or a value is missing at its end.")
-    return variables

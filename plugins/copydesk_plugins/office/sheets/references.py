@@ -12,6 +12,9 @@ _COLUMNS = r"\[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*+\])*+\]"
 
 _ROW_OR_COLUMN = re.compile(r"\$?(?:[A-Za-z]+|[0-9]+)")
 
+COLUMN_NAME = re.compile(r"(?<=\[)(?:[^\[\]']|'.)+(?=\])")
+"""Within a token's `columns`."""
+
 TOKEN = re.compile(
     rf"""
     (?P<text>"(?:[^"]|"")*+")

@@ -60,3 +60,23 @@ def test_dates_are_compared_only_if_their_order_is_plain(file_of):
     assert "sum -2" in plain.read(summary=True)
     unsure = file_of(b"Day,Sum\n01/02/2026,3", "a.csv")
     assert "Not compared, being text or without a saved value: 1 cell." in unsure.read(where=["Day > 2026"])
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Preis\n1,50\n2,50\n", [("Preis",), (1.5,), (2.5,)]),
+        ("1,5;2,5\n3,5;4,5\n", [(1.5, 2.5), (3.5, 4.5)]),
+        ("Preis, netto;Preis, brutto\n1,5;2,5\n", [("Preis, netto", "Preis, brutto"), (1.5, 2.5)]),
+        ('1,"a;b"\n2,"c;d"\n', [(1, "a;b"), (2, "c;d")]),
+        ("Pos;Preis\n1.1;2,50\n1.10;3,50\n", [("Pos", "Preis"), ("1.1", 2.5), ("1.10", 3.5)]),
+        ("12,00 EUR;CHF 3,50;4,50 zł;9,95 kr.;EUR12\n", [(12, 3.5, 4.5, 9.95, "EUR12")]),
+    ],
+    ids=["one column", "no header", "commas in the header", "quoted semicolons", "numbering", "currencies"],
+)
+def test_european_price_lists(file_of, text, rows):
+    assert list(file_of(text.encode(), "a.csv").edit(save_as="a.xlsx").loaded().active.values) == rows
+
+
+def test_an_import_needs_a_file(new):
+    assert "Set file to" in new.refusal({"op": "import_csv", "file": ""})

@@ -1,5 +1,11 @@
+import os
+import select
+import subprocess
+import sys
+
 from copydesk_plugins.office.sheets.file import calculating
 from support.libreoffice import convert, shown
+from support.services import until
 
 
 def test_it_shows_a_new_workbook(new, libreoffice):
@@ -47,3 +53,17 @@ def test_it_is_not_given_a_workbook_that_reaches_outside(built, monkeypatch):
 def test_a_file_that_it_saved_can_be_edited(prices, file_of, libreoffice):
     book = file_of(convert(prices.path, prices.data, "xlsx")).edit({"op": "append", "rows": [["Cup", 1, 2]]})
     assert book.rows(sheet="Sums")[:2] == ["1 | 42", "2 | 8"]
+
+
+def test_neither_it_nor_its_copy_outlives_a_call_that_is_killed(tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (stuck := tmp_path / "soffice").write_text(f'#!/bin/sh\nsleep 100 > "{pipe}"\n')
+    stuck.chmod(0o700)
+    code = f"from {calculating.__name__} import _converted; _converted(b'')"
+    variables = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TMPDIR": str(temporary)}
+    with subprocess.Popen([sys.executable, "-c", code], env=variables) as call, pipe.open("rb") as held:
+        assert list(temporary.iterdir())
+        call.kill()
+        assert select.select([held], [], [], 60)[0], "the pipe is still open"
+    until(lambda: not list(temporary.iterdir()))

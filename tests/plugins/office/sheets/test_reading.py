@@ -180,3 +180,17 @@ def test_dates_that_are_kept_as_text_can_be_grouped_and_compared(built):
     book = built([["Day", "Sum"], ["2026-01-05", 1], ["2026-01-09", 2], ["2026-02-01", 4]])
     assert "2026-01: 2 rows" in book.read(group_by="Day:month")
     assert book.rows(where=["Day > 2026-01"])[1:] == ['4 | "2026-02-01" | 4']
+
+
+@pytest.mark.parametrize(
+    "condition", ["Name = Mug AND Count > 1", 'Name = "Mug" or Name = "Jug"', "Price => 3", "Name =~ mug"]
+)
+def test_a_condition_with_two_signs_is_refused_and_not_left_to_match_nothing(prices, condition):
+    with pytest.raises(InvalidInput, match="each condition by itself"):
+        prices.read(where=[condition])
+
+
+def test_a_value_may_hold_words_and_signs(built):
+    book = built([["Name"], ["Salt and pepper"], ["> 5 kg"]])
+    assert book.rows(where=["Name = salt and pepper"])[1:] == ["2 | Salt and pepper"]
+    assert book.rows(where=['Name = "> 5 kg"'])[1:] == ["3 | > 5 kg"]

@@ -127,3 +127,59 @@ def test_appending_grows_a_table(built, has_totals, area):
     assert (sheet.tables["Table1"].ref, sheet.tables["Table1"].autoFilter.ref) == (area, "B2:C5")
     assert sheet["B5"].value == "c"
     assert "must keep its header" in book.refusal({"op": "delete_rows", "rows": 2})
+
+
+def test_appending_stretches_a_sum_above_or_beside_the_data(built):
+    rows = [["Sum", "=SUM(B4:B6)"], [], ["Name", "Price", "So far"]]
+    rows += [
+        ["a", 1, "=SUM(B$4:B4)"],
+        ["b", 2, "=SUM(B$4:B5)", None, "=MAX(B4:B6)"],
+        ["c", 3, "=SUM(B$4:B6)"],
+    ]
+    sheet = built(rows).edit({"op": "append", "rows": [["d", 4]]}).loaded().active
+    found = [sheet[cell].value for cell in ("B1", "E5", "C6", "C7")]
+    assert found == ["=SUM(B4:B7)", "=MAX(B4:B7)", "=SUM(B$4:B6)", "=SUM(B$4:B7)"]
+
+
+def test_a_copy_calculates_with_its_own_named_cells(prices):
+    book = prices.edit({"op": "copy_sheet", "name": "Copy"}, {"op": "set", "range": "C2", "values": 100})
+    loaded = book.loaded()
+    assert loaded["Copy"].defined_names["Counts"].value == "'Copy'!$C$2:$C$4"
+    assert loaded.defined_names["Counts"].value == "Data!$C$2:$C$4"
+    assert "2 | 100" in book.rows(sheet="Copy", range="Counts")
+    assert "2 | 2" in book.rows(range="Counts")
+
+
+def test_a_group_goes_with_its_last_sparkline(built):
+    book = built([[1, 2], [3, 4]], lambda _, sheet: sheet.add_sparkline("C1", {"range": "A1:B1"}))
+    assert b"sparkline" not in book.edit({"op": "delete_rows", "rows": [1]}).parts["xl/worksheets/sheet1.xml"]
+
+
+@pytest.mark.parametrize(
+    ("operation", "shown"),
+    [
+        ({"op": "move_sheet", "sheet": "Feb", "position": 4}, "1 | =SUM(Jan:Mar!A1) (no saved value)"),
+        ({"op": "rename_sheet", "sheet": "Feb", "name": "F"}, '2 | =INDIRECT("Feb!A1") (no saved value)'),
+        ({"op": "delete_sheet", "sheet": "Mar"}, "1 | =SUM('Jan:Feb'!A1) (no saved value)"),
+    ],
+    ids=["moved", "renamed", "deleted"],
+)
+def test_formulas_that_depend_on_the_order_and_names_of_sheets(built, operation, shown):
+    def more(book, sheet):
+        for title in ("Jan", "Feb", "Mar"):
+            book.add_worksheet(title).write("A1", 1)
+        sheet.write_formula("A1", "=SUM(Jan:Mar!A1)", None, 3)
+        sheet.write_formula("A2", '=INDIRECT("Feb!A1")', None, 1)
+
+    assert shown in built(more=more).edit(operation).rows(sheet="Data")
+
+
+def test_a_table_agrees_with_its_row_of_totals(built):
+    columns = [{"header": "Name", "total_string": "Total"}, {"header": "Price", "total_function": "sum"}]
+    table = {"total_row": True, "columns": columns, "data": [["a", 1]]}
+    book = built(more=lambda _, sheet: sheet.add_table("A1:B3", table)).edit(
+        {"op": "set", "range": "A3", "values": "Most"}, {"op": "formula", "range": "B3", "formula": "MAX(B2)"}
+    )
+    name, price = book.loaded().active.tables["Table1"].tableColumns
+    assert name.totalsRowLabel == "Most"
+    assert (price.totalsRowFunction, price.totalsRowFormula.attr_text) == ("custom", "MAX(B2)")

@@ -4,6 +4,8 @@ import copy
 import itertools
 from typing import Any
 
+from openpyxl.worksheet.formula import ArrayFormula
+
 from copydesk import InvalidInput
 
 from ..areas import Area, area_of, last_before_gap, listed
@@ -111,3 +113,5 @@ def _continue(above: Any, cell: Any) -> None:
         cell._style.fontId = 0  # Or it would look like a link.
     if above.data_type == "f" and isinstance(above.value, str):
         cell.value = moved(above.value, cell.row - above.row, 0)
+    elif isinstance(above.value, ArrayFormula) and above.value.ref == above.coordinate:
+        cell.value = ArrayFormula(cell.coordinate, moved(above.value.text or "", cell.row - above.row, 0))

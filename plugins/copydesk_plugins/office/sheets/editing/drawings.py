@@ -97,7 +97,7 @@ def picture(editor: Editor, file: str, at: str = "", width: float = 0, alt: str 
     """A file of the workspace, at a cell or beside the data. The width is in cm."""
     title = editor.with_cells(sheet).title
     at = _corner(at or _free_place(editor, title))
-    source = pictures.picture(file, editor.files[file])
+    source = pictures.picture(file, editor.fetched(file))
     box = _checked_size(width or 16) * _POINTS_IN_A_CM
     image: Any = Image(io.BytesIO(source.data))
     image.width, image.height = (

@@ -6,6 +6,7 @@ from typing import Any
 from copydesk import InvalidInput
 
 from ..areas import LAST_COLUMN, LAST_ROW, Area, area_of, split_sheet
+from ..file.markup import escaped
 from ..file.workbook import Sheet, WorkbookFile, chosen
 from ..loading import Opened
 from ..reading.worksheet import Worksheet
@@ -18,7 +19,7 @@ class Editor:
     """Cells are edited through openpyxl, and whole rows and sheets in the file. It switches as needed."""
 
     def __init__(self, file: WorkbookFile, files: dict[str, bytes], *, is_new: bool) -> None:
-        self.files = files
+        self._files = files
         self.warnings: list[str] = []
         """About what is lost or broken."""
         self.remarks: list[str] = []
@@ -44,6 +45,11 @@ class Editor:
         self._opened = self._opened or Opened(self._file)
         return self._opened
 
+    def fetched(self, path: str) -> bytes:
+        if path not in self._files:
+            raise InvalidInput("Set file to the path of a file in the workspace.")
+        return self._files[path]
+
     def remark(self, text: str) -> None:
         if text not in self.remarks:
             self.remarks.append(text)
@@ -51,7 +57,7 @@ class Editor:
     def entry(self, title: str) -> Sheet:
         """Without a title, the sheet that was used last, or else the first."""
         if self.is_blank and title:
-            self.file.sheets()[0].element.set("name", checked_title(title, []))
+            self.file.sheets()[0].element.set("name", escaped(checked_title(title, [])))
         self.is_blank = False
         sheets = self._file.sheets()
         sheet = (

@@ -12,7 +12,7 @@ from copydesk import InvalidInput
 from ..areas import Area, listed
 from ..cells import put_value
 from ..reading.delimited import Delimited
-from ..reading.figures import date_in
+from ..reading.figures import CURRENCY, date_in
 from ..reading.queries import column_named
 from ..reading.rows import Row, Value, header_among
 from .editor import MAX_CELLS, Editor
@@ -34,12 +34,13 @@ def import_csv(
 ) -> str:
     """A missing sheet is added. Figures become numbers, but not in the columns named in text,
     or in one with leading zeros. Only the columns named in dates become dates."""
-    source = Delimited(file, editor.files[file], decimal_mark, finds_dates=False)
+    source = Delimited(file, editor.fetched(file), decimal_mark, finds_dates=False)
     rows = _all_rows(source)
     header = header_among(rows)
     body = [row for row in rows if not header or row.number > header.number]
     as_dates = {column_named(name, header) for name in dates or ()}
     as_text = {column_named(name, header) for name in text or ()} | _codes(body)
+    as_text |= set() if decimal_mark else _numberings(body)
     if sheet and sheet.casefold() not in (each.title.casefold() for each in editor.file.sheets()):
         add_sheet(editor, sheet)
     cells, start = editor.located(sheet, at)
@@ -94,9 +95,17 @@ def _codes(rows: list[Row]) -> set[int]:
     return {column for column, value in values if re.fullmatch(r"\s*(?:\+[0-9 ]+|[0-9]+)\s*", value.text)}
 
 
+def _numberings(rows: list[Row]) -> set[int]:
+    """Among decimal commas, 1.10 is the item after 1.9, and not 1.1."""
+    figures = [(at, value.text) for row in rows for at, value in row.values.items() if value.kind == "number"]
+    if not any(re.search(r",[0-9]{1,2}\b", text) for _, text in figures):
+        return set()
+    return {at for at, text in figures if re.fullmatch(r"[0-9]+\.[1-9]0", text)}
+
+
 def _put_number(cell: Any, value: Value) -> None:
     put_value(cell, value.number)
-    if unit := re.search("[$€£¥%]", value.text):
+    if unit := re.search(f"{CURRENCY}|%", value.text):
         is_whole = value.number is not None and round(value.number * 100, 9).is_integer()
         money = f'#,##0.00 "{unit[0]}"' if unit.start() > 1 else f'"{unit[0]}"#,##0.00'
         cell.number_format = money if unit[0] != "%" else "0%" if is_whole else "0.00%"

@@ -1,12 +1,13 @@
 """Giving formulas their values. LibreOffice calculates a bare copy, and only its results are taken."""
 
+import contextlib
 import itertools
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..areas import Area, Place, address, listed
@@ -24,6 +25,7 @@ CALCULATING_SECONDS = 60
 
 _NEEDED = ("officeDocument", "worksheet", "sharedStrings", "styles", "table", "sheetMetadata")
 _SEEING_THE_MACHINE = {"CELL", "INDIRECT"}
+_GUARD = 'trap "" TERM; read -r _; kill 0; sleep 1; rm -rf "$0"; kill -KILL 0'
 
 
 def calculate(file: WorkbookFile) -> list[str]:
@@ -76,23 +78,32 @@ def _converted(data: bytes) -> bytes | None:
         folder = Path(name)
         (folder / "book.xlsx").write_bytes(data)
         options = [f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
-        with subprocess.Popen(
-            [program, *options, "--convert-to", "xlsx", "--outdir", "out", "book.xlsx"],
-            cwd=folder,
-            env={"PATH": os.environ.get("PATH", ""), "HOME": name, "TMPDIR": name, "LANG": "C.UTF-8"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            # So it ends even if this process is killed first.
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (CALCULATING_SECONDS,) * 2),
-        ) as process:
-            try:
-                process.wait(CALCULATING_SECONDS)
-            except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
-        result = folder / "out" / "book.xlsx"
-        return result.read_bytes() if process.returncode == 0 and result.exists() else None
+        with _process_group(folder) as group, contextlib.suppress(subprocess.SubprocessError, OSError):
+            subprocess.run(
+                [program, *options, "--convert-to", "xlsx", "--outdir", "out", "book.xlsx"],
+                cwd=folder,
+                env={"PATH": os.environ.get("PATH", ""), "HOME": name, "TMPDIR": name, "LANG": "C.UTF-8"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                process_group=group,
+                timeout=CALCULATING_SECONDS,
+                check=True,
+            )
+            return (folder / "out" / "book.xlsx").read_bytes()
+    return None
+
+
+@contextlib.contextmanager
+def _process_group(folder: Path) -> Iterator[int]:
+    """It ends with the block. If this process is killed first, its leader ends it and removes the folder."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _GUARD, folder], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0
+    ) as leader:
+        try:
+            yield leader.pid
+        finally:
+            os.killpg(leader.pid, signal.SIGKILL)
 
 
 def _take_values(

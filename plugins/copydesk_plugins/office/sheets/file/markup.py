@@ -34,6 +34,7 @@ _ORDERS = {
         "numFmts fonts fills borders cellStyleXfs cellXfs cellStyles dxfs tableStyles colors extLst"
     ),
     "table": _order("autoFilter sortState tableColumns tableStyleInfo extLst"),
+    "tableColumn": _order("calculatedColumnFormula totalsRowFormula xmlColumnPr extLst"),
     "sheetPr": _order("tabColor outlinePr pageSetUpPr"),
     "sheetView": _order("pane selection pivotSelection extLst"),
 }
@@ -117,7 +118,8 @@ def remove(element: Any) -> None:
     parent.remove(element)
     if "count" in parent.attrib:
         parent.set("count", str(len(parent)))
-    if not len(parent) and parent.getparent() is not None and name_of(parent) != "commentList":
+    is_empty = not len(parent) or name_of(element) == "sparklines"  # The rest of their group is its colours.
+    if is_empty and parent.getparent() is not None and name_of(parent) != "commentList":
         remove(parent)
 
 

@@ -70,7 +70,11 @@ def stretch(file: WorkbookFile, sheet: Sheet, data: Area, count: int) -> list[st
         if not area or ":" not in token["area"] or not area.top <= data.top <= area.bottom:
             return token[0]
         is_fixed = re.search(r"\$[0-9]+$", token["area"])
-        if not is_fixed and home == sheet.title and (not place or place[0] <= data.bottom):
+        if (
+            not is_fixed
+            and home == sheet.title
+            and (not place or data._replace(top=data.bottom).holds(*place))
+        ):
             return token[0]  # It goes with its own row, as a running total does.
         return (token["prefix"] or "") + with_rows(token["area"], move(area))
 

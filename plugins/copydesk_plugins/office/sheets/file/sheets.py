@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from copydesk import InvalidInput
 
 from ..areas import Area, Place, listed
-from ..references import TOKEN, sheet_of
+from ..references import TOKEN, prefix_of, sheet_of
 from .markup import MAIN, RELATION_ID, RELATIONS, add, child, escaped, named, remove
-from .rewriting import renaming, rewrite_all, rewrite_sheet
-from .staleness import Changes, forget_stale_values
+from .rewriting import Rewrite, renaming, rewrite_all, rewrite_sheet
+from .staleness import Changes, forget_stale_values, forget_vague_values
 from .workbook import SPREADSHEET_TYPE, Sheet, WorkbookFile
 
 _BLANK = f'<worksheet xmlns="{MAIN}" xmlns:r="{RELATIONS}"><dimension ref="A1"/><sheetData/></worksheet>'
@@ -37,6 +37,7 @@ def order_sheets(file: WorkbookFile, parts: list[str]) -> None:
     if list(elements) != parts:
         with _keeping_positions(file):
             file.root.find("{*}sheets").extend(elements[part] for part in parts)
+        forget_vague_values(file)
 
 
 def rename_sheets(file: WorkbookFile, titles: dict[str, str]) -> None:
@@ -47,6 +48,7 @@ def rename_sheets(file: WorkbookFile, titles: dict[str, str]) -> None:
     for sheet in file.sheets():
         if sheet.title in titles:
             sheet.element.set("name", escaped(titles[sheet.title]))
+    forget_vague_values(file)
 
 
 def delete_sheet(file: WorkbookFile, sheet: Sheet) -> list[str]:
@@ -58,6 +60,7 @@ def delete_sheet(file: WorkbookFile, sheet: Sheet) -> list[str]:
         raise InvalidInput(f"{sheet.title} has slicers, or may feed some. Hide it, or delete it in Excel.")
     title, tables = sheet.title.casefold(), {table.name.casefold() for table in file.tables(sheet)}
     forget_stale_values(file, Changes().add(title, Area()))
+    _leave_runs(file, title)
     with _keeping_positions(file):
         sheet.element.getparent().remove(sheet.element)
     file.unrelate(sheet.relation)
@@ -94,11 +97,7 @@ def copy_sheet(file: WorkbookFile, sheet: Sheet, title: str) -> list[str]:
         return table + (token["columns"] or "") if table else retitled(token, home, place)
 
     rewrite_sheet(file, new, own)
-    position = sheet.element.getparent().index
-    for name in [name for name in file.names() if name.get("localSheetId") == str(position(sheet.element))]:
-        name.addnext(twin := copy.deepcopy(name))
-        twin.set("localSheetId", str(position(new.element)))
-        twin.text = TOKEN.sub(lambda token: own(token, title, None), name.text or "")
+    _copy_names(file, sheet, new, own)
     return [warning for kind, warning in _NOT_COPIED.items() if file.related(sheet.part, kind)]
 
 
@@ -137,6 +136,35 @@ def _keeping_positions(file: WorkbookFile) -> Iterator[None]:
     for view in named(file.root, "workbookView"):
         view.set("activeTab", positions.get(view.get("activeTab", "0"), "0"))
         view.attrib.pop("firstSheet", None)
+
+
+def _leave_runs(file: WorkbookFile, title: str) -> None:
+    """Jan:Mar!A1 becomes Jan:Feb!A1 if Mar goes. The title is folded."""
+    titles = [sheet.title for sheet in file.sheets()]
+    positions = {each.casefold(): index for index, each in enumerate(titles)}
+
+    def shortened(token: re.Match[str], home: str, place: Place | None) -> str:
+        ends = set(sheet_of(token).casefold().split(":"))
+        if len(ends) != 2 or title not in ends or not ends <= positions.keys():
+            return token[0]
+        first, last = sorted(positions[end] for end in ends)
+        run = [each for each in titles[first : last + 1] if each.casefold() != title]
+        return prefix_of(":".join(dict.fromkeys((run[0], run[-1])))) + token[0][len(token["prefix"]) :]
+
+    rewrite_all(file, shortened)
+
+
+def _copy_names(file: WorkbookFile, sheet: Sheet, new: Sheet, own: Rewrite) -> None:
+    """The sheet's own, and the workbook's for its cells. Or the copy would calculate with the original's."""
+    source, target = (str(each.element.getparent().index(each.element)) for each in (sheet, new))
+    local = {name.get("name").casefold() for name in file.names() if name.get("localSheetId") == source}
+    for name in file.names():
+        text = TOKEN.sub(lambda token: own(token, new.title, None), name.text or "")
+        is_global = name.get("localSheetId") is None and name.get("name").casefold() not in local
+        if name.get("localSheetId") == source or (is_global and text != (name.text or "")):
+            name.addnext(twin := copy.deepcopy(name))
+            twin.set("localSheetId", target)
+            twin.text = text
 
 
 def _copy_relations(file: WorkbookFile, source: str, target: str) -> None:

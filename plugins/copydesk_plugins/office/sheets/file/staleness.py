@@ -71,6 +71,11 @@ def forget_stale_values(file: WorkbookFile, changes: Changes) -> None:
         forget_values(grid, (place for area in areas for place in area.places()))
 
 
+def forget_vague_values(file: WorkbookFile) -> None:
+    """Of formulas such as INDIRECT or SUM(Jan:Dec!A1), which depend on the names and the order of sheets."""
+    forget_stale_values(file, Changes().add("", Area()))
+
+
 def forget_false_zeros(file: WorkbookFile) -> None:
     for _, grid in file.grids() if file.has_false_zeros else ():
         forget_values(grid, [place for place, cell, _ in grid.formulas() if cell.findtext(grid.v) == "0"])

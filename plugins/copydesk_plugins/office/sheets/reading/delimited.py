@@ -31,7 +31,7 @@ class Delimited:
         text = decode_text(data).text
         declared = _DECLARED.match(text)
         self._text = text[declared.end() :] if declared else text
-        self._delimiter = declared[1] if declared else max(_DELIMITERS, key=self._regularity)
+        self._delimiter = declared[1] if declared else self._likely_delimiter()
         self.title = path.rpartition("/")[2]
         self.last_row = max(
             (number for number, cells in self._records() if any(map(str.strip, cells))), default=0
@@ -78,12 +78,20 @@ class Delimited:
             )
         return next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True))
 
+    def _likely_delimiter(self) -> str:
+        """csv.Sniffer is misled by title rows. Of two that do equally well, the comma is the decimal mark."""
+        header, *lines = self._text[:2_000].splitlines()[:20] or [""]
+        is_one_column = "," not in header and all(number_in(line, ",") is not None for line in lines if line)
+        best = max(_DELIMITERS, key=self._regularity)
+        return ";" if best == "," and is_one_column else best
+
     def _regularity(self, delimiter: str) -> tuple[int, int]:
-        """How many rows it splits alike, and into how many. csv.Sniffer is misled by title rows."""
+        """How many rows it splits alike, and how few quotes it leaves in their cells."""
         lines = io.StringIO(self._text[:200_000], newline="")
-        rows = itertools.islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 50)
-        widths = Counter(map(len, rows))
-        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+        rows = list(itertools.islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 50))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        quotes = sum(cell.count('"') for row in rows for cell in row) if widths else 0
+        return max(widths.values(), default=0), -quotes
 
     def _habits(self, ways: Sequence[str], read: Callable[[str, str], object]) -> dict[int, str]:
         """By column, from cells that can be read in only one way. It is empty where they disagree."""

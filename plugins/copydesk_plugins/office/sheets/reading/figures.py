@@ -6,11 +6,12 @@ import re
 
 DECIMAL_MARKS = ".,"
 DATE_ORDERS = ("DMY", "MDY")
+CURRENCY = r"[$€£¥₹₺₴]|\b(?:EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|zł|Kč|Ft)\b|\bkr\b\.?"
 
 _MOST_DIGITS = 15
 _FIGURE = re.compile(
-    r"(?P<bracket>\()?(?P<before>[-−]?(?:[$€£¥]\s?)?[-−]?)(?P<digits>[0-9.,][0-9.,'’\s]*?)"
-    r"(?P<exponent>[Ee][-+][0-9]{1,2})?(?P<after>-?)\s?[$€£¥%]?(?(bracket)\))"
+    rf"(?P<bracket>\()?(?P<before>[-−]?(?:(?:{CURRENCY})\s*)?[-−]?)(?P<digits>[0-9.,][0-9.,'’\s]*?)"
+    rf"(?P<exponent>[Ee][-+][0-9]{{1,2}})?(?P<after>-?)\s?(?:{CURRENCY}|%)?(?(bracket)\))"
 )
 _DIGITS = {
     mark: re.compile(

@@ -14,6 +14,8 @@ from ..areas import area_or_none, listed
 from .rows import Row, Value
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|<>|==|=|<|>|~|\scontains\s)\s*(.*)", re.DOTALL | re.IGNORECASE)
+_QUOTED = re.compile("'[^']*'|\"[^\"]*\"")
+_SECOND_SIGN = re.compile(r"\A[<>=~]|\s(?:and|or|&&?|\|\|?)\s.*[<>=~]", re.IGNORECASE)
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)%?")
 _DATE = re.compile(r"[0-9]{4}(?:-[0-9]{2}(?:-[0-9]{2}(?:[ t][0-9:]+)?)?)?")
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -51,6 +53,11 @@ class Condition:
         if not (parts := _CONDITION.fullmatch(text.strip())):
             raise InvalidInput(
                 f'{text[:60]!r} is no condition. Write one as "Price >= 10", with = != < <= > >= or ~.'
+            )
+        if _SECOND_SIGN.search(parts[3]) and not _QUOTED.fullmatch(parts[3]):
+            raise InvalidInput(
+                f"{text[:60]!r} has more than one of = != < <= > >= and ~. List each condition by itself,"
+                " and call again for an alternative. Put quotes around a value that holds such a sign."
             )
         self._column, self._sign = column_named(parts[1], header), parts[2].strip().lower()
         self._wanted = wanted = folded(re.sub(r"\A(['\"])(.*)\1\Z", r"\2", parts[3]))

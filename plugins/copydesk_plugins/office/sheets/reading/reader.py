@@ -76,9 +76,11 @@ def _located(file: WorkbookFile, request: Request) -> tuple[str, Area]:
         for table in file.tables(sheet):
             if table.name.casefold() == text.casefold():
                 return sheet.title, table.area
-    for name in file.names():
-        if name.get("name", "").casefold() == text.casefold() and not area_or_none(text):
-            text = name.text or ""
+    names = [name for name in file.names() if name.get("name", "").casefold() == text.casefold()]
+    if names and not area_or_none(text):
+        scopes = {name.get("localSheetId"): name for name in names}
+        own = str(file.sheets().index(file.sheet(request.sheet))) if request.sheet else None
+        text = scopes.get(own, scopes.get(None, names[0])).text or ""
     title, cells = split_sheet(text)
     return title or request.sheet, area_of(cells) if text else Area()
 

@@ -45,7 +45,7 @@ class LoadedSheet:
         if written(settings) != written(self._settings):
             merge(_with_sorted_merges(self._frame), self._settings, settings)
         self._links.save()
-        self.tables.save()
+        self.tables.save(changed)
         save_drawings(self._file, self._part, self.sheet)
         self._cover(changed)
         return changed, self._comments.save()

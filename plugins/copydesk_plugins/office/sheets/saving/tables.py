@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from openpyxl.worksheet.filters import AutoFilter
-from openpyxl.worksheet.table import Table, TableColumn
+from openpyxl.worksheet.table import Table, TableColumn, TableFormula
 
 from copydesk import InvalidInput
 
@@ -25,6 +25,7 @@ from ..file.markup import (
 from ..file.rewriting import rewrite_all
 from ..file.sheets import free_table_id
 from ..file.workbook import SPREADSHEET_TYPE, WorkbookFile, id_of
+from ..references import COLUMN_NAME
 
 _MOST_HEADER_CHARACTERS = 255
 
@@ -66,11 +67,12 @@ class Tables:
                 )
         return renamed
 
-    def save(self) -> None:
+    def save(self, changed: list[Place]) -> None:
         file, frame = self._file, self._file.grid(self._part).frame
         now = {id(table): table for table in self._sheet.tables.values()}
         for key, (table, relation, before) in self._loaded.items():
             if now.pop(key, None):
+                self._describe_totals(table, changed)
                 merge(file.tree(relation.part), before, adopted(table.to_tree()))
             else:
                 remove(next(each for each in named(frame, "tablePart") if id_of(each) == relation.id))
@@ -82,6 +84,21 @@ class Tables:
             add(
                 child(frame, "tableParts"), "tablePart", {RELATION_ID: file.relate(self._part, "table", part)}
             )
+
+    def _describe_totals(self, table: Any, changed: list[Place]) -> None:
+        """A table repeats what is in its row of totals, and the two must agree."""
+        area = area_of(table.ref)
+        for place in changed if table.totalsRowCount else ():
+            if place[0] == area.bottom and area.holds(*place):
+                cell, column = self._sheet.cell(*place), table.tableColumns[place[1] - area.left]
+                column.totalsRowLabel = column.totalsRowFunction = column.totalsRowFormula = None
+                if cell.data_type == "f":
+                    is_array = not isinstance(cell.value, str)
+                    text = (cell.value.text if is_array else cell.value).removeprefix("=")
+                    column.totalsRowFunction = "custom"
+                    column.totalsRowFormula = TableFormula(array=is_array or None, attr_text=text)
+                elif cell.data_type == "s":
+                    column.totalsRowLabel = escaped(cell.value)
 
     def _heading(self, table: Any, place: Place, name: str) -> str:
         """The column's new name, if it has one."""
@@ -101,9 +118,7 @@ def rename_columns(file: WorkbookFile, renamed: dict[str, dict[str, str]]) -> No
     def rewrite(token: re.Match[str], home: str, place: Place | None) -> str:
         if not (names := renamed.get((token["name"] or "").casefold())):
             return token[0]
-        return re.sub(
-            r"(?<=\[)(?:[^\[\]']|'.)+(?=\])", lambda old: names.get(old[0].casefold(), old[0]), token[0]
-        )
+        return COLUMN_NAME.sub(lambda old: names.get(old[0].casefold(), old[0]), token[0])
 
     if renamed:
         rewrite_all(file, rewrite)
