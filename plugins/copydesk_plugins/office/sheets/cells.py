@@ -128,8 +128,8 @@ def _require_columns(book: Any, name: str, columns: str) -> None:
     names = [unescaped(column.name) for column in table.tableColumns]
     names = list(dict.fromkeys(names + [str(each.value) for each in header if each and each.value]))
     for spelt in COLUMN_NAME.findall(columns):
-        column = re.sub("'(.)", r"\1", spelt)
-        if not spelt.startswith("#") and column.casefold() not in map(str.casefold, names):
+        column = re.sub("'(.)", r"\1", spelt).strip()
+        if not spelt.startswith("#") and column.casefold() not in (each.strip().casefold() for each in names):
             raise InvalidInput(f"{name} has no column {column[:60]!r}. It has: {listed(names, 50)}.")
 
 

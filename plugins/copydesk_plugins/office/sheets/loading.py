@@ -96,6 +96,8 @@ class Opened:
         renamed = loaded.tables.name_columns()
         places, warnings = loaded.save()
         rename_columns(self.file, renamed)
+        if loaded.cells.hides_other_rows:
+            changes.names |= {"subtotal", "_xlfn.aggregate"}
         for place in places:
             changes.add(sheet.title, Area(*place, *place))
         return warnings

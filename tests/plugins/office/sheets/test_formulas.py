@@ -99,3 +99,24 @@ def test_what_replaces_a_text_loses_its_mark(built):
     book = built().edit({"op": "set", "range": "A1", "values": [["=1+1", "=1+1", "-", "-"]]})
     book = book.edit(formula("1+1", "A1:B1"), {"op": "set", "range": "C1", "values": 5})
     assert [cell.quotePrefix for cell in book.loaded().active[1]] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        {"op": "set", "range": "F2", "values": 1},
+        {"op": "clear", "range": "F2:F3"},
+        formula("B2:B4", "F3:F5") | {"array": True},
+        {"op": "table", "range": "F1:F4"},
+    ],
+    ids=["set", "clear", "formula", "table"],
+)
+def test_an_array_formula_is_not_split(book, operation):
+    filling = {"op": "set", "range": "F1", "values": "Twice"}, formula("B2:B4*2", "F2:F4") | {"array": True}
+    assert "F2:F4" in book.refusal(*filling, operation)
+    assert "F2:F4" in book.edit(*filling).refusal(operation)
+    assert book.edit(*filling).edit({"op": "clear", "range": "F:F"}).rows(range="F:F") == []
+
+
+def test_a_table_takes_no_array_of_several_cells(book):
+    assert "the table Goods" in book.refusal(formula("B2:B4*2", "C2:C4") | {"array": True})

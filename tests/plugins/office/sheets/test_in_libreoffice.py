@@ -1,5 +1,4 @@
 import os
-import select
 import subprocess
 import sys
 
@@ -58,12 +57,16 @@ def test_a_file_that_it_saved_can_be_edited(prices, file_of, libreoffice):
 def test_neither_it_nor_its_copy_outlives_a_call_that_is_killed(tmp_path):
     (temporary := tmp_path / "temporary").mkdir()
     os.mkfifo(pipe := tmp_path / "pipe")
-    (stuck := tmp_path / "soffice").write_text(f'#!/bin/sh\nsleep 100 > "{pipe}"\n')
+    (stuck := tmp_path / "soffice").write_text(f'#!/bin/sh\nexec > "{pipe}"\necho\nsleep 100\n')
     stuck.chmod(0o700)
     code = f"from {calculating.__name__} import _converted; _converted(b'')"
     variables = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TMPDIR": str(temporary)}
-    with subprocess.Popen([sys.executable, "-c", code], env=variables) as call, pipe.open("rb") as held:
+    with (
+        open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as held,
+        subprocess.Popen([sys.executable, "-c", code], env=variables) as call,
+    ):
+        until(held.read)
         assert list(temporary.iterdir())
         call.kill()
-        assert select.select([held], [], [], 60)[0], "the pipe is still open"
+        until(lambda: held.read() == b"")  # It is None while a process holds the other end.
     until(lambda: not list(temporary.iterdir()))

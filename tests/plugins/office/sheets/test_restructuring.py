@@ -183,3 +183,32 @@ def test_a_table_agrees_with_its_row_of_totals(built):
     name, price = book.loaded().active.tables["Table1"].tableColumns
     assert name.totalsRowLabel == "Most"
     assert (price.totalsRowFunction, price.totalsRowFormula.attr_text) == ("custom", "MAX(B2)")
+
+
+def test_both_ends_of_a_range_may_name_their_sheet(built):
+    book = built([[1], [2], ["=SUM(Data!A1:Data!A2)"]]).edit({"op": "insert_rows", "before": 1})
+    assert formulas(book, "Data") == ["=SUM(Data!A2:Data!A3)"]
+
+
+def test_appending_stretches_both_halves_of_a_data_bar(built):
+    bar = {"type": "data_bar", "bar_solid": True}
+    book = built([["N"], [1], [2]], lambda _, sheet: sheet.conditional_format("A2:A3", bar))
+    xml = book.edit({"op": "append", "rows": [[3]]}).parts["xl/worksheets/sheet1.xml"]
+    assert b'sqref="A2:A4"' in xml
+    assert b"<xm:sqref>A2:A4<" in xml
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [{"op": "filter", "remove": True}, {"op": "table", "range": "A1:A3"}],
+    ids=["gone", "replaced"],
+)
+def test_rows_come_back_when_their_filter_goes(built, operation):
+    def more(_, sheet):
+        sheet.autofilter("A1:A3")
+        sheet.filter_column("A", "x == 1")
+        sheet.set_row(2, options={"hidden": True})
+        sheet.write_formula("A5", "=SUBTOTAL(9,A2:A3)", None, 1)
+
+    rows = built([["N"], [1], [2]], more).edit(operation).rows()
+    assert rows[2:] == ["3 | 2", "5 | =SUBTOTAL(9,A2:A3) (no saved value)"]

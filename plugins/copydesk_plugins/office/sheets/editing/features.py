@@ -15,9 +15,10 @@ from openpyxl.worksheet.table import TABLESTYLES, Table, TableStyleInfo
 
 from copydesk import InvalidInput
 
-from ..areas import area_of, area_or_none, split_sheet
+from ..areas import Area, area_of, area_or_none, split_sheet
 from ..cells import checked_text, put_value, require_own
 from ..file.rewriting import all_formulas
+from ..file.staleness import result_area
 from ..file.workbook import chosen
 from ..references import prefix_of
 from .editor import Editor
@@ -33,6 +34,8 @@ def table(
 ) -> str:
     """The range's first row is its header."""
     cells, area = editor.located(sheet, range)
+    _require_no_arrays(editor, cells.title, area)
+    cells = editor.sheet(cells.title)
     taken = _names_taken(cells.parent) | {each.casefold() for each in cells.parent.defined_names}
     name = _checked_name(
         name or next(f"Table{n}" for n in itertools.count(1) if f"table{n}" not in taken), taken
@@ -49,6 +52,7 @@ def table(
     if not all(headings) or len(set(headings)) < len(headings):
         raise InvalidInput(f"Each cell in the first row of {area} needs a header of its own.")
     if cells.auto_filter.ref and area.meets(area_of(cells.auto_filter.ref)):
+        _show_filtered(editor, cells, cells.auto_filter)
         cells.auto_filter = AutoFilter()  # The table brings its own, and Excel refuses both.
     look = TableStyleInfo(name=style, showRowStripes=True)
     cells.add_table(Table(displayName=name, ref=str(area), tableStyleInfo=look))
@@ -66,7 +70,8 @@ def delete_table(editor: Editor, name: str) -> None:
     uses = re.compile(rf"(?<![\w.]){re.escape(found.name)}(?![\w.])", re.IGNORECASE)
     if any(map(uses.search, all_formulas(file))):
         raise InvalidInput(f"Formulas refer to {found.name}. Change or clear them first.")
-    del editor.sheet(entry.title).tables[found.root.get("name")]
+    cells = editor.sheet(entry.title)
+    _show_filtered(editor, cells, cells.tables.pop(found.root.get("name")).autoFilter)
 
 
 def filter_(editor: Editor, range: str = "A:XFD", remove: bool = False, sheet: str = "") -> None:
@@ -74,6 +79,7 @@ def filter_(editor: Editor, range: str = "A:XFD", remove: bool = False, sheet: s
     cells, area = editor.located(sheet, range)
     if not remove and any(area.meets(area_of(each.ref)) for each in cells.tables.values()):
         raise InvalidInput(f"{area} overlaps a table, which has filter buttons of its own.")
+    _show_filtered(editor, cells, cells.auto_filter)
     cells.auto_filter = AutoFilter(ref=None if remove else str(area))
 
 
@@ -124,6 +130,22 @@ def protect(editor: Editor, password: str = "", remove: bool = False, sheet: str
         raise InvalidInput("A password has at most 15 ASCII characters.")
     locking = SheetProtection(sheet=True, autoFilter=False, password=password or None)
     cells.protection = SheetProtection() if remove else locking
+
+
+def _show_filtered(editor: Editor, cells: Any, leaving: Any) -> None:
+    """The rows that a filter hid would stay hidden without it."""
+    if leaving and leaving.filterColumn:
+        rows = area_of(leaving.ref).rows
+        editor.opened.load(cells, rows)
+        for number in cells.row_dimensions.keys() & rows:
+            cells.row_dimensions[number].hidden = False
+
+
+def _require_no_arrays(editor: Editor, title: str, area: Area) -> None:
+    grid = editor.file.grid(editor.entry(title).part)
+    for place, cell, _ in grid.formulas():
+        if (filled := result_area(grid, cell, place)).size > 1 and filled.meets(area):
+            raise InvalidInput(f"A table cannot hold the array formula that fills {filled}.")
 
 
 def _hyperlink(cell: Any, to: str) -> Hyperlink:

@@ -11,12 +11,12 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from copydesk import InvalidInput
 
-from ..areas import area_of, listed, split_sheet
+from ..areas import Area, area_of, listed, split_sheet
 from ..cells import formula_for, put_formula, put_value
 from ..formulas import SPILLING
 from ..references import TOKEN, function_of, moved
 from .editor import Editor
-from .looks import make_header, unmerge
+from .looks import make_header, require_free, unmerge
 
 
 def set_(editor: Editor, range: str, values: list[Any], header: bool = False, sheet: str = "") -> str:
@@ -42,6 +42,7 @@ def set_(editor: Editor, range: str, values: list[Any], header: bool = False, sh
         )
     if rows is values or len(values) > 1:
         editor.prepare(cells, filled)
+    _require_whole_arrays(cells, filled)
     replaced = []
     for number, row in enumerate(rows, area.top):
         for column, value in enumerate(row, area.left):
@@ -60,6 +61,9 @@ def formula(editor: Editor, range: str, formula: str, array: bool = False, sheet
     """
     cells, area = editor.located(sheet, range)
     first, *others = editor.cells(cells, area)
+    _require_whole_arrays(cells, area)
+    if array and others:
+        require_free(cells, area)
     put_formula(first, formula)
     stored = formula_for(first, formula)
     outermost = function_of(next(TOKEN.finditer(stored[1:])))
@@ -85,6 +89,8 @@ def clear(
     if what == "all":
         unmerge(editor, range, sheet)
     editor.opened.load(cells, area.rows)
+    if what != "formats":
+        _require_whole_arrays(cells, area)
     for cell in [cell for place, cell in cells._cells.items() if area.holds(*place)]:
         if what != "values":
             cell._style = StyleArray()
@@ -116,6 +122,14 @@ def date_of(text: str) -> datetime.date | datetime.time:
         with contextlib.suppress(ValueError):
             return kind.fromisoformat(text.strip())  # type: ignore[no-any-return]
     raise InvalidInput(f"{text[:40]!r} is no date. Write 2026-03-01, 2026-03-01 14:30 or 14:30.")
+
+
+def _require_whole_arrays(cells: Any, area: Area) -> None:
+    """Or the rest of one's results would stay behind as plain values, or under another."""
+    for cell in cells._cells.values():
+        filled = area_of(cell.value.ref) if isinstance(cell.value, ArrayFormula) else None
+        if filled and area.meets(filled) and not (area.holds(*filled[:2]) and area.holds(*filled[2:])):
+            raise InvalidInput(f"{filled} is filled by one array formula. Clear all of it first.")
 
 
 def _shows_dates(cell: Any) -> bool:

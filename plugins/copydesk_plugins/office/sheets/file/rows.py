@@ -81,7 +81,9 @@ def stretch(file: WorkbookFile, sheet: Sheet, data: Area, count: int) -> list[st
     for root in (file.grid(sheet.part).frame, *(table.root for table in file.tables(sheet))):
         for element in named(root, *_COVERING):
             if data.rows or name_of(element) in ("table", "autoFilter"):
-                _move_ranges(element, move)
+                # Newer rules, such as data bars, have their range in an element.
+                for holder in (element, *element.iterfind("{*}sqref")):
+                    _move_ranges(holder, move)
     _move_pivot_sources(file, sheet, move)
     return rewrite_all(file, rewrite)
 

@@ -27,7 +27,7 @@ class Changes:
         self._rows: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._areas: dict[str, list[Area]] = defaultdict(list)
         self.names: set[str] = set()
-        """Those that stand for something else now, folded."""
+        """Names and functions that stand for something else now, folded."""
 
     def __bool__(self) -> bool:
         return any(self._rows.values()) or any(self._areas.values()) or bool(self.names)

@@ -33,6 +33,8 @@ class Cells:
         self._unloaded = set(grid.rows)
         self._cells: dict[Place, tuple[Any, str, bytes]] = {}
         self._rows: dict[int, dict[str, str]] = {}
+        self.hides_other_rows = False
+        """Than it did when it was loaded. Known once it is saved."""
 
     def load(self, rows: Iterable[int]) -> None:
         sheet, styles = self._sheet, self._sheet.parent._cell_styles
@@ -86,6 +88,7 @@ class Cells:
         for number, dimension in self._sheet.row_dimensions.items():
             old, new = self._rows.get(number, {}), dict(dimension)
             if keys := [key for key in _ROW_KEYS if old.get(key) != new.get(key)]:
+                self.hides_other_rows |= "hidden" in keys
                 with self._grid.editing(number) as (row, _):
                     for key in (*keys, *["customHeight"] * ("ht" in keys)):
                         row.attrib.pop(key, None)
