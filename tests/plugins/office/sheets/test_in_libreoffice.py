@@ -62,7 +62,7 @@ def test_neither_it_nor_its_copy_outlives_a_call_that_is_killed(tmp_path):
     code = f"from {calculating.__name__} import _converted; _converted(b'')"
     variables = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TMPDIR": str(temporary)}
     with (
-        open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as held,
+        os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as held,
         subprocess.Popen([sys.executable, "-c", code], env=variables) as call,
     ):
         until(held.read)
