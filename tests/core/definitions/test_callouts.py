@@ -346,7 +346,7 @@ def test_no_user_gains_a_tool_unannounced(registry, old, new):
             for size in range(3)
             for ids in itertools.combinations(ALIASES, size)
             for key, each in registry.tools.items()
-            if decide_tool(agent, each, editor(*ids)).allowed
+            if decide_tool(agent, each, editor(*ids), {}).allowed
         }
 
     assert allowed(new) <= allowed(old) or widened(registry, "agent", old, new)
