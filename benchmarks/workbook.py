@@ -14,8 +14,6 @@ from copydesk.testing import TestSite, call
 from measuring import report
 
 ROWS = 100_000
-WRITING_SECONDS = 30
-"""Of a whole run, which also reads the new file to attach it."""
 APPENDED = {"op": "append", "rows": [{"SKU": "A-new", "Price": 1.5}]}
 CALLS: dict[str, tuple[str, dict[str, Any], str]] = {
     "Sum up all rows": ("read_workbook", {"summary": True}, f"{ROWS} numbers"),
@@ -61,7 +59,7 @@ def measure(file: str, name: str) -> bool:
         assert expected in (answer := site.model.requests[-1].messages[-1].text), answer
     return all(
         [
-            report(name, [took], "s", 15 if tool == "read_workbook" else WRITING_SECONDS),
+            report(name, [took], "s", 15),
             report("  Processor time", [usage.ru_utime + usage.ru_stime], "s", 15),
             report("  Peak memory", [usage.ru_maxrss * 1024 / 1e6], "MB", 300),
         ]

@@ -170,7 +170,7 @@ def _named(tool: Tool | ClientTool, ids: list[str], scopes: list[str]) -> str | 
     for scope in (tool.scope, *other_scopes) if scopes else ():
         if _holds(scopes, scope):
             return f"its scope {scope!r}"
-    if EVERY_SCOPE in scopes and isinstance(tool, Tool) and not is_mounted(tool.id):
+    if _holds(scopes, EVERY_SCOPE) and isinstance(tool, Tool) and not is_mounted(tool.id):
         return "every plugin's tools"
     return None
 

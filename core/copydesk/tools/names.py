@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from copydesk.tools.tool import Tool
 
 CONTENT_SCOPES = ("content-read", "search", "content-write")
-EVERY_SCOPE = "*"
-"""Stands for the tools of all plugins, but not for those of MCP servers or clients."""
+EVERY_SCOPE = "copydesk:all"
+"""The tools of all plugins, but not of MCP servers or clients. As in Umbraco.AI, a star grants nothing."""
 
 Power = tuple[Literal["tool", "scope"], str]
 """One tool, or whatever else a scope holds: a client's tools, and those that are installed later."""
@@ -53,7 +53,7 @@ class ToolNames:
         return found
 
     def may_overlap(self, some: set[Power], others: set[Power]) -> bool:
-        """A tool that is not installed may turn out to be in any scope, and `*` to hold any scope."""
+        """A tool that is not installed may turn out to be in any scope, and `EVERY_SCOPE` holds any."""
         return not some.isdisjoint(others) or any(
             any(self._is_open(*power) for power in one) and any(sort == "scope" for sort, _ in other)
             for one, other in ((some, others), (others, some))

@@ -36,7 +36,7 @@ _PRESETS = {
     "all-files": (
         "Assistant with every tool",
         "Has every tool that is installed and on, also for pages.",
-        ("*",),
+        ("copydesk:all",),
     ),
 }
 

@@ -74,10 +74,10 @@ def test_tools_are_grants_less_denials(own, news, groups, reason):
     def crop() -> None: ...
 
     holder = agent(config={"$type": "standard", **own, "userGroupPermissions": {str(NEWS): news}})
-    decision = decide_tool(holder, tool(scope="photo")(crop), editor(*groups))
+    decision = decide_tool(holder, tool(scope="photo")(crop), editor(*groups), {})
     assert reason in decision.reason
     assert decision.allowed is (" grants it" in reason)
-    assert decide_tool(holder, tool(scope="photo", system=True)(crop), editor(*groups)).allowed
+    assert decide_tool(holder, tool(scope="photo", system=True)(crop), editor(*groups), {}).allowed
 
 
 def test_the_server_enforces_surface_and_switch(site):

@@ -131,6 +131,10 @@ def test_remember_that_may_point_at_the_message_before_but_not_at_its_file(site)
     conversation = say(site, "I keep bees at home.", upload_ids=[file.id])
     calls = (call("remember", fact=f"Keeps {kind}.") for kind in ("bees", "wasps"))
     result_of(site, "Remember that.", *calls, conversation=conversation)
+    run = site.core.runs.listing(site.admin).items[0]
+    assert (run.waiting.call.arguments, remembered(site)) == ({"fact": "Keeps bees."}, set())
+    answered = site.core.turns.answer(site.admin, run.id, "approve", run.waiting.name)
+    assert site.core.turns.carry_out(answered).status == "completed"
     assert remembered(site) == {"Keeps bees."}
 
 

@@ -93,12 +93,17 @@ def test_all_files_follows_what_is_installed_and_on(site):
     assert offered(site, "all-files") & {"newcomer", "usual", "rare"} == {"newcomer"}
 
 
+def test_a_star_is_no_wildcard(site):
+    site.add_agent("starry", allowedToolIds=["*"], allowedToolScopeIds=["*"])
+    assert offered(site, "starry") == set()
+
+
 def test_an_mcp_client_does_not_get_what_is_off(site):
     site.set_policy(tools={"get_content": False})
     assert "get_content" not in [each.id for each in site.core.direct_tools.offered(site.admin)]
 
 
-@pytest.mark.parametrize(("granted", "denied"), [("*", "crm"), ("crm", "*")])
+@pytest.mark.parametrize(("granted", "denied"), [("copydesk:all", "crm"), ("crm", "copydesk:all")])
 def test_a_deploy_calls_out_a_lifted_denial_that_every_scope_may_meet(site, granted, denied):
     new = StandardConfig(allowed_tool_scope_ids=[granted])
     denial = {uuid4(): GroupPermissions(denied_tool_scope_ids=[denied])}

@@ -212,12 +212,12 @@ def test_an_empty_query_value_is_no_value(api, base):
 
 
 def test_what_can_be_granted_and_looked_for_is_listed(api, base):
-    assert [each["id"] for each in api("GET", f"{base}/tools/scopes")] == [
-        "content-read",
-        "content-write",
-        "downloads",
-        "search",
-    ]
+    assert " ".join(each["id"] for each in api("GET", f"{base}/tools/scopes")) == (
+        "content-read content-write decks downloads files mail-read mail-send office pdf schedules search"
+        " spreadsheet templates versions web word"
+    )
+    off = {each["scopeId"] for each in api("GET", f"{base}/tools") if not each["isAvailable"]}
+    assert off == {"office"}
     assert "get_context_resource" not in [each["id"] for each in api("GET", f"{base}/tools")]
     evaluators = {each["id"]: each["configSchema"] for each in api("GET", f"{base}/guardrail-evaluators")}
     assert evaluators["contains"]["required"] == ["searchPattern"]

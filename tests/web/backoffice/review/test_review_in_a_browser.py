@@ -154,7 +154,7 @@ def test_an_apply_is_scheduled_by_the_reviewers_clock_and_called_off(site, visit
     for deed in "Drop", "Keep":
         button(change(page, 0), deed).click()
         expect(button(change(page, 0), deed)).to_have_attribute("aria-pressed", "true")
-    link(page, "Schedule").click()
+    page.get_by_role("link", name="Schedule", exact=True).click()
     page.get_by_label("Apply at").fill("2999-01-31T09:00")
     button(page, "Schedule the apply").click()
     expect(page.get_by_text("This will be applied on Jan 31, 2999, 9:00")).to_be_visible()

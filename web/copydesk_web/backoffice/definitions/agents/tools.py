@@ -68,7 +68,7 @@ def tool_scopes() -> list[ToolScope]:
 
 def about_stray(name: str) -> str:
     """What to say of a tool or scope that an agent names, and the picker does not list."""
-    if name == EVERY_SCOPE:
+    if name.casefold() == EVERY_SCOPE:
         return "Stands for every plugin's tools, also those that are installed later."
     if is_mounted(name):
         return "No MCP server here is known to offer it."
