@@ -89,6 +89,12 @@ def test_a_formula_that_may_read_anything_loses_its_value(built, formula):
     assert "Data!B2" in book.edit({"op": "set", "range": "A1", "values": 2}).said
 
 
+def test_sumif_reads_beyond_a_short_range(built):
+    rows = [["a", 1], ["a", 2], ["a", 3]]
+    book = built(rows, lambda _, sheet: sheet.write_formula("D1", '=SUMIF(A1:A3,"a",B1)', None, 6))
+    assert "Data!D1" in book.edit({"op": "set", "range": "B3", "values": 9}).said
+
+
 def test_openpyxls_objects_can_be_edited_directly(prices, file_of):
     opened = open_workbook(prices.path, prices.data)
     put_value(opened.book["Data"]["A2"], "=pot")

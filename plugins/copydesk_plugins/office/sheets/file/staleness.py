@@ -16,6 +16,7 @@ _Source = tuple[str, Area] | None
 """Cells that a formula reads, by their sheet's folded title. None if that cannot be told from its text."""
 
 _READING_ANYWHERE = {"INDIRECT", "OFFSET", "CELL", "ROW", "SHEET", "SHEETS", "FORMULATEXT", "ANCHORARRAY"}
+_STRETCHING = re.compile(r"\b(?:SUMIF|AVERAGEIF)\(", re.IGNORECASE)
 _MOST_PASSES = 20
 _MOST_SPILLED = 100_000
 
@@ -52,7 +53,12 @@ def forget_stale_values(file: WorkbookFile, changes: Changes) -> None:
         return
     sources = _Sources(file, changes.names)
     fresh = [
-        (sheet.title, grid, result_area(grid, cell, place), list(sources.of(formula, sheet.title)))
+        (
+            sheet.title,
+            grid,
+            result_area(grid, cell, place),
+            _as_read(formula, list(sources.of(formula, sheet.title))),
+        )
         for sheet, grid in file.grids()
         for place, cell, formula in grid.formulas()
     ]
@@ -136,3 +142,13 @@ class _Sources:
 
 def _is_unbounded(token: re.Match[str]) -> bool:
     return token["sign"] == ":" or function_of(token) in _READING_ANYWHERE
+
+
+def _as_read(formula: str, sources: list[_Source]) -> list[_Source]:
+    """SUMIF stretches the range that it adds up to the size of the one that it tests."""
+    known = [each for each in sources if each]
+    if not known or len(known) < len(sources) or not _STRETCHING.search(formula):
+        return sources
+    down = max(area.bottom - area.top for _, area in known)
+    across = max(area.right - area.left for _, area in known)
+    return [(title, area._replace(bottom=area.top + down, right=area.left + across)) for title, area in known]
