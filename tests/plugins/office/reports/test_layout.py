@@ -128,7 +128,8 @@ def test_text_is_never_reportlabs_markup(report, tmp_path):
     text = f'<img src="{tmp_path}/a.png"/><onDraw name="x"/></font><b>&nbsp'
     made = report(f"## {text}\n{text}\n\n- `{text}`\n\n| {text} |\n|-|", title="<i>&")
 
-    assert made.text.replace(" ", "").count(text.replace(" ", "")) == 4
+    shown = made.text.replace("\x02", "-")  # PDFium's sign for a hyphen that ends a line.
+    assert shown.replace(" ", "").count(text.replace(" ", "")) == 4
     assert made.text.startswith("<i>&")
     assert b"/Subtype /Image" not in made.data
 
