@@ -4,7 +4,9 @@ import uuid
 import pytest
 from hypothesis import settings
 
+from copydesk_web.app import create_app
 from support import postgres
+from support.browser import Visitor, chromium
 from support.model_server import ModelServer
 from support.processes import Home
 from support.site import Desk
@@ -59,3 +61,33 @@ def home(tmp_path, model_server):
     """A home for real processes, not yet set up, whose model is `model_server`."""
     with Home(tmp_path / "home", model_server.url) as made:
         yield made
+
+
+@pytest.fixture
+def app(site):
+    return create_app(site.core)
+
+
+@pytest.fixture
+def client_for(site, app):
+    def connect(username):
+        client = app.test_client()
+        token = site.core.accounts.create_token(site.admin, username)
+        client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+        return client
+
+    return connect
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as opened:
+        yield opened
+
+
+@pytest.fixture
+def visit(site, app, browser):
+    """Opens a page in Chromium as a user. The test fails if the console shows an error."""
+    with Visitor(site.core, app, browser) as visitor:
+        yield visitor
+    assert visitor.errors == []

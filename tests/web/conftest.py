@@ -1,23 +1,5 @@
 import pytest
 
-from copydesk_web.app import create_app
-
-
-@pytest.fixture
-def app(site):
-    return create_app(site.core)
-
-
-@pytest.fixture
-def client_for(site, app):
-    def connect(username):
-        client = app.test_client()
-        token = site.core.accounts.create_token(site.admin, username)
-        client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
-        return client
-
-    return connect
-
 
 @pytest.fixture
 def api(client_for):

@@ -5,24 +5,10 @@ from playwright.sync_api import expect
 
 from copydesk import from_json
 from copydesk_plugins.schedules.web.form import Typed, schedule_of, spelled_out
-from copydesk_web.app import create_app
-from support.browser import Visitor, button, chromium, link, serious_faults
+from support.browser import button, link, serious_faults
 from support.scheduling import ring, schedule, schedules_of
 
 MARKUP = '<img src=x onerror="alert(1)">'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
-
-
-@pytest.fixture
-def visit(site, browser):
-    with Visitor(site.core, create_app(site.core), browser) as visitor:
-        yield visitor
-    assert visitor.errors == []
 
 
 def test_a_schedule_is_made_in_the_browsers_zone_paused_run_and_removed(site, visit):

@@ -1,7 +1,6 @@
 import pytest
 
 from copydesk.belongings.lockers import Lockers
-from copydesk_web.app import create_app
 from support.office import workspace_of
 
 
@@ -27,22 +26,6 @@ def conversions(monkeypatch):
 
     monkeypatch.setattr(Lockers, "markdown", counted)
     return names
-
-
-@pytest.fixture
-def app(site):
-    return create_app(site.core)
-
-
-@pytest.fixture
-def client_for(site, app):
-    def connect(username):
-        client = app.test_client()
-        token = site.core.accounts.create_token(site.admin, username)
-        client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
-        return client
-
-    return connect
 
 
 @pytest.fixture

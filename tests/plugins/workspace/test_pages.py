@@ -6,23 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from plugins.workspace.samples import word_file
-from support.browser import Visitor, button, chromium, link, serious_faults
+from support.browser import button, link, serious_faults
 from support.site import write_tree
 
 MARKUP = '<img src=x onerror="alert(1)">'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
-
-
-@pytest.fixture
-def visit(site, app, browser):
-    with Visitor(site.core, app, browser) as visitor:
-        yield visitor
-    assert visitor.errors == []
 
 
 def upload(name, data):
