@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from support.site import Desk, write_tree
 
 TEXTS = 2000
-WORD_FILES = 20
+WORD_FILES = 100
 RUNS = 15
 
 chance = random.Random(1)
@@ -59,7 +59,7 @@ def measure(site: Desk) -> list[bool]:
     writes = [1000 * seconds(lambda: write(bench.workspace, "a.md", paragraphs()[0])) for _ in range(RUNS)]
     met.append(report("Write a file beside them", writes, "ms", 200))
     write_tree(disk, {f"documents/word/{n}.docx": word_file() for n in range(WORD_FILES)})
-    return [*met, report(f"Index {WORD_FILES} Word files", index(), "s", 20)]
+    return [*met, report(f"Index {WORD_FILES} Word files", index(), "s", 10)]
 
 
 if __name__ == "__main__":

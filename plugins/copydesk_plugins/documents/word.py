@@ -12,6 +12,7 @@ from .writing import one_line, paragraph
 
 _STYLES = "p[style-name='Title'] => h1:fresh"
 _COMMENTS = "\ncomment-reference => span"
+_STYLES_PART = "word/styles.xml"
 _TEXT_PART = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 _MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
 _LABELLED_LIST = re.compile(r'<[ou]l>(?!<li id="(?:foot|end)note-)')
@@ -40,15 +41,25 @@ def word_blocks(data: bytes, *, whole: bool = False) -> list[str]:
 def _spelled_out(archive: zipfile.ZipFile) -> io.BytesIO:
     from lxml import etree
 
-    numbering = Numbering(_part(archive, "word/numbering.xml"), _part(archive, "word/styles.xml"))
+    numbering = Numbering(_part(archive, "word/numbering.xml"), _part(archive, _STYLES_PART))
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as written:
         for name in set(archive.namelist()):
             if _TEXT_PART.fullmatch(name):
                 _spell_out(root := _part(archive, name), numbering)
                 written.writestr(name, etree.tostring(root, encoding="utf-8"))
+            elif name == _STYLES_PART:
+                written.writestr(name, etree.tostring(_without_looks(_part(archive, name)), encoding="utf-8"))
             elif name.endswith((".xml", ".rels")):
                 written.writestr(name, archive.read(name))
     return copy
+
+
+def _without_looks(styles: Any) -> Any:
+    """Mammoth needs only their names and numbering, and would spend most of its time parsing the rest."""
+    styles[:] = styles.findall("{*}style")  # Strict Open XML has a namespace of its own.
+    for style in styles:
+        style[:] = [*style.findall("{*}name"), *style.findall("{*}pPr")]
+    return styles
 
 
 def _spell_out(root: Any, numbering: Numbering) -> None:

@@ -1,5 +1,7 @@
 import datetime
+import io
 import sys
+import zipfile
 
 import openpyxl
 import pptx
@@ -259,3 +261,20 @@ def test_a_links_parameter_is_not_taken_for_an_entity(site):
     html = b'<p><a href="https://shop.example/?a=1&region=eu&copy=2&amp;b=3">Shop</a> &copy; us</p>'
     text = site.core.workbench(site.admin).markdown_of("a.html", html)
     assert text == "[Shop](https://shop.example/?a=1&region=eu&copy=2&b=3) © us"
+
+
+@pytest.mark.parametrize(
+    "namespace",
+    [
+        "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
+        "http://purl.oclc.org/ooxml/wordprocessingml/main",
+    ],
+    ids=["transitional", "strict"],
+)
+def test_a_heading_is_known_by_its_styles_name(namespace):
+    style = '<w:style w:type="paragraph" w:styleId="Kop1"><w:name w:val="heading 1"/><w:rPr/></w:style>'
+    body = '<w:body><w:p><w:pPr><w:pStyle w:val="Kop1"/></w:pPr><w:r><w:t>Hours</w:t></w:r></w:p></w:body>'
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
+        for name, inside in (("styles", style), ("document", body)):
+            file.writestr(f"word/{name}.xml", f'<w:{name} xmlns:w="{namespace}">{inside}</w:{name}>')
+    assert text_of("docx", data.getvalue()) == "# Hours"

@@ -1,7 +1,6 @@
 """Opening a workbook to edit it with openpyxl, and saving it so that all else stays as it was."""
 
 import io
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,8 +20,6 @@ from .saving.names import load_names, names_of, save_names
 from .saving.sheet import LoadedSheet
 from .saving.styles import Styles
 from .saving.tables import rename_columns
-
-MAX_LOADED_CELLS = 1_200_000
 
 
 class Opened:
@@ -117,13 +114,7 @@ class Opened:
 
 def open_workbook(path: str, data: bytes) -> Opened:
     """With all its cells. Charts and pictures that it has are kept as they are, and are not in `book`."""
-    file = WorkbookFile(path, data)
-    rows = (row for _, grid in file.grids() for row in grid.rows.values())
-    if sum(len(re.findall(rb"[<:]c[ >]", row)) for row in rows) > MAX_LOADED_CELLS:
-        raise InvalidInput(
-            f"{path} has more than {MAX_LOADED_CELLS:,} cells. Use the spreadsheet tools for it."
-        )
-    opened = Opened(file)
+    opened = Opened(WorkbookFile(path, data))
     for sheet in opened.book.worksheets:
         opened.load(sheet, Area().rows)
     return opened
