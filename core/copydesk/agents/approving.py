@@ -25,7 +25,8 @@ def require_approval(
         raise Rehearsed
     call = PendingCall(id=progress.open_calls[0].id, tool=tool_id, arguments=arguments)
     if progress.approval is None:
-        progress.approval = secrets.token_hex(6)
+        # A call that asks is entered again, whatever it has begun.
+        progress.approval, progress.has_begun = secrets.token_hex(6), False
         progress.save(step)
     answer = backstage.context.recorded.get(ANSWER + progress.approval)
     if answer is None:

@@ -120,14 +120,15 @@ def _masked(step: Step, call: ToolCall) -> str:
 
 def _tool_context(step: Step, progress: Progress, tool_id: str, arguments: dict[str, Any]) -> ToolContext:
     context, outside = backstage_of(step).context, outside_of(step, progress, tool_id, arguments)
+    holder = context.holder.for_call(functools.partial(progress.begin_effect, step, tool_id))
 
     def before_scheduling(agent_ids: set[UUID], starts_work: bool) -> None:
-        context.holder.require_writing()
         # A subagent is narrowed by those it works for, and its schedule would not be.
         if agent_ids - {context.run.agent_id} or (context.working_for and starts_work):
             why = "The schedule runs with other rights than this agent has here."
             require_approval(step, progress, tool_id, arguments, why)
         outside.guard()
+        holder.begin_effect()
 
     # Without an admin's sight of other people's schedules.
     actor = dataclasses.replace(context.actor, scopes=frozenset(["chat"]))
@@ -143,7 +144,7 @@ def _tool_context(step: Step, progress: Progress, tool_id: str, arguments: dict[
         agent=context.run.feature.alias,
         _resources=context.equipment.briefing.on_demand,
         _lockers=context.lockers,
-        _holder=context.holder,
+        _holder=holder,
     )
 
 

@@ -34,7 +34,7 @@ class Progress:
     preview: str = ""
     """What that question said the call would do."""
     has_begun: bool = False
-    """Whether that call was approved and started."""
+    """Whether that call has begun an effect."""
     is_handed_over: bool = False
     """Whether the latest reply has called one of the client's tools."""
     input_was_cut: bool = False
@@ -42,7 +42,7 @@ class Progress:
     """Set while the first of the open calls is with a subagent."""
     delegations: int = 0
     effects: list[str] = field(default_factory=list)
-    """The tools that cannot be undone and have been started, by it or for it."""
+    """The tools that have begun an effect, called by it or for it."""
 
     def __post_init__(self) -> None:
         self._outer: Progress | None = None
@@ -60,6 +60,8 @@ class Progress:
 
     def begin_effect(self, step: Step, tool_id: str) -> None:
         """Whatever happens from here on, the first open call is never run again."""
+        if self.has_begun:
+            return
         self.has_begun = True
         progress: Progress | None = self
         while progress:

@@ -16,6 +16,9 @@ class Holder:
         self.require_reading()
         Actor(self.actor.user).require(Right.RUN)
 
+    def begin_effect(self) -> None:
+        """Something is about to be done that must not be done twice."""
+
     def is_trusted(self) -> bool:
         """Whether what it writes holds no stranger's words. What a person uploads may."""
         return False

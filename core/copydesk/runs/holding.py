@@ -1,6 +1,8 @@
 """How a run uses its user's belongings, and hands back the files that it has made."""
 
+import copy
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from copydesk.belongings.holder import Holder
@@ -32,6 +34,17 @@ class RunHolder(Holder):
         super().__init__(context.actor)
         self._context = context
         self._lock = threading.Lock()
+        self._on_effect: Callable[[], None] | None = None
+
+    def for_call(self, on_effect: Callable[[], None]) -> "RunHolder":
+        holder = copy.copy(self)
+        holder._on_effect = on_effect
+        return holder
+
+    def begin_effect(self) -> None:
+        self.require_writing()
+        if self._on_effect:
+            self._on_effect()
 
     def require_writing(self) -> None:
         self._context.journal.cancellation.check()

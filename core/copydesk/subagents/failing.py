@@ -22,6 +22,6 @@ def drop_delegation(step: Step, progress: Progress, error: CopydeskError) -> str
         failed=True,
         text=error.message,
     )
-    effects = delegation.progress.effects if delegation.progress else []
+    effects = dict.fromkeys(delegation.progress.effects) if delegation.progress else {}
     done = f" It had already called {', '.join(effects)}, which must not be repeated." if effects else ""
     return f" The edits of {delegation.agent} were dropped.{done}"

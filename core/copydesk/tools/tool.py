@@ -61,9 +61,13 @@ class ToolContext(Belongings):
         """The user's, as in a step. They are written at once."""
         return self._lockers.records(self._holder, collection)
 
-    def stop_if_rehearsing(self) -> None:
-        """In an eval, end the call here, as if it had worked. For an effect that needs no approval."""
-        self._holder.require_writing()
+    def begin_effect(self) -> None:
+        """Call it just before an effect that needs no approval, but must not happen twice.
+
+        From here on, no crash or retry repeats the call. In an eval it ends here, as if it had worked.
+        Changing the workspace calls it for you.
+        """
+        self._holder.begin_effect()
 
     def _held(self) -> "tuple[Lockers, Holder]":
         return self._lockers, self._holder

@@ -88,7 +88,7 @@ class Workspace:
             require_portable(to)
             self._disk.require_place(to)
             data = self._saved(file)
-            self._history.commit({path: None, to: data}, f"Moved {path} to {to}")
+            self._commit({path: None, to: data}, f"Moved {path} to {to}")
             moved = self._disk.write(to, data, is_own=self._disk.is_own(file) and self._holder.is_trusted())
             self._disk.remove(path)
         self._holder.has_written(to)
@@ -101,7 +101,7 @@ class Workspace:
             file = self._existing(path)
             if file.size <= MAX_FILE_BYTES:
                 self._saved(file)
-                self._history.commit({path: None}, f"Deleted {path}")
+                self._commit({path: None}, f"Deleted {path}")
             else:
                 raise InvalidInput(f"{path} is too large to have a version, so it is not deleted here.")
             self._disk.remove(path)
@@ -159,8 +159,12 @@ class Workspace:
             require_portable(path)
         self._require_room(len(data), is_new=old is None)
         if old is None or self._saved(old) != data:
-            self._history.commit({path: data}, note)
+            self._commit({path: data}, note)
         return self._disk.write(path, data, is_own=is_own)
+
+    def _commit(self, changes: dict[str, bytes | None], note: str) -> None:
+        self._holder.begin_effect()  # Or a retry would append the same rows again.
+        self._history.commit(changes, note)
 
     def _saved(self, file: WorkspaceFile) -> bytes:
         """Its bytes, which are made a version first if a person has put them in the folder."""

@@ -78,7 +78,7 @@ def cancel_schedule(context: ToolContext, id: str) -> str:
 
 
 def _repeats(new: Schedule, known: SavedSchedule) -> bool:
-    """A step that a crash interrupted makes its calls again."""
+    """A run whose prompt says "every Monday" may ask for its own schedule each time."""
     same = (new.agent, new.prompt, new.when.casefold()) == (known.agent, known.prompt, known.when.casefold())
     return same and known.is_active and new.time_zone in ("", known.time_zone)
 

@@ -6,11 +6,12 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from uuid import UUID
 
 import pytest
 from PIL import Image
 
-from copydesk import Cancellation, CopydeskError, InvalidInput, Message
+from copydesk import Cancellation, CopydeskError, InvalidInput, Message, ModelError
 from copydesk.runs.run import RunRequest, Turn
 from copydesk.testing import call
 from copydesk_plugins.browsing.browser import process
@@ -227,6 +228,19 @@ def test_a_rehearsal_takes_no_steps(site, shop):
     site.core.turns.carry_out(site.core.turns.begin(site.admin, request, turn))
     assert site.model.requests[-1].messages[-1].text.startswith("This is a rehearsal")
     assert not shop.connections
+
+
+def test_a_retry_sends_no_form_again(site, shop):
+    program()
+    site.add_agent("surfer", allowedToolScopeIds=["web"])
+    signing_in = call("browse_page", url=shop.add("/", FORM), steps=["click Sign in"])
+    site.model.script(signing_in, ModelError("The model is down."))
+    site.model.respond(lambda request: "Done." if request.messages[-1].role == "tool" else signing_in)
+    failed = site.run("surfer", "Sign in.")
+
+    run = site.finish(site.core.runs.retry(site.admin, UUID(failed["id"])))
+
+    assert (failed["status"], run["status"], shop.paths) == ("failed", "completed", ["/", "/sign-in"])
 
 
 def test_the_missing_extra_is_named(site, monkeypatch):

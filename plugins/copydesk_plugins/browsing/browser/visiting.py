@@ -30,7 +30,7 @@ def browse(context: ToolContext, url: str, written: Sequence[str], part: int, sc
     require_playwright()
     if steps:
         context.outside.guard()
-        context.stop_if_rehearsing()  # Or an eval would send forms.
+        context.begin_effect()  # Steps may send a form.
     else:
         context.outside.guard(address=with_fragment(completed(url)))
     report, remarks = _visit(context, address, steps, wants_picture=bool(screenshot))
