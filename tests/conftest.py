@@ -1,4 +1,5 @@
 import os
+import signal
 import uuid
 
 import pytest
@@ -13,6 +14,9 @@ from support.site import Desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would every command that a test starts and interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
