@@ -18,6 +18,15 @@ from support.receiver import SECRET, Receiver
 from support.site import offering
 from support.sources import Elsewhere
 
+GLOSSARY = """
+from flask import Blueprint
+from copydesk import Pages, hookimpl
+
+@hookimpl
+def register_pages():
+    return [Pages(id="glossary", blueprint=lambda: Blueprint("glossary", __name__))]
+"""
+
 
 @pytest.fixture
 def admin(client_for, monkeypatch):
@@ -60,6 +69,17 @@ def test_plugins_are_listed_with_what_they_add_and_why_they_broke(site, admin, m
     listed = admin.get("/plugins").text
     assert all(words in listed for words in ("forecast", "Built in", "ValueError at line 1: No &lt;key&gt;"))
     assert re.search(r"<h2>weather</h2>.*forecast.*Tell &lt;tom", admin.get("/plugins/tools").text, re.DOTALL)
+
+
+def test_a_dropped_in_plugins_pages_say_that_they_need_a_restart(site, admin):
+    plugin = site.core.config.home / "plugins" / "glossary.py"
+    plugin.write_text(GLOSSARY)
+    site.core.registry.catch_up()
+    assert "glossary.py has changed. Restart the server for its pages." in admin.get("/plugins").text
+
+    plugin.unlink()
+    site.core.registry.catch_up()
+    assert "A restart is needed" not in admin.get("/plugins").text
 
 
 def test_a_source_is_pulled_and_a_held_change_is_pushed_by_hand(site, admin, far):
