@@ -119,9 +119,11 @@ class Running:
         begun = live.unfinished(bounds) if run["status"] in _UNENDED else []
         since = begun[0][0] - 1 if begun else bounds[-1][0] if bounds else 0
         recent = self._runs.events(run, after=since)
-        # A run that has ended or paused since it was read must still say so to whoever follows from here.
+        # Whoever follows from here must still hear what the state does not hold: a download that is under
+        # way, or that the run has ended or paused since it was read.
         last = recent[-1][1]["type"] if recent else ""
-        seen = recent[:-1] if last.startswith("run.") and last != f"run.{run['status']}" else recent
+        is_news = last == "progress" or (last.startswith("run.") and last != f"run.{run['status']}")
+        seen = recent[:-1] if is_news else recent
         waiting = run["waiting"] or {}
         return RunState(
             status=cast(RunStatus, live.STATUSES[run["status"]]),

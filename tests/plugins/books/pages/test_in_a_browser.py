@@ -171,7 +171,7 @@ def test_browser_notices_come_once_they_are_asked_for(visit, ann, ghost):
     ]
 
 
-def test_a_models_download_shows_its_progress(site, visit, ann, monkeypatch):
+def test_a_models_download_shows_its_progress_also_on_a_page_opened_meanwhile(site, visit, ann, monkeypatch):
     loaded, chat = threading.Event(), site.model.chat
 
     def loading(request, call):
@@ -183,7 +183,10 @@ def test_a_models_download_shows_its_progress(site, visit, ann, monkeypatch):
     monkeypatch.setattr(site.model, "chat", loading)
     page = visit(ann.begin().at, "ann")
     button(page, "Plan only").click()
-    expect(page.get_by_label("Downloading the model: 25%")).to_be_visible()
+    progress = page.get_by_label("Downloading the model: 25%")
+    expect(progress).to_be_visible()
+    page.reload()
+    expect(progress).to_be_visible()
     loaded.set()
     expect(page.locator("#book-loading")).to_be_hidden()
 
