@@ -11,6 +11,11 @@ if TYPE_CHECKING:
     from copydesk.belongings.secrets import Secrets
     from copydesk.cancellation import Cancellation, Cancelled
     from copydesk.changesets.draft import Draft
+    from copydesk.channels.callers import Caller, GivenFile, Reply
+    from copydesk.channels.channel import Channel, ChannelCommand
+    from copydesk.channels.context import ChannelContext
+    from copydesk.channels.desk import ChannelDesk
+    from copydesk.channels.pin import PinGate
     from copydesk.content.formats import FileFormat
     from copydesk.content.items import Item, ItemVersion
     from copydesk.content.languages import language_tag
@@ -19,15 +24,24 @@ if TYPE_CHECKING:
     from copydesk.decoding import DecodedText, decode_text
     from copydesk.definitions.declaration import DefinitionKind, refers_to
     from copydesk.definitions.reader import Defined, DefinitionReader
-    from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, ModelError, NotFound
+    from copydesk.errors import (
+        Conflict,
+        CopydeskError,
+        Forbidden,
+        InvalidInput,
+        ModelError,
+        NotFound,
+        Unavailable,
+    )
     from copydesk.evals.grader import Grade, Grader, Submission
     from copydesk.evals.transcript import Edit, Intervention, ToolUse
     from copydesk.guardrails.evaluator import Evaluator, Finding, Inspection
     from copydesk.links.link import Link
+    from copydesk.local_server import LocalServer
     from copydesk.media.converters import Converter, DocumentPage
     from copydesk.plain import from_json, to_json
     from copydesk.plugins.hooks import hookimpl
-    from copydesk.plugins.pages import Api, McpTools, MenuEntry, Pages, Subcommand
+    from copydesk.plugins.pages import Api, FixedRoutes, McpTools, MenuEntry, Pages, Subcommand
     from copydesk.providers.attempt import PastCall
     from copydesk.providers.chat import (
         ChatReply,
@@ -59,6 +73,7 @@ if TYPE_CHECKING:
     from copydesk.search.hits import Hit
     from copydesk.search.vectors import Neighbour, Passage, SearchBackend, SearchSetup, VectorStore
     from copydesk.sources.source import Entry, Push, Source, SourceSetup, SourceType, Unread
+    from copydesk.speech.engine import Heard, Hearing, Sound, Speaking, Speech, SpeechEngine, SpeechSetup
     from copydesk.subagents.members import Member
     from copydesk.tools.tool import Tool, ToolContext, tool
     from copydesk.workbench.bench import Workbench
@@ -72,9 +87,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Api",
+    "Caller",
     "Cancellation",
     "Cancelled",
     "Catalog",
+    "Channel",
+    "ChannelCommand",
+    "ChannelContext",
+    "ChannelDesk",
     "ChatModel",
     "ChatReply",
     "ChatRequest",
@@ -97,10 +117,14 @@ __all__ = [
     "FileVersion",
     "Finding",
     "Firing",
+    "FixedRoutes",
     "Flow",
     "Forbidden",
+    "GivenFile",
     "Grade",
     "Grader",
+    "Heard",
+    "Hearing",
     "Hit",
     "Image",
     "Inspection",
@@ -111,6 +135,7 @@ __all__ = [
     "Job",
     "LangChainChat",
     "Link",
+    "LocalServer",
     "Markup",
     "McpTools",
     "Member",
@@ -133,11 +158,13 @@ __all__ = [
     "Pages",
     "Passage",
     "PastCall",
+    "PinGate",
     "PrivatePages",
     "Provider",
     "Push",
     "RankingModel",
     "Records",
+    "Reply",
     "SavedSchedule",
     "Schedule",
     "Schedules",
@@ -147,9 +174,14 @@ __all__ = [
     "Secrets",
     "Share",
     "Skip",
+    "Sound",
     "Source",
     "SourceSetup",
     "SourceType",
+    "Speaking",
+    "Speech",
+    "SpeechEngine",
+    "SpeechSetup",
     "Step",
     "Subcommand",
     "Submission",
@@ -159,6 +191,7 @@ __all__ = [
     "ToolContext",
     "ToolSpec",
     "ToolUse",
+    "Unavailable",
     "Unread",
     "Usage",
     "VectorStore",
@@ -189,6 +222,11 @@ _HOMES = {
     "belongings.secrets": "Secrets",
     "cancellation": "Cancellation Cancelled",
     "changesets.draft": "Draft",
+    "channels.callers": "Caller GivenFile Reply",
+    "channels.channel": "Channel ChannelCommand",
+    "channels.context": "ChannelContext",
+    "channels.desk": "ChannelDesk",
+    "channels.pin": "PinGate",
     "content.formats": "FileFormat",
     "content.items": "Item ItemVersion",
     "content.languages": "language_tag",
@@ -197,15 +235,16 @@ _HOMES = {
     "decoding": "DecodedText decode_text",
     "definitions.declaration": "DefinitionKind refers_to",
     "definitions.reader": "Defined DefinitionReader",
-    "errors": "Conflict CopydeskError Forbidden InvalidInput ModelError NotFound",
+    "errors": "Conflict CopydeskError Forbidden InvalidInput ModelError NotFound Unavailable",
     "evals.grader": "Grade Grader Submission",
     "evals.transcript": "Edit Intervention ToolUse",
     "guardrails.evaluator": "Evaluator Finding Inspection",
     "links.link": "Link",
+    "local_server": "LocalServer",
     "media.converters": "Converter DocumentPage",
     "plain": "from_json to_json",
     "plugins.hooks": "hookimpl",
-    "plugins.pages": "Api McpTools MenuEntry Pages Subcommand",
+    "plugins.pages": "Api FixedRoutes McpTools MenuEntry Pages Subcommand",
     "providers.attempt": "PastCall",
     "providers.chat": "ChatReply ChatRequest Image Message ModelCall ToolCall ToolSpec Usage estimate_tokens",
     "providers.embedding": "EmbeddingModel EmbeddingReply RankingModel",
@@ -227,6 +266,7 @@ _HOMES = {
     "search.hits": "Hit",
     "search.vectors": "Neighbour Passage SearchBackend SearchSetup VectorStore",
     "sources.source": "Entry Push Source SourceSetup SourceType Unread",
+    "speech.engine": "Heard Hearing Sound Speaking Speech SpeechEngine SpeechSetup",
     "subagents.members": "Member",
     "tools.tool": "Tool ToolContext tool",
     "workbench.bench": "Workbench",

@@ -40,6 +40,12 @@ class Config:
     deploy_folder: Path | None = None
     """Where the server keeps an export current. A relative one is in the home."""
 
+    @property
+    def origin(self) -> str:
+        """Where this machine reaches the server."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
 
 def load_config(home: Path | None = None, **flags: Any) -> Config:
     """Gather the settings. A flag that is None was not given."""

@@ -113,3 +113,9 @@ class ModelError(CopydeskError):
         super().__init__(message, code=code)
         self.retryable = retryable
         self.retry_after = retry_after
+
+
+class Unavailable(CopydeskError):
+    """An optional part is not installed, or is switched off. Over HTTP it is a 501."""
+
+    code = "unavailable"

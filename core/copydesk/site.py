@@ -14,6 +14,9 @@ from copydesk.belongings.lockers import Lockers
 from copydesk.built_ins import add_built_ins
 from copydesk.changesets.redoing import Redos
 from copydesk.changesets.service import ChangeSets
+from copydesk.channels.callers import Switchboard
+from copydesk.channels.context import Exchange
+from copydesk.channels.keeper import Keeper
 from copydesk.config import Config
 from copydesk.content.bin import Bin
 from copydesk.content.publishing import Publishing
@@ -32,6 +35,7 @@ from copydesk.evals.service import Evals
 from copydesk.folders.files import Formats
 from copydesk.folders.service import Folders
 from copydesk.inquiries.service import Inquiries
+from copydesk.inquiries.telling import Links as Addresses
 from copydesk.links.reports import LinkReports
 from copydesk.links.service import Links
 from copydesk.media.blobs import Blobs
@@ -55,6 +59,7 @@ from copydesk.search.service import Search
 from copydesk.sources.files import SourceFiles
 from copydesk.sources.opening import Opener
 from copydesk.sources.service import Sources
+from copydesk.speech.service import Voices
 from copydesk.storage import Database
 from copydesk.tools.direct import DirectTools
 from copydesk.vault import Vault
@@ -121,6 +126,8 @@ class Site:
         self.conversations = Conversations(self.database, self.uploads)
         self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
         self.inquiries = Inquiries(self.database, self.registry, self.blobs, models, self.turns)
+        self.voices = Voices(self.registry, config)
+        self.channels = Keeper(self._exchange(), self.registry.channels)
         self.memories = Memories(self.database)
         self.noter = Noter(self.database, self.registry, self.turns)
         self.prompts = Prompts(self.definitions, self.content, self.turns)
@@ -160,10 +167,21 @@ class Site:
         self.evals.batches.close()
         self.chats.close()
         self.worker.stop()
+        self.channels.close()
         self.mounts.close()
         self.search.close()
         self.anonymiser.close()
         self.database.close()
+
+    def _exchange(self) -> Exchange:
+        board = Switchboard(
+            database=self.database,
+            inquiries=self.inquiries,
+            turns=self.turns,
+            uploads=self.uploads,
+            links=Addresses(self.config.origin),
+        )
+        return Exchange(database=self.database, vault=self.vault, board=board, voices=self.voices)
 
     def _errands(self) -> dict[str, Errand]:
         admin = functools.cache(self.accounts.local_admin)
@@ -174,6 +192,7 @@ class Site:
         )
         return {
             "plugins": Errand(lambda _: self.registry.catch_up(), seconds=2),
+            "channels": Errand(lambda stopping: self.channels.look(stopping), seconds=1),
             "triggers": Errand(lambda _: self.starter.catch_up_on_pages(), seconds=2),
             "overdue": Errand(lambda _: self.starter.ring_overdue(), seconds=20),
             "workspaces": Errand(watch.look, seconds=3),

@@ -13,7 +13,7 @@ from werkzeug.sansio.response import Response
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
 from copydesk.values import now
-from copydesk_web import api, backoffice, chat_api, documents, mcp, security
+from copydesk_web import api, backoffice, chat_api, documents, fixed_routes, mcp, security
 from copydesk_web.backoffice.unpacking import MAX_FILES
 from copydesk_web.chat_api.errors import from_problem
 from copydesk_web.lean_routes import LeanFlask
@@ -60,6 +60,7 @@ def create_app(site: Site) -> Flask:
             return {"status": "unavailable", "timestamp": now().isoformat()}, 503
         return {"status": "ok", "timestamp": now().isoformat()}
 
+    fixed_routes.mount(app, site.registry)
     return app
 
 

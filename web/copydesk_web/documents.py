@@ -8,7 +8,16 @@ from uuid import UUID
 from copydesk import schemas
 from copydesk.changesets.changes import ChangeKind, ChangeStatus
 from copydesk.content.items import Status, StoredFile
-from copydesk.errors import Conflict, CopydeskError, Forbidden, InUse, InvalidInput, NotFound, Throttled
+from copydesk.errors import (
+    Conflict,
+    CopydeskError,
+    Forbidden,
+    InUse,
+    InvalidInput,
+    NotFound,
+    Throttled,
+    Unavailable,
+)
 from copydesk.values import Listing
 
 if TYPE_CHECKING:
@@ -28,6 +37,7 @@ _STATUSES = {
     NotFound: (404, "Not found"),
     Conflict: (409, "Conflict"),
     Throttled: (429, "Too many attempts"),
+    Unavailable: (501, "Not available"),
 }
 # Clients of Umbraco.AI may look for these.
 _TITLES = {"agent_not_found": "AIAgent not found", "alias_taken": "Alias already exists"}

@@ -1,5 +1,6 @@
 """Serving with gunicorn. The master process stays small: only its worker opens the site."""
 
+import contextlib
 import gc
 import logging
 import os
@@ -31,6 +32,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         self._on_ready = on_ready
         self._site: Site | None = None
         self._mirror: Mirror | None = None
+        self._local_socket = contextlib.ExitStack()
         super().__init__()
 
     def load_config(self) -> None:
@@ -78,10 +80,21 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
     def _started(self, worker: Any) -> None:
         worker.wsgi.config["IS_SERVING"] = lambda: worker.alive
+        if self._site:
+            self._listen_locally(self._site)
         if self._site and worker.age == 1:
             self._on_ready(self._site)
 
+    def _listen_locally(self, site: "Site") -> None:
+        from copydesk_web.local_socket import listening
+
+        try:
+            self._local_socket.enter_context(listening(site))
+        except OSError as error:
+            logging.getLogger(__name__).warning("The terminal UI will not find this server: %s", error)
+
     def _stopped(self, arbiter: Any, worker: Any) -> None:
+        self._local_socket.close()
         if self._mirror:
             self._mirror.stop()
         if self._site:

@@ -49,7 +49,7 @@ class Inquiries:
     def answer(
         self,
         accepted: Accepted,
-        links: Links,
+        links: Links | None,
         cancellation: Cancellation,
         on_text: Callable[[str], None] = lambda text: None,
     ) -> Answer:

@@ -70,21 +70,27 @@ class Telling:
             case "warning":
                 self.warnings.append(data["message"])
 
-    def finish(self, run: Run, set_status: SetStatus | None, links: Links) -> None:
+    def finish(self, run: Run, set_status: SetStatus | None, links: Links | None) -> None:
         for paragraph in self.closing(run, set_status, links):
             self._is_between_replies = True
             self._tell(paragraph)
 
-    def closing(self, run: Run, set_status: SetStatus | None, links: Links) -> Iterator[str]:
-        """What `finish` tells. It is asked for earlier too, to know the client's transcript by."""
+    def closing(self, run: Run, set_status: SetStatus | None, links: Links | None) -> Iterator[str]:
+        """What `finish` tells. It is asked for earlier too, to know the client's transcript by.
+
+        Without `links`, nothing is said of files, questions or changes: the client has its own way to.
+        """
         if run.status is RunStatus.COMPLETED and not self.calls and run.output is not None:
             if self._is_structured or not isinstance(run.output, str):
                 yield json.dumps(run.output, ensure_ascii=False)
             elif not self._pieces:
                 yield run.output
+        is_tallied = run.status is RunStatus.COMPLETED and (run.items.total or run.output is None)
+        if is_tallied and not self._is_structured:
+            yield _tally(run.items) + (f" See the run: {links.run(run)}" if links else "")
+        if links is None:
+            return
         if not self._is_structured:
-            if run.status is RunStatus.COMPLETED and (run.items.total or run.output is None):
-                yield f"{_tally(run.items)} See the run: {links.run(run)}"
             for upload_id, name in self.files.items():
                 label = _MARKUP.sub(r"\\\g<0>", name)
                 yield f"[{label}]({links.file(upload_id)})"

@@ -7,16 +7,18 @@ import pluggy
 
 if TYPE_CHECKING:
     from copydesk.agents.surfaces import Surface
+    from copydesk.channels.channel import Channel
     from copydesk.content.formats import FileFormat
     from copydesk.definitions.declaration import DefinitionKind
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.media.converters import Converter
-    from copydesk.plugins.pages import Api, McpTools, Pages, Subcommand
+    from copydesk.plugins.pages import Api, FixedRoutes, McpTools, Pages, Subcommand
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.search.vectors import SearchBackend
     from copydesk.sources.source import SourceType
+    from copydesk.speech.engine import SpeechEngine
     from copydesk.storage import DatabaseBackend, Migrations
     from copydesk.tools.tool import Tool
     from copydesk.workspaces.watching import Watcher
@@ -83,6 +85,10 @@ class Hooks(Protocol):
         """Add JSON routes."""
 
     @hookspec
+    def register_routes(self) -> Iterable["FixedRoutes"]:
+        """Add routes at addresses that others have fixed."""
+
+    @hookspec
     def register_mcp_tools(self) -> Iterable["McpTools"]:
         """Add tools that MCP clients call for their user."""
 
@@ -93,6 +99,14 @@ class Hooks(Protocol):
     @hookspec
     def register_watchers(self) -> Iterable["Watcher"]:
         """Add work to do when files in a user's workspace change."""
+
+    @hookspec
+    def register_channels(self) -> Iterable["Channel[Any]"]:
+        """Add ways to reach agents that listen or sign in somewhere."""
+
+    @hookspec
+    def register_speech(self) -> Iterable["SpeechEngine"]:
+        """Add an engine that speaks and listens."""
 
     @hookspec
     def register_databases(self) -> Iterable["DatabaseBackend"]:

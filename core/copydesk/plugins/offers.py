@@ -8,6 +8,7 @@ from typing import Any
 import pluggy
 
 from copydesk.agents.surfaces import Surface
+from copydesk.channels.channel import Channel
 from copydesk.content.formats import FileFormat
 from copydesk.definitions.declaration import DefinitionKind
 from copydesk.definitions.definition import Kind
@@ -17,12 +18,13 @@ from copydesk.media.converters import Converter
 from copydesk.mounts.names import is_mounted
 from copydesk.plugins.hooks import Hooks
 from copydesk.plugins.kinds import adopted, refuse_secrets
-from copydesk.plugins.pages import Api, McpTools, Pages, Subcommand
+from copydesk.plugins.pages import Api, FixedRoutes, McpTools, Pages, Subcommand
 from copydesk.plugins.registry import Registry
 from copydesk.providers.provider import Provider
 from copydesk.runs.workflow import Workflow
 from copydesk.search.vectors import SearchBackend
 from copydesk.sources.source import SourceType
+from copydesk.speech.engine import SpeechEngine
 from copydesk.storage import DatabaseBackend, Migrations
 from copydesk.tools.tool import Tool, from_langchain, takes_workbench
 from copydesk.workspaces.watching import Watcher
@@ -42,9 +44,12 @@ TABLES: dict[str, type] = {
     "search_backends": SearchBackend,
     "pages": Pages,
     "apis": Api,
+    "routes": FixedRoutes,
     "mcp_tools": McpTools,
     "commands": Subcommand,
     "watchers": Watcher,
+    "channels": Channel,
+    "speech": SpeechEngine,
     "databases": DatabaseBackend,
     "migrations": Migrations,
 }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from copydesk.accounts.actor import TokenScope
     from copydesk.tools.tool import Tool
 
 
@@ -31,7 +32,7 @@ class Pages:
     admins_only: bool = False
 
     def __post_init__(self) -> None:
-        _check_id(self.id, "pages")
+        check_id(self.id, "pages")
         if not all(isinstance(entry, MenuEntry) for entry in self.menu):
             raise TypeError("A menu must be a list of MenuEntry")
 
@@ -45,9 +46,23 @@ class Api:
     """Makes `kit.Routes`. Only a server calls it, so import `copydesk_web.kit` within it."""
 
     def __post_init__(self) -> None:
-        _check_id(self.id, "an API")
+        check_id(self.id, "an API")
         if re.fullmatch(r"v\d+", self.id):
             raise ValueError(f"/api/{self.id} is for the management API. Choose another id")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedRoutes:
+    """Routes whose addresses others have fixed, such as `/v1/sip/call`. Each needs a user."""
+
+    id: str
+    blueprint: Callable[[], object]
+    """Makes a Flask blueprint, which is mounted at the root. It may not take a route that exists."""
+    scopes: Sequence["TokenScope"] = ()
+    """A narrowed token reaches them only if it has one of these."""
+
+    def __post_init__(self) -> None:
+        check_id(self.id, "routes")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,9 +85,9 @@ class Subcommand:
     """Makes a `kit.Command` or `kit.Group`. It is called only when that is run, so import within it."""
 
     def __post_init__(self) -> None:
-        _check_id(self.id, "a command")
+        check_id(self.id, "a command")
 
 
-def _check_id(name: str, whose: str) -> None:
+def check_id(name: str, whose: str) -> None:
     if not re.fullmatch("[a-z][a-z0-9-]{0,39}", name):
         raise ValueError(f"The id of {whose} must be small letters, digits and hyphens, unlike {name!r}")

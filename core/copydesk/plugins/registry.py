@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 from copydesk.agents.surfaces import SURFACES, Surface
 
 if TYPE_CHECKING:
+    from copydesk.channels.channel import Channel
     from copydesk.content.formats import FileFormat
     from copydesk.definitions.definition import Kind
     from copydesk.evals.grader import Grader
     from copydesk.guardrails.evaluator import Evaluator
     from copydesk.media.converters import Converter
-    from copydesk.plugins.pages import Api, McpTools, Pages, Subcommand
+    from copydesk.plugins.pages import Api, FixedRoutes, McpTools, Pages, Subcommand
     from copydesk.providers.provider import Provider
     from copydesk.runs.workflow import Workflow
     from copydesk.search.vectors import SearchBackend
     from copydesk.sources.source import SourceType
+    from copydesk.speech.engine import SpeechEngine
     from copydesk.storage import DatabaseBackend, Migrations
     from copydesk.tools.tool import Tool
     from copydesk.workspaces.watching import Watcher
@@ -44,9 +46,12 @@ class Registry:
     search_backends: dict[str, "SearchBackend"] = field(default_factory=dict)
     pages: dict[str, "Pages"] = field(default_factory=dict)
     apis: dict[str, "Api"] = field(default_factory=dict)
+    routes: dict[str, "FixedRoutes"] = field(default_factory=dict)
     mcp_tools: dict[str, "McpTools"] = field(default_factory=dict)
     commands: dict[str, "Subcommand"] = field(default_factory=dict)
     watchers: dict[str, "Watcher"] = field(default_factory=dict)
+    channels: dict[str, "Channel[Any]"] = field(default_factory=dict)
+    speech: dict[str, "SpeechEngine"] = field(default_factory=dict)
     databases: dict[str, "DatabaseBackend"] = field(default_factory=dict)
     migrations: dict[str, "Migrations"] = field(default_factory=dict)
     plugins: dict[str, dict[str, list[str]]] = field(default_factory=dict)

@@ -13,6 +13,7 @@ from copydesk.agents.agent import AGENT
 from copydesk.belongings.belongings import Belongings
 from copydesk.belongings.holder import Holder
 from copydesk.belongings.lockers import Lockers
+from copydesk.channels.desk import ChannelDesk
 from copydesk.definitions.lookup import get_record, sight
 from copydesk.definitions.service import Definitions
 from copydesk.errors import Forbidden
@@ -67,6 +68,10 @@ class Workbench(Belongings):
             {"alias": each.alias, "name": each.name, "description": each.body.description}
             for each in startable
         ]
+
+    def channel(self, channel_id: str) -> ChannelDesk:
+        """It takes an admin."""
+        return ChannelDesk(self._database, self._registry, self._lockers.vault, self._actor, channel_id)
 
     def records(self, collection: str) -> Records:
         """Begin the name with your plugin's, as in `glossary/terms`. They need the rights that pages do."""

@@ -127,8 +127,9 @@ def report_plugins(site: "Site") -> None:
 
 
 def origin(site: "Site", port: int | None = None) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(site.config.host, site.config.host)
-    return f"http://{f'[{host}]' if ':' in host else host}:{port or site.config.port}"
+    import dataclasses
+
+    return dataclasses.replace(site.config, port=port or site.config.port).origin
 
 
 def pick_id(given: str, known: Iterable[UUID], what: str, hint: str = "") -> UUID:

@@ -9,6 +9,7 @@ BUILT_IN = {
     "audit": "audit",
     "bin": "pages",
     "changes": "changes",
+    "channel": "channels",
     "content": "content",
     "deploy": "deploy",
     "eval": "evals",

@@ -1,0 +1,1 @@
+"""Turning text into sound and back, with whichever engine a plugin provides."""

@@ -1,0 +1,72 @@
+"""What a plugin provides so that the site can speak and listen."""
+
+import abc
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from copydesk.cancellation import Cancellation
+
+
+@dataclass(frozen=True)
+class Sound:
+    samples: bytes = field(repr=False)
+    """One channel, in signed 16 bits, little-endian."""
+    rate: int
+    """Samples a second."""
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / 2 / self.rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speaking:
+    """What to say, and how. Whatever is empty is the engine's choice."""
+
+    text: str
+    voice: str = ""
+    language: str = ""
+    """It beats the voice's own."""
+    speed: float = 1
+    rate: int = 24_000
+    cancellation: Cancellation = field(default_factory=Cancellation)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hearing:
+    sound: Sound
+    """At any rate."""
+    language: str = ""
+    """Empty means that the engine tells which it is."""
+    cancellation: Cancellation = field(default_factory=Cancellation)
+
+
+@dataclass(frozen=True)
+class Heard:
+    text: str
+    """Empty if nobody spoke."""
+    language: str
+
+
+class Speech(abc.ABC):
+    """Any thread may call it. It fetches and loads a model when that is first needed."""
+
+    @abc.abstractmethod
+    def speak(self, request: Speaking) -> Sound: ...
+
+    @abc.abstractmethod
+    def hear(self, request: Hearing) -> Heard: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpeechSetup:
+    cache: Path
+    """Where models are kept."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpeechEngine:
+    id: str
+    open: Callable[[SpeechSetup], Speech]
+    """It raises `Unavailable`, with the cure, if something must be installed first."""

@@ -1,0 +1,1 @@
+"""The office_view plugin."""

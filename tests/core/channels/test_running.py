@@ -1,0 +1,99 @@
+import pytest
+
+from copydesk import Cancellation, Conflict, CopydeskError, Unavailable
+from copydesk.channels import keeper, status
+from copydesk.values import now
+from support.channels import running
+from support.services import until
+
+
+def test_a_channel_is_off_until_it_is_switched_on(site, radio, desk):
+    site.core.channels.look(Cancellation())
+    assert (desk.status()["phase"], radio.contexts) == ("off", [])
+    with pytest.raises(Unavailable) as refusal:
+        desk.order("echo")
+    assert refusal.value.code == "radio_disabled"
+
+
+def test_it_runs_once_per_site_and_another_process_takes_over(open_site, radio):
+    with open_site() as first, open_site() as second:
+        elsewhere, stopping = second.core.workbench(second.admin).channel("radio"), Cancellation()
+        with running(first, "radio"):
+            second.core.channels.look(stopping)
+            assert elsewhere.order("echo", "over") == {"said": "over"}
+            assert len(radio.contexts) == 1
+            radio.context.keep("place", "page 7")
+        assert elsewhere.status()["phase"] == "conn"
+
+        second.core.channels.look(stopping)
+        until(lambda: elsewhere.status()["phase"] == "on")
+        assert (len(radio.contexts), radio.context.recall("place")) == (2, "page 7")
+        stopping.request()
+
+
+def test_only_some_changes_start_it_anew(site, radio, desk):
+    site.core.worker.start()
+    desk.configure({"enabled": True})
+    until(lambda: desk.status().get("frequency") == 100)
+
+    desk.configure({"listeners": "ann, bob", "frequency": 100})
+    assert desk.order("echo") == {"said": ""}
+    assert (len(radio.contexts), radio.context.settings.listeners) == (1, ["ann", "bob"])
+
+    desk.configure({"frequency": 101})
+    until(lambda: desk.status().get("frequency") == 101)
+    desk.reload()
+    until(lambda: len(radio.contexts) == 3)
+    desk.configure({"enabled": False})
+    until(lambda: all(each.stopping.requested for each in radio.contexts))
+
+
+def test_a_restart_is_refused_while_it_is_busy(site, radio):
+    with running(site, "radio") as desk:
+        with radio.context.busy("a broadcast"):
+            for change in (lambda: desk.configure({"frequency": 9, "isLoud": True}), desk.reload):
+                with pytest.raises(Conflict, match="cut off a broadcast"):
+                    change()
+            assert desk.settings()["isLoud"] is False
+            desk.configure({"isLoud": True})
+        desk.configure({"frequency": 9})
+
+
+@pytest.mark.parametrize(
+    ("fault", "detail"),
+    [(CopydeskError("The aerial is down."), "The aerial is down."), (KeyError("hush"), "The site's log")],
+)
+def test_one_that_cannot_start_says_why_and_is_tried_again(site, radio, monkeypatch, caplog, fault, detail):
+    monkeypatch.setattr(keeper, "FIRST_PAUSE_SECONDS", 0.05)
+    radio.fault = fault
+    with running(site, "radio", "err") as desk:
+        assert detail in desk.status()["detail"]
+        with pytest.raises(Conflict, match="not running"):
+            desk.order("echo")
+        radio.fault = None
+        until(lambda: desk.status()["phase"] == "on")
+    assert caplog.text.count("Radio has stopped") == 1
+
+
+def test_an_order_carries_its_error_back_and_leaves_nothing(site):
+    with running(site, "radio") as desk:
+        with pytest.raises(Conflict, match="Not now") as refusal:
+            desk.order("refuse")
+        assert refusal.value.code == "not_now"
+        with pytest.raises(CopydeskError, match="log has the details"):
+            desk.order("crash")
+        with pytest.raises(Conflict, match="not ready"):
+            desk.order("unknown")
+    with site.core.database.read() as uow:
+        assert uow.outbox.waiting("channel:radio") == {}
+
+
+def test_the_report_of_a_process_that_died_is_not_believed(site, desk):
+    desk.configure({"enabled": True})
+    with site.core.database.write() as uow:
+        start = status.stored(uow, desk.channel).start
+        report = status.Report(phase="on", busy="a call", start=start, at=now() - status.SILENCE)
+        status.save(uow, desk.channel, report)
+
+    assert desk.status()["phase"] == "conn"
+    desk.configure({"frequency": 5})
