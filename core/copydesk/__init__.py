@@ -73,7 +73,17 @@ if TYPE_CHECKING:
     from copydesk.search.hits import Hit
     from copydesk.search.vectors import Neighbour, Passage, SearchBackend, SearchSetup, VectorStore
     from copydesk.sources.source import Entry, Push, Source, SourceSetup, SourceType, Unread
-    from copydesk.speech.engine import Heard, Hearing, Sound, Speaking, Speech, SpeechEngine, SpeechSetup
+    from copydesk.speech.engine import (
+        Heard,
+        Hearing,
+        Phrase,
+        Sound,
+        Speaking,
+        Speech,
+        SpeechEngine,
+        SpeechSetup,
+        Voice,
+    )
     from copydesk.subagents.members import Member
     from copydesk.tools.tool import Tool, ToolContext, tool
     from copydesk.workbench.bench import Workbench
@@ -158,6 +168,7 @@ __all__ = [
     "Pages",
     "Passage",
     "PastCall",
+    "Phrase",
     "PinGate",
     "PrivatePages",
     "Provider",
@@ -195,6 +206,7 @@ __all__ = [
     "Unread",
     "Usage",
     "VectorStore",
+    "Voice",
     "Waiting",
     "Watcher",
     "Workbench",
@@ -266,7 +278,7 @@ _HOMES = {
     "search.hits": "Hit",
     "search.vectors": "Neighbour Passage SearchBackend SearchSetup VectorStore",
     "sources.source": "Entry Push Source SourceSetup SourceType Unread",
-    "speech.engine": "Heard Hearing Sound Speaking Speech SpeechEngine SpeechSetup",
+    "speech.engine": "Heard Hearing Phrase Sound Speaking Speech SpeechEngine SpeechSetup Voice",
     "subagents.members": "Member",
     "tools.tool": "Tool ToolContext tool",
     "workbench.bench": "Workbench",

@@ -32,6 +32,10 @@ class Config:
     reranker: str = ""
     name_model: str = ""
     """What finds the names that anonymisation hides."""
+    speech_model: str = ""
+    """What recognises speech."""
+    speech_voice: str = ""
+    """What speaks when no voice is named."""
     search_url: str = ""
     """Where vectors are kept. Empty means in the database."""
     search_key: str = field(default="", repr=False)

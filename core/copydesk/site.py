@@ -171,6 +171,7 @@ class Site:
         self.mounts.close()
         self.search.close()
         self.anonymiser.close()
+        self.voices.close()
         self.database.close()
 
     def _exchange(self) -> Exchange:

@@ -1,7 +1,7 @@
 """What a plugin provides so that the site can speak and listen."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,13 +39,32 @@ class Hearing:
     """At any rate."""
     language: str = ""
     """Empty means that the engine tells which it is."""
+    prompt: str = ""
+    """Text that came before, or names to spell as it does."""
+    into_english: bool = False
     cancellation: Cancellation = field(default_factory=Cancellation)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    start: float
+    """In seconds, as is `end`."""
+    end: float
 
 
 @dataclass(frozen=True)
 class Heard:
     text: str
     """Empty if nobody spoke."""
+    language: str
+    phrases: Sequence[Phrase] = ()
+    """The same text with its times, if the engine knows them."""
+
+
+@dataclass(frozen=True)
+class Voice:
+    id: str
     language: str
 
 
@@ -58,11 +77,24 @@ class Speech(abc.ABC):
     @abc.abstractmethod
     def hear(self, request: Hearing) -> Heard: ...
 
+    def voices(self) -> Sequence[Voice]:
+        return ()
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Start loading the models, and return at once. Call it when a conversation is about to begin."""
+
+    def close(self) -> None:  # noqa: B027
+        """The site is closing."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class SpeechSetup:
     cache: Path
     """Where models are kept."""
+    model: str = ""
+    """The site's `speech_model`."""
+    voice: str = ""
+    """The site's `speech_voice`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,5 +21,11 @@ class Voices:
             if self._speech is None:
                 if not (engines := list(self._registry.speech.values())):
                     raise Unavailable("This server has no plugin for speech.")
-                self._speech = engines[-1].open(SpeechSetup(cache=self._config.cache))
+                config = self._config
+                setup = SpeechSetup(cache=config.cache, model=config.speech_model, voice=config.speech_voice)
+                self._speech = engines[-1].open(setup)
             return self._speech
+
+    def close(self) -> None:
+        if self._speech:
+            self._speech.close()

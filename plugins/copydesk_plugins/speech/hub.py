@@ -1,0 +1,78 @@
+"""Fetches models from the Hugging Face hub. It runs in a child process."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import filelock
+import httpx2
+import huggingface_hub
+from huggingface_hub import errors
+
+from copydesk import Unavailable
+
+_VOICES = "rhasspy/piper-voices"
+
+
+def fetch_voice(voice: str, target: Path) -> None:
+    locale, name, quality = voice.split("-")
+    model = f"{locale.partition('_')[0]}/{locale}/{name}/{quality}/{voice}.onnx"
+
+    def make(scratch: Path, whole: Path) -> None:
+        files = {"voice.json": f"{model}.json", "voice.onnx": model}
+        for ours, fetched in {
+            ours: _download(_VOICES, file, scratch) for ours, file in files.items()
+        }.items():
+            fetched.replace(whole / ours)
+
+    _make_once(f"The voice {voice}", target, make)
+
+
+def fetch_whisper(name: str, target: Path) -> None:
+    """`name` is a repository, or a folder with the same files."""
+    from copydesk_plugins.speech.conversion import FILES, convert
+
+    def make(scratch: Path, whole: Path) -> None:
+        if Path(name).is_absolute():
+            return convert(Path(name), whole)
+        for file in FILES:
+            _download(name, file, scratch)
+        return convert(scratch, whole)
+
+    _make_once(f"The speech model {name}", target, make)
+
+
+def _download(repository: str, file: str, folder: Path) -> Path:
+    return Path(huggingface_hub.hf_hub_download(repository, file, local_dir=folder))
+
+
+def _make_once(what: str, target: Path, make: Callable[[Path, Path], None]) -> None:
+    """The folder appears whole or not at all, however many servers share the cache."""
+    scratch = target.with_name(f"{target.name}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(target.with_name(f"{target.name}.lock")):
+            if not target.exists():
+                shutil.rmtree(scratch / "whole", ignore_errors=True)  # Earlier downloads are used again.
+                (scratch / "whole").mkdir(parents=True)
+                make(scratch, scratch / "whole")
+                (scratch / "whole").replace(target)
+                shutil.rmtree(scratch, ignore_errors=True)
+    except errors.HfHubHTTPError as error:
+        raise Unavailable(
+            f"{what} is not available: the hub refused it (HTTP {error.response.status_code})."
+            " Choose another, or set HF_TOKEN if it is private."
+        ) from error
+    except (httpx2.HTTPError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
+        raise Unavailable(
+            f"{what} could not be downloaded from the Hugging Face hub. Check the network, and try again."
+        ) from error
+    except OSError as error:
+        raise Unavailable(
+            f"{what} could not be set up: {error}."
+            f" Check that its files can be read, and that {target.parent} can be written and has room."
+        ) from error
+    except (LookupError, TypeError, ValueError) as error:
+        raise Unavailable(
+            f"{what} is not one that Copydesk can read ({error!r:.200}). Choose another."
+        ) from error
