@@ -4,6 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from copydesk.activity.occupation import Occupation, Talk
+    from copydesk.activity.service import Activity
     from copydesk.agents.output import parse_output
     from copydesk.agents.surfaces import Surface
     from copydesk.anonymising.name_model import NameModel
@@ -96,6 +98,7 @@ if TYPE_CHECKING:
     from copydesk.workspaces.workspace import Workspace
 
 __all__ = [
+    "Activity",
     "Api",
     "Caller",
     "Cancellation",
@@ -159,6 +162,7 @@ __all__ = [
     "Neighbour",
     "Network",
     "NotFound",
+    "Occupation",
     "OpenAIReplyReader",
     "Order",
     "Outcome",
@@ -197,6 +201,7 @@ __all__ = [
     "Subcommand",
     "Submission",
     "Surface",
+    "Talk",
     "Tool",
     "ToolCall",
     "ToolContext",
@@ -227,6 +232,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "activity.occupation": "Occupation Talk",
+    "activity.service": "Activity",
     "agents.output": "parse_output",
     "agents.surfaces": "Surface",
     "anonymising.name_model": "NameModel",

@@ -47,6 +47,9 @@ class SqlConversations(Store):
         )
         return [_said(row) for row in self._rows(query.order_by(messages.c.number))]
 
+    def holds(self, run_id: UUID) -> bool:
+        return bool(self._connection.scalar(sa.select(sa.exists().where(messages.c.run_id == run_id))))
+
     def last_number(self, conversation_id: UUID) -> int:
         query = sa.select(sa.func.max(messages.c.number)).where(messages.c.conversation_id == conversation_id)
         return self._connection.scalar(query) or 0

@@ -123,6 +123,13 @@ class SqlRuns(Store):
             query = query.where(theirs, runs.c.roots.in_(covered))
         return self._listing(query, skip, take, _run)
 
+    def pulses(self, user_id: UUID | None, since: datetime, take: int) -> dict[UUID, int]:
+        query = sa.select(runs.c.id, runs.c.created_at, _RUNS.selected_columns.last_event)
+        query = query.where(runs.c.user_id == user_id) if user_id else query
+        either = sa.union(query.where(runs.c.finished_at.is_(None)), query.where(runs.c.created_at > since))
+        rows = self._rows(either.order_by(sa.desc("created_at")).limit(take))
+        return {row.id: row.last_event or 0 for row in reversed(rows)}
+
     def deserted(self, moment: datetime) -> list[UUID]:
         return list(self._connection.scalars(sa.select(runs.c.id).where(runs.c.attended_until < moment)))
 

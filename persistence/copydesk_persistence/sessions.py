@@ -36,6 +36,11 @@ class SqlSessions(Store):
         wanted = sessions.c.user_id == user_id, sessions.c.used_at >= used_since
         return self._connection.execute(sa.select(sa.func.count()).where(*wanted)).scalar_one()
 
+    def by_conversation(self, user_id: UUID, conversation_ids: Collection[UUID]) -> dict[UUID, UUID]:
+        wanted = sessions.c.user_id == user_id, sessions.c.conversation_id.in_(conversation_ids)
+        rows = self._rows(sa.select(sessions.c.conversation_id, sessions.c.id).where(*wanted))
+        return {row.conversation_id: row.id for row in rows}
+
     def stale(self, used_before: datetime, most: int) -> dict[UUID, datetime]:
         is_stale = (sessions.c.used_at < used_before) | _beyond(most, sessions.c.id, sessions.c.used_at)
         rows = self._rows(sa.select(sessions.c.id, sessions.c.used_at).where(is_stale))

@@ -93,7 +93,8 @@ def _explain(error: Exception) -> ResponseReturnValue:
         return from_problem(error, details, headers | challenge)
     if request.path.rstrip("/") == mcp.PATH:
         return mcp.guards.from_problem(details, headers | challenge)
-    if request.path.startswith((*api.BASES, "/health")):
+    is_socket = request.url_rule is not None and request.url_rule.websocket
+    if is_socket or request.path.startswith((*api.BASES, "/health")):
         return jsonify(details), status, headers | challenge | {"Content-Type": "application/problem+json"}
     if status == 401:
         return redirect(

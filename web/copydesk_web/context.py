@@ -13,6 +13,7 @@ from copydesk.workbench.bench import Workbench
 from copydesk.workbench.pages import Share
 
 if TYPE_CHECKING:
+    from copydesk.activity.service import Activity
     from copydesk_deploy.service import Deploys
 
 
@@ -35,6 +36,14 @@ def workbench() -> Workbench:
         g.workbench = site().workbench(actor())
     current: Workbench = g.workbench
     return current
+
+
+def activity() -> "Activity":
+    """What is going on, as far as the user who is asking may see. Keep it, and `look` again and again."""
+    from copydesk.activity.service import Activity
+
+    here = site()
+    return Activity(here.database, here.chats, here.runs, here.inquiries.sessions, actor)
 
 
 def shares(page_id: UUID | None = None) -> list[Share]:

@@ -8,9 +8,11 @@ from copydesk_web.api.plugin_routes import Routes
 from copydesk_web.backoffice.forms import Form, Hint, Option
 from copydesk_web.backoffice.moments import zone as time_zone
 from copydesk_web.backoffice.pages import notify
+from copydesk_web.backoffice.rendering import reply_html
 from copydesk_web.backoffice.streaming import event_stream, last_event_id
-from copydesk_web.context import actor, shares
+from copydesk_web.context import activity, actor, shares
 from copydesk_web.security import for_readers
+from copydesk_web.sockets import JsonSocket, websocket
 
 if TYPE_CHECKING:
     from copydesk_web.cli.base import Command, Group
@@ -21,8 +23,10 @@ __all__ = [
     "Form",
     "Group",
     "Hint",
+    "JsonSocket",
     "Option",
     "Routes",
+    "activity",
     "actor",
     "artifacts",
     "event_stream",
@@ -30,12 +34,14 @@ __all__ = [
     "last_event_id",
     "notify",
     "print_json",
+    "reply_html",
     "see_through",
     "shares",
     "show",
     "show_table",
     "tell",
     "time_zone",
+    "websocket",
     "workbench",
 ]
 

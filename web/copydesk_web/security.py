@@ -114,6 +114,19 @@ def sign_out() -> None:
     session.clear()
 
 
+def confirm_actor() -> bool:
+    """For a request that lasts: whether its token or session still holds. It brings `actor()` up to date."""
+    accounts, credentials = site().accounts, request.authorization
+    if g.session_key:
+        current = accounts.sign_in.by_session(g.session_key)
+    else:
+        current = accounts.tokens.holder(credentials.token or "") if credentials else None
+    if current:
+        g.actor = current
+        g.pop("workbench", None)
+    return current is not None
+
+
 def client_address() -> str:
     """Where a request comes from, for throttling. Only a proxy on this machine may speak for another."""
     address = _parse_address(request.remote_addr or "")

@@ -20,6 +20,9 @@ class ConversationStore(Protocol):
         """From that number on."""
 
     def of_turn(self, conversation_id: UUID, run_id: UUID) -> list[Said]: ...
+    def holds(self, run_id: UUID) -> bool:
+        """Whether that run is a turn of any of them."""
+
     def last_number(self, conversation_id: UUID) -> int:
         """0 if it has no messages."""
 

@@ -11,6 +11,9 @@ class SessionStore(Protocol):
     def save(self, session: Session) -> None: ...
     def remove(self, session_id: UUID) -> None: ...
     def count(self, user_id: UUID, used_since: datetime) -> int: ...
+    def by_conversation(self, user_id: UUID, conversation_ids: Collection[UUID]) -> dict[UUID, UUID]:
+        """The ids of the user's sessions that hold these conversations."""
+
     def stale(self, used_before: datetime, most: int) -> dict[UUID, datetime]:
         """Those that are idle, or not among their user's `most` latest, with when each was used."""
 

@@ -40,6 +40,9 @@ class RunStore(Protocol):
     ) -> Listing[Run]:
         """Newest first. Given a viewer, only that user's runs, whose roots lie within that reach."""
 
+    def pulses(self, user_id: UUID | None, since: datetime, take: int) -> dict[UUID, int]:
+        """The `last_event` of the latest runs that have not ended, or began since then, oldest first."""
+
     def deserted(self, moment: datetime) -> list[UUID]:
         """The runs whose `attended_until` has passed."""
 

@@ -40,5 +40,5 @@ __all__ = [
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0017"
+SCHEMA_REVISION = "0018"
 """The newest migration. Knowing it here spares every command the import of Alembic."""

@@ -2,6 +2,8 @@ import sqlalchemy as sa
 
 from copydesk_persistence.tables.columns import Moment, Ordered, db, owner, required
 
+_UNFINISHED = sa.text("finished_at IS NULL")
+
 runs = db.Table(
     "runs",
     required("id", sa.Uuid, primary_key=True),
@@ -31,6 +33,7 @@ runs = db.Table(
     sa.Column("feature", sa.JSON),
     sa.Column("turn", sa.JSON),
     sa.Column("subject", sa.Text, index=True),
+    sa.Index("ix_runs_unfinished", "user_id", sqlite_where=_UNFINISHED, postgresql_where=_UNFINISHED),
 )
 run_steps = db.Table(
     "run_steps",

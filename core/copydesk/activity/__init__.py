@@ -1,0 +1,1 @@
+"""Who is working on what at this moment: conversations, runs and subagents."""

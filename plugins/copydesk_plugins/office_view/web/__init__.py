@@ -1,0 +1,1 @@
+"""The page, its socket, and the intake for other processes' events."""
