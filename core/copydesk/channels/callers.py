@@ -85,6 +85,11 @@ class Caller:
         """It stops a turn that is under way or waits."""
         self._board.inquiries.sessions.close(self._actor, session_id)
 
+    def stop(self, session_id: str) -> None:
+        """Stop a turn that is under way or waits, and keep the session."""
+        with self._board.database.write() as uow:
+            keeping.stop_turn(uow, own_session(uow, self._actor, session_id))
+
     def ask(
         self,
         session_id: str,

@@ -15,6 +15,7 @@ from copydesk.channels.channel import Channel
 from copydesk.channels.orders import Handler
 from copydesk.channels.pin import PinGate
 from copydesk.channels.status import Report
+from copydesk.errors import CopydeskError
 from copydesk.speech.engine import Speech
 from copydesk.speech.service import Voices
 from copydesk.storage import Database
@@ -99,7 +100,7 @@ class ChannelContext(Generic[S]):
 
     def report(self, phase: str, detail: str = "", **facts: Any) -> None:
         """Say how it is doing: `on`, or a word of its own. `facts` are JSON values, and never secret."""
-        self._reporter.tell(phase=phase, detail=detail, facts=facts)
+        self._reporter.tell(phase=phase, detail=detail, facts=facts, has_ended=False)
 
     @contextlib.contextmanager
     def busy(self, what: str) -> Iterator[None]:
@@ -115,10 +116,12 @@ class ChannelContext(Generic[S]):
         self._handlers[name] = handler
 
     def recall(self, name: str) -> str:
-        """What it has kept, or nothing."""
+        """What it has kept, or nothing. What was sealed under a key that is lost is nothing too."""
         with self._database.read() as uow:
             sealed = memos.read(uow, "kept", self._channel.id).get(name)
-        return self._exchange.vault.unseal(sealed, f"The channel's {name}") if sealed else ""
+        with contextlib.suppress(CopydeskError):
+            return self._exchange.vault.unseal(sealed, f"The channel's {name}") if sealed else ""
+        return ""
 
     def keep(self, name: str, text: str) -> None:
         """Encrypted, for whichever process runs it next. An empty text is forgotten."""

@@ -79,7 +79,7 @@ class ChannelDesk:
         if report.phase == status.OFF:
             message = f"{self.channel.name} is switched off. Set `enabled` first."
             raise Unavailable(message, code=f"{self.channel.id}_disabled")
-        if report.at is None or report.phase == status.FAILED:
+        if report.at is None or report.has_ended:
             raise Conflict(f"{self.channel.name} is not running. {report.detail}")
         with self._database.write() as uow:
             self._audit(uow, "order", order=name)

@@ -112,7 +112,7 @@ class _Shift(threading.Thread):
                     logged = repr(failure)
                 detail = reason or "It failed. The site's log has the details."
                 with contextlib.suppress(CopydeskError):
-                    self._reporter.tell(phase=status.FAILED, detail=detail, facts={}, busy="")
+                    self._reporter.tell(phase=status.FAILED, detail=detail, facts={}, busy="", has_ended=True)
                 if (now() - began).total_seconds() > LONGEST_PAUSE_SECONDS:
                     pause = FIRST_PAUSE_SECONDS
                 context.stopping.sleep(pause)

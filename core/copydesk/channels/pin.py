@@ -54,6 +54,11 @@ class PinGate:
         with self._database.read() as uow:
             return read_lock(uow).locked_until
 
+    def recognises(self, digits: str) -> bool:
+        """To keep the PIN out of an admitted caller's words. It counts nothing, so it admits nobody."""
+        with self._database.read() as uow:
+            return hmac.compare_digest(_digest(self._vault, digits), read_lock(uow).digest)
+
     def attempt(self, digits: str) -> Verdict:
         """During a lockout even the right PIN is `locked`, and so is the wrong one that begins it."""
         with self._database.write() as uow:

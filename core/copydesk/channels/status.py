@@ -24,6 +24,8 @@ class Report:
     facts: dict[str, Any] = field(default_factory=dict)
     busy: str = ""
     """What a restart would cut off."""
+    has_ended: bool = False
+    """Whether it waits to be started again. One that reports a fault itself still takes orders."""
     start: str = ""
     """As in its settings when it began."""
     at: datetime | None = None

@@ -139,3 +139,16 @@ def test_a_bad_message_is_refused_and_the_session_goes_on(site, context, text):
     with pytest.raises(InvalidInput):
         caller.ask(session, text)
     assert caller.ask(session, "Hi").text == "Hello."
+
+
+def test_a_waiting_turn_can_be_stopped_within_its_session(site, context, desk):
+    site.add_workflow(lambda flow: flow.ask("sure", "Are you sure?", ["yes", "no"]))
+    desk.configure({"agent": "flow"})
+    caller = context.caller()
+    session = caller.begin()
+    first = caller.ask(session, "Go")
+
+    caller.stop(session)
+
+    assert caller.rest_of(first.run_id).failure == "The reply was stopped."
+    assert caller.ask(session, "Go again").question == "Are you sure?"

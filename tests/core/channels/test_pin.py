@@ -58,3 +58,11 @@ def test_guesses_at_once_gain_nothing(open_site):
 def test_a_pin_is_a_few_digits(desk, given):
     with pytest.raises(InvalidInput, match="4 to 16 digits"):
         desk.configure({"pin": given})
+
+
+def test_recognising_the_pin_is_no_attempt(site, desk):
+    gate = gate_of(site)
+    assert not gate.recognises("")
+    desk.configure({"pin": "1234", "maxPinAttempts": 1})
+    assert (gate.recognises("0000"), gate.locked_until) == (False, None)
+    assert (gate.attempt("0000"), gate.recognises("1234")) == ("locked", True)

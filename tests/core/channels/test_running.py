@@ -1,7 +1,7 @@
 import pytest
 
 from copydesk import Cancellation, Conflict, CopydeskError, Unavailable
-from copydesk.channels import keeper, status
+from copydesk.channels import keeper, memos, status
 from copydesk.values import now
 from support.channels import running
 from support.services import until
@@ -97,3 +97,16 @@ def test_the_report_of_a_process_that_died_is_not_believed(site, desk):
 
     assert desk.status()["phase"] == "conn"
     desk.configure({"frequency": 5})
+
+
+def test_one_that_reports_a_fault_itself_still_takes_orders(site, radio):
+    with running(site, "radio") as desk:
+        radio.context.report("err", "It needs tuning.")
+        assert desk.order("echo", "tuned") == {"said": "tuned"}
+
+
+def test_what_was_kept_under_a_lost_key_does_not_keep_it_from_starting(site, radio):
+    with running(site, "radio"):
+        with site.core.database.write() as uow:
+            memos.write(uow, "kept", "radio", memo={"place": "sealed under another key"})
+        assert radio.context.recall("place") == ""
