@@ -59,6 +59,7 @@ from copydesk.search.service import Search
 from copydesk.sources.files import SourceFiles
 from copydesk.sources.opening import Opener
 from copydesk.sources.service import Sources
+from copydesk.speech.audio import Audio
 from copydesk.speech.service import Voices
 from copydesk.storage import Database
 from copydesk.tools.direct import DirectTools
@@ -127,6 +128,7 @@ class Site:
         self.chats = Chats(self.database, self.registry, self.blobs, models, self.turns, self.runs)
         self.inquiries = Inquiries(self.database, self.registry, self.blobs, models, self.turns)
         self.voices = Voices(self.registry, config)
+        self.audio = Audio(self.database, self.voices)
         self.channels = Keeper(self._exchange(), self.registry.channels)
         self.memories = Memories(self.database)
         self.noter = Noter(self.database, self.registry, self.turns)

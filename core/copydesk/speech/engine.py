@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from copydesk.cancellation import Cancellation
+from copydesk.errors import Unavailable
+from copydesk.speech import wav
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,20 @@ class Speech(abc.ABC):
     def voices(self) -> Sequence[Voice]:
         return ()
 
+    def encode(self, sound: Sound, kind: str, cancellation: Cancellation) -> bytes:
+        """`kind` is `wav` or `pcm`, which every engine writes, or `mp3`, `opus`, `aac` or `flac`."""
+        if kind not in ("wav", "pcm"):
+            raise Unavailable(f"This server's speech engine cannot write {kind}. Ask for wav.")
+        return wav.write(sound.samples, sound.rate) if kind == "wav" else sound.samples
+
+    def decode(self, file: bytes, most_seconds: float, cancellation: Cancellation) -> Sound:
+        """Raises `InvalidInput` for a file that it cannot read, or that plays for longer."""
+        return Sound(*wav.read(file, most_seconds))
+
+    def record(self, wait_seconds: float, cancellation: Cancellation) -> Sound:
+        """One utterance from this machine's microphone. It is empty if none began in time."""
+        raise Unavailable("This server's speech engine cannot record. Send a file to be transcribed.")
+
     def warm_up(self) -> None:  # noqa: B027
         """Start loading the models, and return at once. Call it when a conversation is about to begin."""
 
@@ -101,4 +117,4 @@ class SpeechSetup:
 class SpeechEngine:
     id: str
     open: Callable[[SpeechSetup], Speech]
-    """It raises `Unavailable`, with the cure, if something must be installed first."""
+    """It raises `Unavailable`, with the cure, if something must be installed first. It loads no model."""

@@ -15,15 +15,28 @@ class Voices:
         self._opening = threading.Lock()
         self._speech: Speech | None = None
 
+    @property
+    def engine_id(self) -> str | None:
+        """A site's own engine comes last, and so takes the place of ours."""
+        return next(reversed(self._registry.speech), None)
+
+    def lack(self) -> str | None:
+        """Why the site can neither speak nor listen, if that is so."""
+        try:
+            self.open()
+        except Unavailable as error:
+            return error.message
+        return None
+
     def open(self) -> Speech:
-        """Raises `Unavailable`. A site's own engine comes last, and so takes the place of ours."""
+        """Raises `Unavailable`."""
         with self._opening:
             if self._speech is None:
-                if not (engines := list(self._registry.speech.values())):
+                if self.engine_id is None:
                     raise Unavailable("This server has no plugin for speech.")
                 config = self._config
                 setup = SpeechSetup(cache=config.cache, model=config.speech_model, voice=config.speech_voice)
-                self._speech = engines[-1].open(setup)
+                self._speech = self._registry.speech[self.engine_id].open(setup)
             return self._speech
 
     def close(self) -> None:

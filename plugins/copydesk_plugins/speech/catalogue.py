@@ -4,27 +4,25 @@ import re
 
 from copydesk import InvalidInput, Unavailable, Voice
 
-# The first of each language is its usual one.
+# Piper lists each as fit for commercial use. The first of a language is its usual one.
 _OFFERED = (
     "en_US-ljspeech-medium",
     "en_US-john-medium",
     "en_US-kristin-medium",
     "en_US-norman-medium",
-    "en_US-bryce-medium",
     "en_GB-cori-high",
     "de_DE-thorsten-medium",
     "es_ES-davefx-medium",
     "fr_FR-siwis-medium",
-    "it_IT-paola-medium",
-    "ru_RU-dmitri-medium",
+    "it_IT-serena-medium",
+    "ru_RU-denis-medium",
 )
 _OF_OPENAI = {
     "alloy": "",  # Clients send it when their user chose nothing.
     **dict.fromkeys(("coral", "nova", "marin"), "en_US-ljspeech-medium"),
     **dict.fromkeys(("echo", "cedar"), "en_US-john-medium"),
     **dict.fromkeys(("sage", "shimmer"), "en_US-kristin-medium"),
-    "onyx": "en_US-norman-medium",
-    **dict.fromkeys(("ash", "verse"), "en_US-bryce-medium"),
+    **dict.fromkeys(("ash", "onyx", "verse"), "en_US-norman-medium"),
     **dict.fromkeys(("ballad", "fable"), "en_GB-cori-high"),
 }
 _PIPER_ID = re.compile(r"[a-z]{2,3}_[A-Z]{2}-\w+-(x_low|low|medium|high)")

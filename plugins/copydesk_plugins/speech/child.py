@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import itertools
 import os
 import pickle
 import queue
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import Future, wait
+from dataclasses import dataclass
 from typing import Any
 
 from copydesk import Cancellation, CopydeskError, ModelError
@@ -19,23 +21,32 @@ _ENVIRONMENT = {
     "OMP_WAIT_POLICY": "PASSIVE",  # Threads that spin starve each other on a busy machine.
     "OPENBLAS_NUM_THREADS": "1",
 }
-_Job = tuple[Future[Any], str, tuple[Any, ...]]
+
+
+@dataclass(order=True)
+class _Job:
+    gives_way: bool
+    number: int
+    function: str
+    arguments: tuple[Any, ...]
+    answer: Future[Any]
 
 
 class Child:
-    """Calls this package's functions in the order of their arrival. It starts on demand, and ends when idle."""
+    """Calls this package's functions, one at a time. It starts on demand, and ends when idle."""
 
     def __init__(self, *, idle_seconds: float, most_seconds: float = threading.TIMEOUT_MAX) -> None:
         self._idle_seconds, self._most_seconds = idle_seconds, most_seconds
-        self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._jobs: queue.PriorityQueue[_Job] = queue.PriorityQueue()
+        self._numbers = itertools.count()
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._is_served = self._is_closed = False
 
-    def ask(self, cancellation: Cancellation, function: str, *arguments: Any) -> Any:
+    def ask(self, cancellation: Cancellation, function: str, *arguments: Any, gives_way: bool = False) -> Any:
         """`function` is `module.name`. A call that has begun goes on unheeded, so the model stays loaded."""
         cancellation.check()
-        answer = self.send(function, *arguments)
+        answer = self.send(function, *arguments, gives_way=gives_way)
         try:
             while not wait([answer], timeout=0.05).done:
                 cancellation.check()
@@ -43,10 +54,11 @@ class Child:
             answer.cancel()
         return answer.result()
 
-    def send(self, function: str, *arguments: Any) -> Future[Any]:
+    def send(self, function: str, *arguments: Any, gives_way: bool = False) -> Future[Any]:
+        """A call that `gives_way` waits for all that do not."""
         answer: Future[Any] = Future()
         with self._lock:
-            self._jobs.put((answer, function, arguments))
+            self._jobs.put(_Job(gives_way, next(self._numbers), function, arguments, answer))
             if not self._is_served:
                 self._is_served = True
                 threading.Thread(target=self._serve, name="speech", daemon=True).start()
@@ -55,12 +67,12 @@ class Child:
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-            self._jobs.put(None)
             if process := self._process:
                 process.kill()
+        self.send("")  # It wakes the thread, which then ends.
 
     def _serve(self) -> None:
-        while self._serve_one():
+        while self._serve_one():  # A call of its own, so that an idle thread holds no sound.
             pass
 
     def _serve_one(self) -> bool:
@@ -71,12 +83,11 @@ class Child:
             with self._lock:
                 self._is_served = not self._jobs.empty()
                 return self._is_served
-        if job and job[0].set_running_or_notify_cancel():
-            answer, function, arguments = job
+        if job.answer.set_running_or_notify_cancel():
             try:
-                answer.set_result(self._exchange(function, arguments))
+                job.answer.set_result(self._exchange(job.function, job.arguments))
             except Exception as error:
-                answer.set_exception(error)
+                job.answer.set_exception(error)
         return True
 
     def _exchange(self, function: str, arguments: tuple[Any, ...]) -> Any:
@@ -84,6 +95,7 @@ class Child:
         assert process.stdin
         assert process.stdout
         deadline = threading.Timer(self._most_seconds, process.kill)
+        deadline.daemon = True
         deadline.start()
         try:
             pickle.dump((function, arguments), process.stdin)

@@ -1,21 +1,36 @@
 """The server's side of Piper and Whisper. It imports neither."""
 
+import contextlib
 import hashlib
 import re
-import textwrap
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
-from copydesk import Cancellation, Heard, Hearing, Sound, Speaking, Speech, SpeechSetup, Unavailable, Voice
+from copydesk import (
+    Cancellation,
+    Conflict,
+    Heard,
+    Hearing,
+    ModelError,
+    Sound,
+    Speaking,
+    Speech,
+    SpeechSetup,
+    Unavailable,
+    Voice,
+)
 from copydesk_plugins.speech.catalogue import Catalogue, primary
 from copydesk_plugins.speech.child import Child
-from copydesk_plugins.speech.windows import hear_by_windows
+from copydesk_plugins.speech.pieces import pieces_of
+from copydesk_plugins.speech.windows import WINDOW_SECONDS, hear_by_windows
 
 DEFAULT_MODEL = "openai/whisper-base"
 MODEL_IDLE_SECONDS = 900
-_PIECE_CHARACTERS = 300
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z])|\n\s*\n")
+_MOST_CODEC_SECONDS = 60
+_MOST_RECORDING_SECONDS = 150  # For a device that hangs.
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
@@ -27,7 +42,7 @@ class _Model:
 
 
 class LocalSpeech(Speech):
-    """Long work goes to a model in pieces, so that a short request never waits for more than a few."""
+    """Long work goes to a model in pieces, and short requests go first, so a caller waits for one at most."""
 
     def __init__(self, setup: SpeechSetup) -> None:
         self._cache = setup.cache / "speech"
@@ -35,35 +50,63 @@ class LocalSpeech(Speech):
         self._whisper = self._whisper_called(setup.model or DEFAULT_MODEL)
         self._speaker = Child(idle_seconds=MODEL_IDLE_SECONDS)
         self._listener = Child(idle_seconds=MODEL_IDLE_SECONDS)
+        self._codecs = Child(idle_seconds=MODEL_IDLE_SECONDS, most_seconds=_MOST_CODEC_SECONDS)
         self._fetcher = Child(idle_seconds=1)
+        self._recording = threading.Lock()
 
     def voices(self) -> Sequence[Voice]:
         return self._catalogue.voices()
 
     def speak(self, request: Speaking) -> Sound:
         folder = self._fetched(self._voice(request.voice, request.language), request.cancellation)
+        manner = (request.rate, request.speed)
         sounds = (
             self._speaker.ask(
-                request.cancellation, "synthesis.speak", folder, text, request.rate, request.speed
+                request.cancellation, "synthesis.speak", folder, text, *manner, gives_way=number > 0
             )
-            for text in _pieces(request.text)
+            for number, text in enumerate(pieces_of(request.text))
         )
         return Sound(b"".join(sound.samples for sound in sounds), request.rate)
 
     def hear(self, request: Hearing) -> Heard:
         folder = self._fetched(self._whisper, request.cancellation)
+        is_long = request.sound.seconds > WINDOW_SECONDS
         return hear_by_windows(
             request,
             primary(request.language),
-            lambda window: self._listener.ask(request.cancellation, "whisper.hear", folder, window),
+            lambda window: self._listener.ask(
+                request.cancellation, "whisper.hear", folder, window, gives_way=is_long
+            ),
         )
+
+    def encode(self, sound: Sound, kind: str, cancellation: Cancellation) -> bytes:
+        if kind in ("wav", "pcm"):
+            return super().encode(sound, kind, cancellation)
+        return bytes(self._codecs.ask(cancellation, "files.encode", sound, kind))
+
+    def decode(self, file: bytes, most_seconds: float, cancellation: Cancellation) -> Sound:
+        return cast(Sound, self._codecs.ask(cancellation, "files.decode", file, most_seconds))
+
+    def record(self, wait_seconds: float, cancellation: Cancellation) -> Sound:
+        if not self._recording.acquire(blocking=False):
+            raise Conflict("The microphone is in use by another request. Try again when that has ended.")
+        try:
+            # A new process sees a microphone that was just plugged in, and its end lets go of it for certain.
+            with contextlib.closing(Child(idle_seconds=1, most_seconds=_MOST_RECORDING_SECONDS)) as recorder:
+                return cast(Sound, recorder.ask(cancellation, "microphone.record", wait_seconds))
+        except ModelError as error:
+            raise Unavailable(
+                "The server's microphone failed. Check the machine's settings for sound."
+            ) from error
+        finally:
+            self._recording.release()
 
     def warm_up(self) -> None:
         self._load_soon(self._voice("", ""), self._speaker, "synthesis.load")
         self._load_soon(self._whisper, self._listener, "whisper.load")
 
     def close(self) -> None:
-        for child in (self._speaker, self._listener, self._fetcher):
+        for child in (self._speaker, self._listener, self._codecs, self._fetcher):
             child.close()
 
     def _load_soon(self, model: _Model, child: Child, load: str) -> None:
@@ -92,15 +135,3 @@ class LocalSpeech(Speech):
                 " or a folder that holds one's model.safetensors."
             )
         return _Model(name, self._cache / name.replace("/", "--"), "hub.fetch_whisper")
-
-
-def _pieces(text: str) -> Iterator[str]:
-    """Whole sentences together, as far as they fit."""
-    piece = ""
-    for sentence in _SENTENCE_END.split(text):
-        for part in textwrap.wrap(sentence, _PIECE_CHARACTERS):
-            if piece and (len(piece) + len(part) > _PIECE_CHARACTERS or piece[-1] not in ".!?…"):
-                yield piece
-                piece = ""
-            piece = f"{piece} {part}".lstrip()
-    yield piece

@@ -14,16 +14,16 @@ from copydesk import Unavailable
 _VOICES = "rhasspy/piper-voices"
 
 
-def fetch_voice(voice: str, target: Path) -> None:
+def path_of(voice: str) -> str:
     locale, name, quality = voice.split("-")
-    model = f"{locale.partition('_')[0]}/{locale}/{name}/{quality}/{voice}.onnx"
+    return f"{locale.partition('_')[0]}/{locale}/{name}/{quality}/{voice}.onnx"
 
+
+def fetch_voice(voice: str, target: Path) -> None:
     def make(scratch: Path, whole: Path) -> None:
-        files = {"voice.json": f"{model}.json", "voice.onnx": model}
-        for ours, fetched in {
-            ours: _download(_VOICES, file, scratch) for ours, file in files.items()
-        }.items():
-            fetched.replace(whole / ours)
+        settings, model = (_download(_VOICES, path_of(voice) + end, scratch) for end in (".json", ""))
+        settings.replace(whole / "voice.json")
+        model.replace(whole / "voice.onnx")
 
     _make_once(f"The voice {voice}", target, make)
 

@@ -20,6 +20,7 @@ from copydesk_plugins.speech.windows import Findings, Window
 _MOST_TOKENS = 448
 _TOKENS_A_SECOND = 15  # More than anybody says, so that a model that loops on a short sound stops soon.
 _TICKS_A_SECOND = 50
+_LEAST_LOUD_TICKS = 5
 # These three are the thresholds of OpenAI's own transcriber.
 _NO_SPEECH, _UNSURE, _REPETITIVE = 0.6, -1.0, 2.4
 
@@ -34,9 +35,11 @@ class _Whisper:
     def hear(self, window: Window) -> Findings:
         self._check_language(window.language)
         nothing = Findings([], window.language, window.sound.seconds)
-        samples = np.frombuffer(reshaped(window.sound, RATE).samples, "<i2").astype(np.float32) / 32768
-        if not _rises_and_falls(samples):
+        samples = np.frombuffer(reshaped(window.sound, RATE).samples, "<i2") / np.float32(32768)
+        if (onset := _onset(samples)) is None:
             return nothing
+        if onset > 1:  # Whisper would count the quiet as part of the first phrase.
+            return Findings([], window.language, onset - 0.5)
         features = spectrogram(samples, self._model.n_mels)[np.newaxis]
         encoded = self._model.encode(ctranslate2.StorageView.from_array(features))
         window = dataclasses.replace(window, language=window.language or self._language_of(encoded))
@@ -119,14 +122,15 @@ def hear(folder: Path, window: Window) -> Findings:
     return _loaded(folder).hear(window)
 
 
-def _rises_and_falls(samples: NDArray[np.float32]) -> bool:
-    """Speech does. Silence, hum and hiss do not, and Whisper would make words up for them."""
-    size = RATE // 50
+def _onset(samples: NDArray[np.float32]) -> float | None:
+    """When the level first rises. In silence, hum and hiss it never does, and Whisper would make words up."""
+    size = RATE // _TICKS_A_SECOND
     frames = samples[: len(samples) // size * size].reshape(-1, size)
-    if len(frames) < 5:
-        return False
-    levels = np.sort(frames.std(axis=1))
-    return bool(levels[-5] > max(0.001, 1.5 * levels[len(levels) // 10]))
+    if len(frames) < _LEAST_LOUD_TICKS:
+        return None
+    levels = frames.std(axis=1)
+    loud = np.flatnonzero(levels > max(0.001, 1.5 * np.percentile(levels, 10)))
+    return int(loud[0]) / _TICKS_A_SECOND if len(loud) >= _LEAST_LOUD_TICKS else None
 
 
 def _unknown_language(message: str) -> InvalidInput:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from copydesk import Heard, Hearing, Phrase, Sound
 
-_SECONDS = 30
+WINDOW_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Findings:
 def hear_by_windows(request: Hearing, language: str, hear: Callable[[Window], Findings]) -> Heard:
     samples, rate = request.sound.samples, request.sound.rate
     phrases: list[Phrase] = []
-    position, is_last = 0, False
-    while not is_last:
-        end = position + _SECONDS * rate
+    position = 0
+    while position < len(samples) // 2:
+        end = position + WINDOW_SECONDS * rate
         is_last = end >= len(samples) // 2
         sound = Sound(samples[2 * position : 2 * end], rate)
         found = hear(Window(sound, language, request.prompt, request.into_english, is_last))

@@ -5,8 +5,16 @@ import openai
 import pytest
 from flask import Blueprint
 
+from copydesk_web.app import create_app
 from support.chat_api import ask
 from support.sessions import control, ended, state
+
+
+@pytest.fixture
+def app(site):
+    """Without the telephone's routes."""
+    site.core.registry.routes.clear()
+    return create_app(site.core)
 
 
 def test_it_reports_what_the_server_can_do(client):
@@ -21,7 +29,7 @@ def test_it_reports_what_the_server_can_do(client):
             "interaction_mode": "API",
         }
     ]
-    assert [capabilities[name]["available"] for name in ("tts", "voice", "sip")] == [False] * 3
+    assert [capabilities[name]["available"] for name in ("tts", "voice", "sip")] == [True, True, False]
     assert capabilities["sessions"] == 0
 
 
@@ -73,10 +81,6 @@ def test_a_viewer_cannot_begin_a_session(site, openai_for):
 @pytest.mark.parametrize(
     ("route", "code"),
     [
-        ("POST /v1/audio/speech", "tts_unavailable"),
-        ("GET /v1/audio/voices", "tts_unavailable"),
-        ("POST /v1/audio/transcriptions", "voice_unavailable"),
-        ("POST /v1/voice/listen", "voice_unavailable"),
         ("GET /v1/sip/status", "sip_disabled"),
         ("POST /v1/sip/config/reload", "sip_disabled"),
     ],
@@ -86,10 +90,9 @@ def test_a_missing_feature_answers_501(api, route, code):
 
 
 def test_a_route_that_provides_a_feature_takes_over_and_is_reported(app, client):
-    speaker = Blueprint("speaker", __name__)
-    speaker.post("/v1/audio/speech", endpoint="speak")(lambda: b"RIFF")
-    app.register_blueprint(speaker)
-    assert client.audio.speech.create(model="tts-1", voice="alloy", input="Hello").content == b"RIFF"
+    dialler = Blueprint("dialler", __name__)
+    dialler.post("/v1/sip/call", endpoint="call")(lambda: {"ringing": True})
+    app.register_blueprint(dialler)
+    assert client.post("/sip/call", cast_to=object) == {"ringing": True}
     capabilities = client.get("/control", cast_to=object)["capabilities"]
-    assert capabilities["tts"] == {"available": True, "engine": "speaker", "detail": None}
-    assert not capabilities["voice"]["available"]
+    assert capabilities["sip"] == {"available": True, "engine": "dialler", "detail": None}

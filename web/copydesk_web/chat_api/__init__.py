@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from copydesk_web.chat_api import absent, completions, control, embeddings, files, models
+from copydesk_web.chat_api import absent, audio, completions, control, embeddings, files, models
 from copydesk_web.chat_api.responses import creating
 
 BASE = "/v1"
@@ -14,5 +14,5 @@ def is_meant(path: str) -> bool:
 
 
 def register(app: Flask) -> None:
-    for module in (completions, creating, embeddings, files, models, control, absent):
+    for module in (completions, creating, embeddings, files, models, control, audio, absent):
         app.register_blueprint(module.routes, url_prefix=BASE)

@@ -6,7 +6,7 @@ from flask import request
 
 from copydesk.inquiries.sessions import MAX_FEATURES, SessionChange, SessionState
 from copydesk.inquiries.switching import Choice
-from copydesk_web.chat_api.absent import FEATURES
+from copydesk_web.chat_api import absent, audio
 from copydesk_web.chat_api.errors import bad
 from copydesk_web.chat_api.parameters import Parameters
 from copydesk_web.chat_api.routing import ChatRoutes
@@ -56,7 +56,9 @@ def _document(state: SessionState | None) -> Json:
         "platform": sys.platform,
         "default_provider": usual.alias if usual else None,
         "providers": [_provider(each) for each in choices],
-        **{feature.name: feature.capability() for feature in FEATURES},
+        "tts": audio.capability(),
+        "voice": audio.capability(),
+        "sip": absent.sip_capability(),
         "sessions": sessions.count(actor()),
     }
     if state is None:
