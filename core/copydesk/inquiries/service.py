@@ -24,7 +24,7 @@ from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message
 from copydesk.providers.link import Models
 from copydesk.runs.journal import Audience
-from copydesk.runs.run import Run, RunStatus
+from copydesk.runs.run import Event, Run, RunStatus
 from copydesk.runs.turns import Turns
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
@@ -52,10 +52,16 @@ class Inquiries:
         links: Links | None,
         cancellation: Cancellation,
         on_text: Callable[[str], None] = lambda text: None,
+        on_event: Callable[[Event], None] | None = None,
     ) -> Answer:
         """A failure is not raised: it is in the answer's run."""
         telling = Telling(on_text, is_structured=accepted.is_structured)
         set_status: SetStatus | None = None
+
+        def listen(event: Event) -> None:
+            telling.listen(event)
+            if on_event and event.type != "text":
+                on_event(event)
 
         def as_told(run: Run) -> Run:
             is_carried = accepted.change_set_id and not run.change_set_id
@@ -70,7 +76,7 @@ class Inquiries:
                 mark = accepted.trail.mark(run, reply, accepted.session, has_acted=telling.has_acted)
                 uow.sessions.add_mark(mark)
 
-        run = as_told(self._turns.carry_out(accepted.run, Audience(telling.listen, cancellation, mark_reply)))
+        run = as_told(self._turns.carry_out(accepted.run, Audience(listen, cancellation, mark_reply)))
         if run.change_set_id and set_status is None:  # Another process ended it.
             with self._database.read() as uow:
                 set_status = _set_status(uow, run)

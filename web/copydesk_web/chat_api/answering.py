@@ -10,13 +10,14 @@ from copydesk.cancellation import Cancellation
 from copydesk.errors import NotFound
 from copydesk.inquiries.inquiry import Answer, Inquiry
 from copydesk.inquiries.service import Accepted
-from copydesk.runs.run import Failure, RunStatus
+from copydesk.runs.run import Event, Failure, RunStatus
 from copydesk_web.api.live import failure_of
 from copydesk_web.api.streams import serving_check, take_place
 from copydesk_web.attendance import attending
 from copydesk_web.chat_api.errors import failure_object, from_failure
 from copydesk_web.chat_api.models import no_agent
 from copydesk_web.chat_api.outlet import Outlet
+from copydesk_web.chat_api.replies import run_event
 from copydesk_web.chat_api.routing import links
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
@@ -32,12 +33,14 @@ class Wire(Protocol):
     def failing(self, error: Json) -> bytes: ...
 
 
-def respond(inquiry: Inquiry, wire_for: Callable[[Accepted], Wire], *, streams: bool) -> Response:
+def respond(
+    inquiry: Inquiry, wire_for: Callable[[Accepted], Wire], *, streams: bool, with_events: bool = False
+) -> Response:
     with contextlib.ExitStack() as place:
         place.callback(take_place())
         accepted = _accept(inquiry)
         if streams:
-            return _Stream(accepted, wire_for(accepted), place.pop_all())
+            return _Stream(accepted, wire_for(accepted), place.pop_all(), with_events)
         with attending(cancellation := Cancellation()):
             answer = site().inquiries.answer(accepted, links(), cancellation)
     if failure := _failure(answer):
@@ -48,11 +51,14 @@ def respond(inquiry: Inquiry, wire_for: Callable[[Accepted], Wire], *, streams: 
 class _Stream(Response):
     """Its status goes out with the first text, so that a turn which fails before that is an HTTP error."""
 
-    def __init__(self, accepted: Accepted, wire: Wire, place: contextlib.ExitStack) -> None:
+    def __init__(
+        self, accepted: Accepted, wire: Wire, place: contextlib.ExitStack, with_events: bool
+    ) -> None:
         super().__init__(iter(()), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
         self._accepted = accepted
         self._wire = wire
         self._place = place
+        self._with_events = with_events
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         wire, cancellation = self._wire, Cancellation()
@@ -62,9 +68,19 @@ class _Stream(Response):
             wire.opening(),
             cancellation,
         )
+
+        def tell(event: Event) -> None:
+            outlet.send(run_event(self._accepted, event))
+
         with self._place, attending(cancellation, outlet.keep_alive):
+            if self._with_events:
+                outlet.send(b"")  # The opening names the run.
             answer = site().inquiries.answer(
-                self._accepted, links(), cancellation, lambda text: outlet.send(wire.text(text))
+                self._accepted,
+                None if self._with_events else links(),
+                cancellation,
+                lambda text: outlet.send(wire.text(text)),
+                tell if self._with_events else None,
             )
         failure = _failure(answer)
         if failure and not outlet.is_open:

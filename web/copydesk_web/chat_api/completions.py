@@ -18,9 +18,10 @@ routes = ChatRoutes("chat_completions", __name__)
 @routes.post("/chat/completions")
 def complete() -> Response:
     body = Parameters.of_request()
-    with_usage = bool(body.nested("stream_options").optional("include_usage", bool))
-    wire = functools.partial(Replies, with_usage=with_usage)
-    return respond(_inquiry(body), wire, streams=bool(body.optional("stream", bool)))
+    options = body.nested("stream_options")
+    wire = functools.partial(Replies, with_usage=bool(options.optional("include_usage", bool)))
+    with_events = bool(options.optional("include_events", bool))
+    return respond(_inquiry(body), wire, streams=bool(body.optional("stream", bool)), with_events=with_events)
 
 
 def _inquiry(body: Parameters) -> Inquiry:

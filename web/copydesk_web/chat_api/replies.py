@@ -1,10 +1,13 @@
 """An answer as a chat completion, or as its chunks."""
 
+import json
+
 import orjson
 
 from copydesk.inquiries.inquiry import Answer
 from copydesk.inquiries.service import Accepted
 from copydesk.providers.openai_wire import openai_extra
+from copydesk.runs.run import Event
 from copydesk.values import storable
 from copydesk_web.chat_api.extras import extras_of
 from copydesk_web.documents import Json
@@ -14,14 +17,8 @@ DONE = b"data: [DONE]\n\n"
 
 class Replies:
     def __init__(self, accepted: Accepted, *, with_usage: bool) -> None:
-        run = accepted.run
         self._with_usage = with_usage
-        self._head: Json = {
-            "id": f"chatcmpl-{run.id.hex}",
-            "object": "chat.completion.chunk",
-            "created": int(run.created_at.timestamp()),
-            "model": run.feature.alias,
-        } | ({"session_id": accepted.session_id} if accepted.session_id else {})
+        self._head = _head(accepted)
         self._before_text, _, self._after_text = self._chunk({"content": "\0"}).partition(b'"\\u0000"')
 
     def whole(self, answer: Answer) -> Json:
@@ -63,6 +60,21 @@ class Replies:
 
 def event(document: Json) -> bytes:
     return b"data: " + orjson.dumps(document) + b"\n\n"
+
+
+def run_event(accepted: Accepted, happened: Event) -> bytes:
+    chunk = _head(accepted) | {"choices": [], "event": happened.data | {"type": happened.type}}
+    return f"data: {json.dumps(chunk)}\n\n".encode()  # orjson would refuse half a surrogate pair.
+
+
+def _head(accepted: Accepted) -> Json:
+    run = accepted.run
+    return {
+        "id": f"chatcmpl-{run.id.hex}",
+        "object": "chat.completion.chunk",
+        "created": int(run.created_at.timestamp()),
+        "model": run.feature.alias,
+    } | ({"session_id": accepted.session_id} if accepted.session_id else {})
 
 
 def _finish_reason(answer: Answer) -> str:
