@@ -13,8 +13,10 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
+from copydesk import schemas
 from copydesk.accounts.token import NewToken
 from copydesk.channels import commands, settings
+from copydesk.describing import json_schema
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.local_server import POINTERS
 from copydesk.site import Site
@@ -51,6 +53,18 @@ class Visit:
         admin = self._site.accounts.local_admin()
         key = self._site.accounts.create_sign_in_link(admin, admin.user.username)
         return {"link": f"{self._site.config.origin}/sign-in/{key}?{urlencode({'next': page}, safe='/')}"}
+
+    def providers(self) -> Json:
+        """Those that can chat, with what a connection to each takes."""
+        return {
+            key: {
+                "name": provider.name,
+                "settings": json_schema(provider.settings),
+                "secrets": schemas.marked_keys(provider.settings, schemas.Secret),
+            }
+            for key, provider in self._site.registry.providers.items()
+            if provider.connect
+        }
 
     def channels(self) -> Json:
         bench = self._site.workbench(self._site.accounts.local_admin())

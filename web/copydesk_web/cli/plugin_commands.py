@@ -82,3 +82,9 @@ def _made(offer: "Subcommand") -> click.Command:
         cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
         raise click.ClickException(f"{offer.id} cannot be run: {cause}. Mend its plugin.") from error
     return command
+
+
+def installed(name: str) -> click.Command:
+    if name not in _listed():
+        raise click.ClickException(f"No plugin adds `copydesk {name}`. See `copydesk plugins list`.")
+    return _made(_listed()[name])

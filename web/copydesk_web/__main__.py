@@ -1,0 +1,3 @@
+from copydesk_web.cli import main
+
+main(prog_name="copydesk")
