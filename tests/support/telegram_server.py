@@ -106,7 +106,7 @@ class Server(Accounts):
         if not (missed := self._history[request.pts - 1 :]):
             return types.updates.DifferenceEmpty(now(), 0)
         state = self.on_get_state(sender, request)
-        return types.updates.Difference(missed, [], [], [], list(self.users.values()), state)
+        return types.updates.Difference(missed, [], [], [], self._users_in(missed), state)
 
     def on_get_users(self, sender, request):
         me = self.signed_in[sender.auth_key.key]
@@ -114,7 +114,7 @@ class Server(Accounts):
 
     def on_get_messages(self, sender, request):
         found = [self._history[each.id - 2] for each in request.id]
-        return types.messages.Messages(messages=found, topics=[], chats=[], users=list(self.users.values()))
+        return types.messages.Messages(messages=found, topics=[], chats=[], users=self._users_in(found))
 
     def on_set_typing(self, sender, request):
         return bool(self._user(request.peer))
@@ -145,6 +145,10 @@ class Server(Accounts):
         if sender.dc_id != dc:
             raise Refusal(303, f"FILE_MIGRATE_{dc}")
         return types.upload.File(types.storage.FilePartial(), 0, data[request.offset :][: request.limit])
+
+    def _users_in(self, messages):
+        peers = [peer for each in messages for peer in (each.peer_id, each.from_id)]
+        return [user for user in list(self.users.values()) if types.PeerUser(user.id) in peers]
 
     def _user(self, peer):
         user = self.users.get(peer.user_id)

@@ -66,6 +66,8 @@ class Chat:
                 await asyncio.wait_for(self._send(entry, [wording.INTERRUPTED]), FAREWELL_SECONDS)
 
     def _add(self, new: Letter | Notice) -> None:
+        if not self._backlog and self._flood_notice and self._flood_notice.done():
+            self._flood_notice = None  # That flood is over.
         if self._backlog.add(new):
             self.wake()
         elif not self._flood_notice:
@@ -90,8 +92,6 @@ class Chat:
                 log.exception("The Telegram user %s could not be answered.", self.person.id)
             finally:
                 self._turn = None
-            if not self._backlog and self._flood_notice and self._flood_notice.done():
-                self._flood_notice = None
 
     async def _attend(self, waiting: Letter | Notice | None) -> None:
         conversations = self._answering.conversations

@@ -71,6 +71,7 @@ class SlowModel:
 
     def hold(self, person):
         count = len(self.held)
+        self._released.clear()
         person.says("slow")
         until(lambda: len(self.held) > count)
 

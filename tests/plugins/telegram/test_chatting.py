@@ -60,19 +60,16 @@ def test_only_so_many_turns_are_taken_at_once(site, telegram, bot, desk, slow):
     assert {each.hears() for each in people} == {"Re: slow"}
 
 
-def test_a_flood_is_cut_short_with_one_notice(site, telegram, bot, slow, ann, monkeypatch):
-    monkeypatch.setattr(backlog, "MAX_WAITING", 3)
-    slow.hold(ann)
-    for number in range(100):
-        ann.says(f"#{number}")
-    telegram.settle(site)
-    assert ann.hears() == wording.TOO_MANY
-    slow.release()
-    telegram.until_idle()
-
-    assert ann.texts[1:] == ["Re: slow", "Re: #0", "Re: #1", "Re: #2"]
-    ann.says("Calm")
-    until(lambda: ann.texts[-1] == "Re: Calm")
+def test_each_flood_is_cut_short_with_one_notice(site, telegram, bot, slow, ann, monkeypatch):
+    monkeypatch.setattr(backlog, "MAX_WAITING", 2)
+    for _ in range(2):
+        slow.hold(ann)
+        for number in range(30):
+            ann.says(f"#{number}")
+        telegram.settle(site)
+        assert ann.hears() == wording.TOO_MANY
+        slow.release()
+        assert [ann.hears() for _ in range(3)] == ["Re: slow", "Re: #0", "Re: #1"]
 
 
 def test_new_begins_anew_and_start_only_greets(site, bot, ann):

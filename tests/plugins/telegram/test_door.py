@@ -1,5 +1,3 @@
-import logging
-
 import pytest
 from telethon import types
 
@@ -76,8 +74,7 @@ def test_only_a_persons_private_messages_count(site, telegram, bot, desk, ann):
 
 
 def test_the_pin_enrols_and_reaches_no_model_conversation_or_log(site, bot, desk, eve, caplog):
-    caplog.set_level(logging.DEBUG)
-    caplog.set_level(logging.DEBUG, "telethon")
+    caplog.set_level(1)  # Telethon traces whole updates below DEBUG.
     pin = "471108915263"  # Too long to turn up in an id or a time by chance.
     desk.configure({"pin": pin})
 

@@ -68,20 +68,17 @@ def test_signing_in_needs_the_channel_on_and_its_code_is_a_secret(desk, command)
         command("login-code 52001")
 
 
-@pytest.mark.parametrize(
-    ("line", "cure"),
-    [
-        *((f"allow {who}", "id or an @username") for who in ("ann", "+4477", "-100", "@a b", "1=", "*")),
-        ("config set allowedUsers 1, hush", "id or an @username"),
-        ("config set apiId 99999999999", "my.telegram.org"),
-        ("config set phoneNumber 07700 900123", "country's code"),
-        ("config set botToken hush", "@BotFather"),
-    ],
-)
-def test_bad_input_gets_its_cure(command, line, cure):
-    with pytest.raises(InvalidInput, match=cure) as refusal:
-        command(line)
-    assert "hush" not in refusal.value.message
+def test_bad_input_gets_its_cure(command):
+    cures = {f"allow {who}": "id or an @username" for who in ("ann", "+4477", "-100", "@a b", "1=", "*")} | {
+        "config set allowedUsers 1, hush": "id or an @username",
+        "config set apiId 99999999999": "my.telegram.org",
+        "config set phoneNumber 07700 900123": "country's code",
+        "config set botToken hush": "@BotFather",
+    }
+    for line, cure in cures.items():
+        with pytest.raises(InvalidInput, match=cure) as refusal:
+            command(line)
+        assert "hush" not in refusal.value.message
 
 
 def test_it_has_no_route(app):

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from copydesk_plugins.telegram import line
+from copydesk_plugins.telegram import line, login
 from support.channels import running
 from support.services import until
 from support.telegram import BOT, Refusal
@@ -50,6 +50,16 @@ def test_what_came_during_a_long_pause_is_not_answered(site, ann, monkeypatch):
     ann.says("Long ago")
     with running(site, "telegram"):
         assert ann.asks("Now") == "Re: Now"
+
+
+def test_no_message_is_answered_twice_after_a_crash(site, ann, monkeypatch):
+    with running(site, "telegram", **BOT, user="guest", allowedUsers="@ann"):
+        pass
+    with monkeypatch.context() as crash, running(site, "telegram"):
+        ann.asks("One")
+        crash.setattr(login.Login, "close", lambda self: self._line.close())
+    with running(site, "telegram"):
+        assert ann.asks("Two") == "Re: Two"
 
 
 def test_a_message_that_had_arrived_before_a_break_is_not_sent_twice(telegram, bot, ann, monkeypatch):
