@@ -14,6 +14,7 @@ from copydesk import (
     Conflict,
     Heard,
     Hearing,
+    InvalidInput,
     ModelError,
     Sound,
     Speaking,
@@ -29,6 +30,7 @@ from copydesk_plugins.speech.windows import WINDOW_SECONDS, hear_by_windows
 
 DEFAULT_MODEL = "openai/whisper-base"
 MODEL_IDLE_SECONDS = 900
+MOST_SPOKEN_SECONDS = 1800
 _MOST_CODEC_SECONDS = 60
 _MOST_RECORDING_SECONDS = 150  # For a device that hangs.
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -59,14 +61,14 @@ class LocalSpeech(Speech):
 
     def speak(self, request: Speaking) -> Sound:
         folder = self._fetched(self._voice(request.voice, request.language), request.cancellation)
-        manner = (request.rate, request.speed)
-        sounds = (
-            self._speaker.ask(
-                request.cancellation, "synthesis.speak", folder, text, *manner, gives_way=number > 0
-            )
-            for number, text in enumerate(pieces_of(request.text))
-        )
-        return Sound(b"".join(sound.samples for sound in sounds), request.rate)
+        manner, samples = (request.rate, request.speed), bytearray()
+        for text in pieces_of(request.text):
+            samples += self._speaker.ask(
+                request.cancellation, "synthesis.speak", folder, text, *manner, gives_way=bool(samples)
+            ).samples
+            if len(samples) > 2 * request.rate * MOST_SPOKEN_SECONDS:
+                raise InvalidInput("The speech would last more than half an hour. Send the text in parts.")
+        return Sound(bytes(samples), request.rate)
 
     def hear(self, request: Hearing) -> Heard:
         folder = self._fetched(self._whisper, request.cancellation)

@@ -37,7 +37,7 @@ _ONLY_SOUND = {
     "codec_whitelist": ",".join([*_CODECS, *(f"pcm_{each}" for each in _PCM)]),
     "protocol_whitelist": "none",
 }
-_MOST_BAD_PACKETS = 2  # A recording that was cut short ends with one.
+_MOST_CHANNELS = 8
 _MOST_VALUES = 400_000_000  # Half an hour of stereo at 96 kHz. It bounds the time that a small file can cost.
 
 
@@ -79,11 +79,12 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
         ","
     ):
         raise _unreadable()
-    for packet in container.demux(stream):
+    for number, packet in enumerate(container.demux(stream)):
         try:
             yield from packet.decode()
         except av.InvalidDataError:
-            if (bad_packets := bad_packets + 1) > _MOST_BAD_PACKETS:
+            # A recording that was cut short ends with one, and joined ones have one at each seam.
+            if (bad_packets := bad_packets + 1) > 2 + number // 20:
                 raise
 
 
@@ -99,8 +100,8 @@ def _within(most_seconds: float, frames: Iterator[av.AudioFrame]) -> Iterator[av
         )
         if seconds > most_seconds:
             raise _refusal(f"The recording is longer than {most_seconds / 60:g} minutes. Send it in parts.")
-        if values > _MOST_VALUES:
-            raise _refusal("The recording has too many samples. Save it with one channel, at 48 kHz or less.")
+        if values > _MOST_VALUES or frame.layout.nb_channels > _MOST_CHANNELS:
+            raise _refusal("The recording has too many channels or samples. Save it in mono, at 48 kHz.")
         yield frame
 
 

@@ -58,15 +58,8 @@ def _make_once(what: str, target: Path, make: Callable[[Path, Path], None]) -> N
                 make(scratch, scratch / "whole")
                 (scratch / "whole").replace(target)
                 shutil.rmtree(scratch, ignore_errors=True)
-    except errors.HfHubHTTPError as error:
-        raise Unavailable(
-            f"{what} is not available: the hub refused it (HTTP {error.response.status_code})."
-            " Choose another, or set HF_TOKEN if it is private."
-        ) from error
-    except (httpx2.HTTPError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
-        raise Unavailable(
-            f"{what} could not be downloaded from the Hugging Face hub. Check the network, and try again."
-        ) from error
+    except (httpx2.HTTPError, errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
+        raise Unavailable(f"{what} could not be downloaded: {_hubs_fault(error)}") from error
     except OSError as error:
         raise Unavailable(
             f"{what} could not be set up: {error}."
@@ -76,3 +69,11 @@ def _make_once(what: str, target: Path, make: Callable[[Path, Path], None]) -> N
         raise Unavailable(
             f"{what} is not one that Copydesk can read ({error!r:.200}). Choose another."
         ) from error
+
+
+def _hubs_fault(error: Exception) -> str:
+    for cause in (error, error.__cause__):  # The client wraps some refusals as it does a lost connection.
+        if isinstance(cause, errors.HfHubHTTPError):
+            status = cause.response.status_code
+            return f"the hub refused it (HTTP {status}). Choose another, or set HF_TOKEN if it is private."
+    return "the hub could not be reached. Check the network, and try again."

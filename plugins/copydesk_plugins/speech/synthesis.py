@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from copydesk_plugins.speech.filters import reshaped
 
 _PAUSE_SECONDS = 0.15
 _PEAK = 29_000  # A little below the most, for what resampling adds.
-_MOST_PHONEMES = 400  # Memory grows with the square of a sentence's length, and numbers make long ones.
+_MOST_PHONEMES = 300  # Memory grows with a sentence's length, and numbers make long ones.
 # Without its noise a voice is easier to understand, and says the same text the same way.
 _MANNER = SynthesisConfig(noise_scale=0, noise_w_scale=0)
 
@@ -23,6 +24,7 @@ _MANNER = SynthesisConfig(noise_scale=0, noise_w_scale=0)
 def _loaded(folder: Path) -> PiperVoice:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads()
+    options.enable_cpu_mem_arena = False  # It would keep gigabytes after a few long sentences.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(folder / "voice.onnx", options, providers=["CPUExecutionProvider"])
     return PiperVoice(session, PiperConfig.from_dict(json.loads((folder / "voice.json").read_bytes())))
@@ -39,11 +41,20 @@ def speak(folder: Path, text: str, rate: int, speed: float) -> Sound:
     # Piper takes what is in double brackets for phonemes, and a NUL for the end.
     plain = "".join(each if each.isprintable() and each not in "[]" else " " for each in text)
     parts = [
-        _sound_of(voice, sentence[start : start + _MOST_PHONEMES]) + pause
+        _sound_of(voice, breath) + pause
         for sentence in voice.phonemize(plain)
-        for start in range(0, len(sentence), _MOST_PHONEMES)
+        for breath in _breaths(sentence)
     ]
     return reshaped(Sound(b"".join(parts) or pause, own_rate), rate, speed)
+
+
+def _breaths(phonemes: list[str]) -> Iterator[list[str]]:
+    while len(phonemes) > _MOST_PHONEMES:
+        end = max((n for n in range(1, _MOST_PHONEMES) if phonemes[n] == " "), default=_MOST_PHONEMES)
+        yield phonemes[:end]
+        phonemes = phonemes[end:]
+    if phonemes:
+        yield phonemes
 
 
 def _sound_of(voice: PiperVoice, phonemes: list[str]) -> bytes:

@@ -45,7 +45,8 @@ def test_a_recording_that_was_cut_short_gives_what_it_has():
         assert 0.7 < decode(file[: len(file) // 2 + 1], 60).seconds < 1.2
 
 
-def test_recordings_of_different_rates_may_be_joined():
+def test_recordings_may_be_joined_even_at_different_rates():
+    assert decode(file_of(TONE, "mp3", "libmp3lame") * 6, 60).seconds == pytest.approx(12, abs=0.6)
     parts = (
         file_of(TONE, "adts", "aac", rate, layout) for rate, layout in ((16_000, "mono"), (44_100, "stereo"))
     )
@@ -63,11 +64,20 @@ def test_what_is_no_recording_is_refused_across_the_process(speech, file):
     assert list(refusal.value.errors) == ["file"]
 
 
+def test_a_recording_that_is_damaged_throughout_is_refused():
+    file = bytearray(file_of(TONE, "ipod", "aac"))
+    file[500:-2000] = b"\xff" * (len(file) - 2500)
+    with pytest.raises(InvalidInput, match="damaged"):
+        decode(bytes(file), 60)
+
+
 def test_a_small_file_that_unpacks_to_much_is_refused():
     with pytest.raises(InvalidInput, match="longer than 1 minutes"):
         decode(file_of(silence(600, 8000), "flac", "flac"), 60)
     with pytest.raises(InvalidInput, match="1 samples a second"):
         decode(WAV[:24] + struct.pack("<II", 1, 2) + WAV[32:], 60)
+    with pytest.raises(InvalidInput, match="too many channels"):
+        decode(file_of(TONE, layout="hexadecagonal"), 60)
 
 
 def test_a_playlist_opens_no_file_and_no_address(tmp_path, monkeypatch):

@@ -5,8 +5,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx2
 import huggingface_hub
 import pytest
+from huggingface_hub import errors
 
 import copydesk_plugins.speech
 from copydesk import Hearing, Speaking, SpeechSetup, Unavailable
@@ -70,6 +72,16 @@ def test_a_model_that_cannot_be_had_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     with engine(tmp_path / "cache") as own, pytest.raises(Unavailable, match="Check the network"):
         own.speak(Speaking(text="Hello"))
+
+
+def test_a_refusal_is_told_from_a_lost_connection(tmp_path, monkeypatch):
+    def download(repository, file, local_dir):
+        response = httpx2.Response(403, request=httpx2.Request("HEAD", "http://localhost/"))
+        raise errors.LocalEntryNotFoundError("Not cached") from errors.HfHubHTTPError("No", response=response)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    with pytest.raises(Unavailable, match=r"refused it \(HTTP 403\)"):
+        hub.fetch_voice(VOICE, tmp_path / VOICE)
 
 
 def test_a_download_appears_whole_and_is_made_once(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ import openai
 import pytest
 
 from copydesk import InvalidInput, Speaking, Unavailable
+from copydesk_plugins.speech import engine
 from copydesk_plugins.speech.catalogue import Catalogue
 from copydesk_plugins.speech.pieces import pieces_of
 
@@ -46,6 +47,17 @@ def test_an_unknown_voice_or_language_is_refused_with_the_known_ones(client):
         spoken(client, voice="../../voice")
     with pytest.raises(openai.BadRequestError, match="Use one of de, en, es, fr, it, ru"):
         spoken(client, extra_body={"lang": "tlh"})
+
+
+def test_speech_that_would_last_too_long_is_refused(client, monkeypatch):
+    monkeypatch.setattr(engine, "MOST_SPOKEN_SECONDS", 3)
+    with pytest.raises(openai.BadRequestError, match="in parts"):
+        spoken(client, speed=0.25)
+
+
+def test_a_sentence_that_is_too_long_for_one_breath_is_spoken_whole(speech):
+    one, six = (speech.speak(Speaking(text="777777 " * times)).seconds for times in (1, 6))
+    assert six == pytest.approx(6 * one, rel=0.25)
 
 
 def test_awkward_text_is_spoken_as_text(speech):

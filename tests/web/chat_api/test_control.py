@@ -17,6 +17,12 @@ def app(site):
     return create_app(site.core)
 
 
+@pytest.fixture
+def without_telephone(site):
+    del site.core.registry.routes["sip"], site.core.registry.channels["sip"]
+
+
+@pytest.mark.usefixtures("without_telephone")
 def test_it_reports_what_the_server_can_do(client):
     capabilities = client.get("/control", cast_to=object)["capabilities"]
     assert (capabilities["platform"], capabilities["default_provider"]) == (sys.platform, "default")
@@ -85,10 +91,12 @@ def test_a_viewer_cannot_begin_a_session(site, openai_for):
         ("POST /v1/sip/config/reload", "sip_disabled"),
     ],
 )
+@pytest.mark.usefixtures("without_telephone")
 def test_a_missing_feature_answers_501(api, route, code):
     assert api(*route.split(), status=501)["error"]["code"] == code
 
 
+@pytest.mark.usefixtures("without_telephone")
 def test_a_route_that_provides_a_feature_takes_over_and_is_reported(app, client):
     dialler = Blueprint("dialler", __name__)
     dialler.post("/v1/sip/call", endpoint="call")(lambda: {"ringing": True})

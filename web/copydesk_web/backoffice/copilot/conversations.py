@@ -42,3 +42,8 @@ def delete(conversation_id: UUID) -> Response:
         site().memories.delete_all(actor(), conversation_id)
     site().conversations.delete(actor(), conversation_id)
     return done(f"Deleted “{title}”.", url_for(".page"))
+
+
+@pages.app_template_global()
+def has_speech() -> bool:
+    return not site().voices.lack()

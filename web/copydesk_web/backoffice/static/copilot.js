@@ -2,6 +2,7 @@
 
 import { parse, send, swap } from "./copydesk.js";
 import { attachments } from "./copilot-files.js";
+import { dictation, readingAloud } from "./copilot-speech.js";
 import { announce, clear, grow, show } from "./copilot-thread.js";
 import { follow } from "./stream.js";
 
@@ -18,6 +19,8 @@ const key = `copilot:${user}`;
 const kept = { isOpen: false, conversation: "", drafts: {}, ...JSON.parse(sessionStorage.getItem(key)) };
 const draft = () => (kept.drafts[kept.conversation] ??= { text: "", files: [] });
 const files = attachments(chat, `${base}/files`, () => draft().files, { answerOf, complain, keep });
+const dropRecording = dictation(part("dictate"), text, complain);
+const stopReading = readingAloud(part("thread"), complain);
 let state = "idle", take = "", following, latest, opening, isSending;
 
 function keep() {
@@ -148,8 +151,10 @@ function setOpen(isOpen, takesFocus = true) {
   part("toggle").ariaExpanded = isOpen;
   cover();
   if (takesFocus) (isOpen ? text : part("toggle")).focus();
-  if (isOpen) turnTo(kept.conversation);
-  else following?.abort();
+  if (isOpen) return turnTo(kept.conversation);
+  following?.abort();
+  dropRecording();
+  stopReading();
 }
 
 /** On a phone the panel hides the page, which must then be out of the keyboard's reach too. */
@@ -174,6 +179,7 @@ chat.addEventListener("click", (event) => {
   if (pressed && event.detail > 1) return event.preventDefault(); // A double click on Apply would land on Undo.
   const { idea, conversation, take: more } = pressed?.dataset ?? {};
   if (pressed === part("stop")) load(own("stop"), new FormData());
+  if (pressed && pressed === part("dictate")) stopReading(); // Or the microphone would hear it.
   if (conversation) turnTo(conversation).then(() => text.focus());
   if (more) {
     take = more;
@@ -187,6 +193,9 @@ chat.addEventListener("click", (event) => {
   if (panel && narrow.matches && target.closest("a:not([target])")) setOpen(false, false);
 });
 
+chat.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && dropRecording()) event.stopPropagation(); // The panel stays open.
+});
 text.addEventListener("input", () => write(text.value));
 text.addEventListener("keydown", (event) => {
   // Safari ends a composition before the Enter that confirms it, and marks that key with 229.
