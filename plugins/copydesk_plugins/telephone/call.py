@@ -35,7 +35,8 @@ class Call:
         self._status = status
         self._voice_for = voice_for
         self._hung_up = Cancellation()
-        self._is_shown = False
+        self._state, self._turns = "", 0
+        leg.on_hold_changed = lambda: self._show(self._state)
 
     async def run(self) -> None:
         talking = asyncio.create_task(self._talk_until_done())
@@ -46,7 +47,7 @@ class Call:
             self.leg.stream.close()
             self._hung_up.request()
             self.is_over.set()
-        if self._is_shown:
+        if self._state:
             self._status.change(call=None, last_call=self.leg.why_ended)
         await asyncio.gather(self.leg.close(), asyncio.wait([talking]))
 
@@ -77,6 +78,8 @@ class Call:
         except TimeoutError:
             return "Nobody answered."
         leg.stream.start()
+        if voice.may_be_cold:  # While the prompts play. A failure shows again in the first turn.
+            in_thread(voice.warm_up, self._context.stopping).add_done_callback(asyncio.Future.exception)
         mouth = Mouthpiece(voice, leg.stream.player, self._hung_up)
         why, notice = await self._attend(username, mouth, settings)
         leg.why_ended = why
@@ -108,7 +111,8 @@ class Call:
             return error.message, prompts.unavailable
         return "The other side said nothing.", prompts.goodbye
 
-    def _show(self, state: str) -> None:
-        self._is_shown = True
+    def _show(self, state: str, turns: int = 0) -> None:
+        self._state, self._turns = state, max(turns, self._turns)
         direction = "in" if isinstance(self.leg, IncomingLeg) else "out"
-        self._status.change(call={"direction": direction, "peer": self.leg.party, "state": state})
+        doing = {"state": "held" if self.leg.is_held else state, "turns": self._turns}
+        self._status.change(call={"direction": direction, "peer": self.leg.party} | doing)

@@ -18,7 +18,7 @@ class State:
     is_registered: bool = False
     fault: str = ""
     """Why the provider cannot be used."""
-    call: dict[str, str] | None = None
+    call: dict[str, str | int] | None = None
     last_call: str = ""
 
     @property

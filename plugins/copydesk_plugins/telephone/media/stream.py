@@ -20,9 +20,12 @@ from copydesk_plugins.telephone.media.tones import ToneDetector
 from copydesk_plugins.telephone.media.utterances import PAUSE_FRAMES, Utterances
 from copydesk_plugins.telephone.network import Address
 
+OFFERED_EVENTS = 101
+"""The payload type of keys in our offers. A peer may send with it, whichever its answer names."""
 _CODECS = {law: get_codec(law) for law in (0, 8)}
 _MAX_PACKET_BYTES = 2048
 _MAX_LATE_PACKETS = 100
+_PACKETS_AT_A_TIME = 16
 _MAX_LAG_SECONDS = 0.2
 _PORTS_TO_TRY = 100
 
@@ -94,15 +97,21 @@ class Stream:
             await asyncio.sleep(due - clock())
 
     def _receive(self) -> None:
+        """Several at a time, so that the caller's sound keeps up during a flood on the SIP port."""
+        with contextlib.suppress(OSError):
+            for _ in range(_PACKETS_AT_A_TIME):
+                data, source = self._socket.recvfrom(_MAX_PACKET_BYTES)
+                self._take(data, source[:2])
+
+    def _take(self, data: bytes, source: Address) -> None:
         try:
-            data, (host, port, *_) = self._socket.recvfrom(_MAX_PACKET_BYTES)
             packet = RtpPacket.parse(data)
-        except (OSError, ValueError, struct.error):
+        except (ValueError, struct.error):
             return
         terms = self._terms
-        if not terms or terms.is_held or packet.payload_type not in (*_CODECS, terms.events):
+        if not terms or terms.is_held or packet.payload_type not in (*_CODECS, terms.events, OFFERED_EVENTS):
             return
-        if not self._admits((host, port), terms):
+        if not self._admits(source, terms):
             return
         if packet.payload_type in _CODECS:
             self._take_sound(packet)

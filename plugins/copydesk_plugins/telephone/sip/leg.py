@@ -3,6 +3,7 @@
 import abc
 import asyncio
 import re
+from collections.abc import Callable
 
 from aiosipua import Dialog, SipMessage, SipRequest, SipResponse, stringify_uri
 
@@ -25,6 +26,7 @@ class Leg(abc.ABC):
         self.party = messages.printable(dialog.remote_uri)
         self.ended = asyncio.Event()
         self.why_ended = ""
+        self.on_hold_changed: Callable[[], None] = lambda: None
         self._account = account
         self._endpoint = account.endpoint
         self._dialog = dialog
@@ -32,6 +34,10 @@ class Leg(abc.ABC):
         self._describer = sdp.Describer(account.host_for(peer), stream.port)
         self._is_up = False
         self._hold_limit: asyncio.TimerHandle | None = None
+
+    @property
+    def is_held(self) -> bool:
+        return self._hold_limit is not None
 
     @abc.abstractmethod
     async def connect(self) -> None:
@@ -107,12 +113,15 @@ class Leg(abc.ABC):
 
     def _agree(self, description: sdp.Description) -> None:
         self.stream.agree(description.terms, self._peer[0])
-        if description.terms.is_held and self._hold_limit is None:
-            why = "The call was left on hold."
-            self._hold_limit = asyncio.get_running_loop().call_later(HOLD_SECONDS, self.end, why)
-        elif self._hold_limit and not description.terms.is_held:
+        if description.terms.is_held == self.is_held or self.ended.is_set():
+            return
+        if self._hold_limit:
             self._hold_limit.cancel()
             self._hold_limit = None
+        else:
+            why = "The call was left on hold."
+            self._hold_limit = asyncio.get_running_loop().call_later(HOLD_SECONDS, self.end, why)
+        self.on_hold_changed()
 
     def _retarget(self, message: SipMessage) -> None:
         if message.contact:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from aiosipua import MediaDescription, SdpMessage, SipMessage, build_sdp, parse_sdp, serialize_sdp
 
-from copydesk_plugins.telephone.media.stream import Terms
+from copydesk_plugins.telephone.media.stream import OFFERED_EVENTS, Terms
 
 CONTENT_TYPE = "application/sdp"
 _LAWS = {0: "PCMU", 8: "PCMA"}
-_EVENTS = 101
 _MIRRORED = {"sendrecv": "sendrecv", "sendonly": "recvonly", "recvonly": "sendonly", "inactive": "inactive"}
 
 
@@ -37,7 +36,7 @@ def _described(session: SdpMessage, media: MediaDescription) -> Description | No
     law = next((each.payload_type for each in media.codecs if each.payload_type in _LAWS), None)
     connection = media.connection or session.connection
     is_plain_audio = (media.media, media.proto) == ("audio", "RTP/AVP") and 0 < media.port < 65536
-    if law is None or connection is None or not is_plain_audio:
+    if law is None or connection is None or "%" in connection.address or not is_plain_audio:
         return None
     host = ipaddress.ip_address(connection.address)
     events = (c for c in media.codecs if (c.encoding_name.lower(), c.clock_rate) == ("telephone-event", 8000))
@@ -65,7 +64,7 @@ class Describer:
 
     def offer(self) -> str:
         """A later one keeps the streams that were agreed, and takes the call off hold."""
-        audio = self._audio(list(_LAWS), _EVENTS, "sendrecv")
+        audio = self._audio(list(_LAWS), OFFERED_EVENTS, "sendrecv")
         return self._written([audio if each.port else each for each in self._media] or [audio])
 
     def answer(self, offer: Description) -> str:

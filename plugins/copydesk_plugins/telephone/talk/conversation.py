@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable
 from uuid import UUID
 
-from copydesk import Caller, CopydeskError, Reply
+from copydesk import Caller, CopydeskError, InvalidInput, Reply
 from copydesk_plugins.telephone.background import in_thread
 from copydesk_plugins.telephone.media.stream import Stream
 from copydesk_plugins.telephone.talk.sentences import Sentences
@@ -23,14 +23,17 @@ log = logging.getLogger(__name__)
 
 
 class Conversation:
-    """`find_caller` is asked for each turn, since a user's rights may change during a call."""
+    """`find_caller` is asked for each turn, since a user's rights may change during a call.
+
+    `show` learns what it is doing, and how many turns there have been.
+    """
 
     def __init__(
         self,
         find_caller: Callable[[], Caller],
         stream: Stream,
         mouth: Mouthpiece,
-        show: Callable[[str], None],
+        show: Callable[[str, int], None],
     ) -> None:
         self._find_caller = find_caller
         self._stream = stream
@@ -38,7 +41,9 @@ class Conversation:
         self._prompts = mouth.voice.prompts
         self._show = show
         self._session = ""
+        self._turns = 0
         self._waiting_run: UUID | None = None
+        self._question: Reply | None = None
         self._has_told_of_changes = False
 
     async def hold(self, silence_seconds: float) -> None:
@@ -47,7 +52,7 @@ class Conversation:
         beginning = in_thread(caller.begin)
         try:
             self._session = await asyncio.shield(beginning)
-            self._show("speaking")
+            self._show("speaking", self._turns)
             await self._mouth.say(self._prompts.greeting)
             while True:
                 if not await self._take_turn(silence_seconds / 2):
@@ -62,7 +67,7 @@ class Conversation:
         """Whether there was one. Noise in which no words are heard does not keep the line open."""
         stream, deadline = self._stream, self._stream.seconds + patience
         stream.utterances.listen()
-        self._show("listening")
+        self._show("listening", self._turns)
         while stream.seconds < deadline or stream.utterances.is_under_way or stream.utterances.heard.qsize():
             if samples := await self._next_utterance():
                 with stream.player.waiting():
@@ -86,9 +91,10 @@ class Conversation:
 
     def _stop_listening(self) -> None:
         self._stream.utterances.pause()
-        self._show("speaking")
+        self._show("speaking", self._turns)
 
     async def _answer(self, text: str) -> None:
+        self._turns += 1
         self._stop_listening()
         loop, pieces = asyncio.get_running_loop(), asyncio.Queue[str | None]()
 
@@ -104,6 +110,8 @@ class Conversation:
         except CopydeskError as error:
             if error.code == "session_waiting":
                 await self._mouth.say(self._prompts.waits)
+            elif isinstance(error, InvalidInput) and self._question:  # It was none of the choices.
+                await self._close_turn(self._question)
             else:
                 log.warning("A caller's turn failed. %s", error.message)
                 await self._mouth.say(self._prompts.failure)
@@ -148,6 +156,7 @@ class Conversation:
             ", ".join(reply.choices),
         ]
         self._has_told_of_changes |= reply.has_changes
+        self._question = reply if reply.question else None
         self._waiting_run = reply.run_id if reply.waits_for else None
         for remark in remarks:
             for sentence in Sentences(prompts.code).feed(f"{remark}\n"):

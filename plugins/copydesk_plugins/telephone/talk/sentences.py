@@ -55,7 +55,8 @@ class Sentences:
         if fence:
             self._fence = fence[1]
             return self._instead_of_code
-        return _plain(piece)
+        # Markdown takes the answer "42." for an empty list.
+        return piece.strip() if piece.strip().removesuffix(".").isdecimal() else _plain(piece)
 
 
 def _plain(markdown: str) -> str:

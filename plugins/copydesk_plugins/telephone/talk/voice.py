@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import time
 
 from copydesk import Cancellation, Hearing, Sound, Speaking, Speech
 from copydesk_plugins.telephone.background import in_thread
@@ -12,6 +13,7 @@ from copydesk_plugins.telephone.talk.prompts import PROMPTS
 
 _AHEAD_SECONDS = 10
 """No more is made in advance, since the caller may hang up."""
+_COOLING_SECONDS = 60
 
 
 class Voice:
@@ -22,11 +24,21 @@ class Voice:
         self._speech = speech
         self._language = language
         self._kept: dict[str, bytes] = {}
+        self._warmed_at = 0.0
+
+    @property
+    def may_be_cold(self) -> bool:
+        """An engine unloads its models when they are idle."""
+        return time.monotonic() - self._warmed_at > _COOLING_SECONDS
 
     def warm_up(self, cancellation: Cancellation) -> None:
         """It blocks while both models are fetched and loaded."""
+        self._warmed_at = time.monotonic()
+        self._kept.pop(self.prompts.goodbye, None)
         self.speak(self.prompts.pin, cancellation)
-        self.hear(self.speak(self.prompts.greeting, cancellation), cancellation)
+        self.speak(self.prompts.greeting, cancellation)
+        self.hear(self.speak(self.prompts.goodbye, cancellation), cancellation)
+        self._warmed_at = time.monotonic()
 
     def speak(self, text: str, cancellation: Cancellation) -> bytes:
         if text in self._kept:
