@@ -1,17 +1,14 @@
-"""The main screen, its keys, and the work that they start."""
+"""The main screen and its keys."""
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
 from typing import ClassVar, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import OptionList
-from textual.worker import Worker, WorkerError
 
-from copydesk import CopydeskError
 from copydesk_plugins.terminal import browser, look
 from copydesk_plugins.terminal.commands import catalog, reading, suggesting
 from copydesk_plugins.terminal.conversation import Conversation
@@ -19,15 +16,14 @@ from copydesk_plugins.terminal.dialogs.menu import Menu
 from copydesk_plugins.terminal.history import History
 from copydesk_plugins.terminal.language import tr
 from copydesk_plugins.terminal.server import Server
-from copydesk_plugins.terminal.turn import Turn
 from copydesk_plugins.terminal.watch import Watch
 from copydesk_plugins.terminal.welcome import welcome
 from copydesk_plugins.terminal.widgets.bars import Activity, MenuBar, StatusBar
 from copydesk_plugins.terminal.widgets.composer import Composer
 from copydesk_plugins.terminal.widgets.transcript import Transcript
+from copydesk_plugins.terminal.work import Work
 
 T = TypeVar("T")
-Work = Callable[[], Awaitable[object]]
 LEAVING_SECONDS = 3
 
 
@@ -58,8 +54,7 @@ class Terminal(App[None]):
         self.composer = Composer(self.history, lambda typed: suggesting.suggest(self, typed))
         self.status_bar = StatusBar()
         self.site = Watch(self)
-        self.turn: Turn | None = None
-        self._slow_work: Worker[None] | None = None
+        self.work = Work(self)
 
     def compose(self) -> ComposeResult:
         yield from (self.menu_bar, self.transcript, self.composer.palette)
@@ -76,46 +71,6 @@ class Terminal(App[None]):
                 await asyncio.wait_for(self.conversation.end(), LEAVING_SECONDS)
         await self.server.close()
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._slow_work and not self._slow_work.is_finished)
-
-    def attempt(self, work: Work) -> Worker[None]:
-        """In the background. A failure goes into the transcript."""
-
-        async def attempted() -> None:
-            await self.site.is_known.wait()
-            try:
-                await work()
-            except CopydeskError as error:
-                self.transcript.note(error.message, "failure")
-            await self.site.catch_up()
-
-        return self.run_worker(attempted)
-
-    def occupy(self, work: Work, turn: Turn | None = None) -> None:
-        """Begin slow work, which Ctrl+C stops. There is one at a time."""
-        if self.is_busy:
-            raise CopydeskError(tr("Wait for this to end, or stop it with Ctrl+C."))
-
-        async def occupied() -> None:
-            try:
-                await work()
-            finally:
-                self.activity.say("")
-                self._slow_work = None
-
-        self.turn = turn or self.turn
-        self._slow_work = self.attempt(occupied)
-
-    async def stop(self) -> None:
-        if worker := self._slow_work:
-            worker.cancel()
-            with contextlib.suppress(WorkerError):
-                await worker.wait()
-        if self.turn:
-            await self.turn.cancel()
-
     async def dialog(self, screen: Screen[T | None]) -> T | None:
         try:
             return await asyncio.shield(self.push_screen(screen, wait_for_dismiss=True))
@@ -125,10 +80,10 @@ class Terminal(App[None]):
             raise
 
     def on_composer_submitted(self, event: Composer.Submitted) -> None:
-        self.attempt(lambda: reading.take(self, event.text))
+        self.work.queue(lambda: reading.take(self, event.text))
 
     def on_composer_picked(self, event: Composer.Picked) -> None:
-        self.attempt(lambda: reading.take(self, event.command))
+        self.work.queue(lambda: reading.take(self, event.command))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_list is self.composer.palette:
@@ -141,7 +96,8 @@ class Terminal(App[None]):
         return action not in ("page", "command", "menu") or len(self.screen_stack) == 1
 
     def action_command(self, line: str) -> None:
-        self.attempt(lambda: reading.carry_out(self, line))
+        self._warn("")
+        self.work.queue(lambda: reading.carry_out(self, line))
 
     def action_menu(self, number: int) -> None:
         self.push_screen(Menu(number), lambda line: self.action_command(line) if line else None)
@@ -153,19 +109,15 @@ class Terminal(App[None]):
         (self.transcript.scroll_page_up if direction < 0 else self.transcript.scroll_page_down)(animate=False)
 
     def action_interrupt(self) -> None:
-        if self.activity.warning:
-            self.exit()
-        elif selected := self.screen.get_selected_text():
+        if selected := self.screen.get_selected_text() or self.composer.selected_text:
             self.copy_to_clipboard(selected)
             self.screen.clear_selection()
+            self.composer.move_cursor(self.composer.cursor_location)
+        elif self.activity.warning:
+            self.exit()
         else:
-            if self.is_busy or self.conversation.waiting_run_id:
-                self.attempt(self._stop_and_say_so)
+            self.work.interrupt()
             self._warn(tr("Press Ctrl+C again to exit."))
-
-    async def _stop_and_say_so(self) -> None:
-        await self.stop()
-        self.transcript.note(tr("Stopped."), "aside")
 
     def _warn(self, warning: str) -> None:
         if warning != self.activity.warning:

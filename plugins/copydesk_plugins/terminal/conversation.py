@@ -22,8 +22,6 @@ class Conversation:
         self.unticked: set[str] = set()
         self.attachments: dict[str, str] = {}
         """The names, by id, of the files that go with the next message."""
-        self.attaching = asyncio.Lock()
-        """Held during an upload, for which the next message waits."""
         self.last_asked: tuple[str, dict[str, str]] | None = None
         self.last_reply = ""
         self.offered: dict[str, str] = {}

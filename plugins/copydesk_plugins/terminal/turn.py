@@ -25,6 +25,8 @@ class Turn:
         self._reply = Reply(app.transcript, app.activity)
         self._run_id = ""
         self._asked = ""
+        self._question = ""
+        """The name of the one that the run was last seen to wait for."""
 
     async def ask(self, text: str, files: dict[str, str]) -> None:
         self._asked, self._conversation.last_asked = text, (text, files)
@@ -39,30 +41,35 @@ class Turn:
     async def go_on(self) -> None:
         """Put the run's questions to the user, and tell how it ends."""
         app, conversation = self._app, self._conversation
-        while (run := await app.server.get(f"runs/{self._run_id}"))["waiting"]:
-            conversation.waiting_run_id = self._run_id
-            self._offer_files()  # One of them may be what is to be approved.
-            if not await app.dialog(Question(run)):
-                app.transcript.offer(run["waiting"]["text"], tr("Answer"), "/answer")
-                return
-            conversation.waiting_run_id = ""
-            app.transcript.withdraw("/answer")
-            await self._follow(run["waiting"]["name"])
-        conversation.waiting_run_id = ""
+        while True:
+            run = await app.server.get(f"runs/{self._run_id}")
+            if self._question and self._question != (run["waiting"] or {}).get("name"):
+                await self._follow()  # It is answered, here or in the backoffice.
+            elif not run["waiting"]:
+                break
+            else:
+                self._question, conversation.waiting_run_id = run["waiting"]["name"], self._run_id
+                self._offer_files()  # One of them may be what is to be approved.
+                if not await app.dialog(Question(run)):
+                    app.transcript.offer(run["waiting"]["text"], tr("Answer"), "/answer")
+                    return
         self._offer_files()
         if run["changeSetId"]:
             await self._offer_review(run["changeSetId"])
-        if run["error"]:
-            raise CopydeskError(run["error"]["message"])
+        if run["error"] or run["status"] == "cancelled":
+            raise CopydeskError(run["error"]["message"] if run["error"] else tr("Stopped."))
         conversation.remember(self._asked, self._reply.text)
         conversation.last_reply = self._reply.text or conversation.last_reply
 
     async def cancel(self) -> None:
         if self._run_id:
-            self._conversation.waiting_run_id = ""
-            self._app.transcript.withdraw("/answer")
+            self._stop_waiting()
             with contextlib.suppress(CopydeskError):  # Hanging up has cancelled it too.
                 await self._app.server.post(f"runs/{self._run_id}/cancel")
+
+    def _stop_waiting(self) -> None:
+        self._question = self._conversation.waiting_run_id = ""
+        self._app.transcript.withdraw("/answer")
 
     def _take(self, chunk: Json) -> None:
         if error := chunk.get("error"):
@@ -73,11 +80,15 @@ class Turn:
         for choice in chunk["choices"]:
             if text := choice["delta"].get("content"):
                 self._reply.write(text)
-        for warning in chunk.get("warnings", ()):
+        warnings = chunk.get("warnings", [])
+        is_cut_off = any(choice["finish_reason"] == "length" for choice in chunk["choices"])
+        for warning in warnings[:-1] if is_cut_off else warnings:  # The run's failure says that better.
             self._reply.warn(warning)
 
-    async def _follow(self, question: str) -> None:
-        """Show what the run does after that question."""
+    async def _follow(self) -> None:
+        """Show what the run does after its question."""
+        question = self._question
+        self._stop_waiting()
         server, is_new, before = self._app.server, False, self._reply.text
         with self._showing():
             async with server.events("GET", f"runs/{self._run_id}/events") as events:

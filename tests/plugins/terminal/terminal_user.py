@@ -63,9 +63,9 @@ class User:
 
     async def ask(self, text):
         """Returns once the turn has ended."""
-        before = self.app.turn
+        before = self.app.work.turn
         await self.enter(text)
-        await self.until(lambda: self.app.turn is not before and not self.app.is_busy)
+        await self.until(lambda: self.app.work.turn is not before and not self.app.work.is_busy)
 
     async def click(self, text):
         """On the last place where it is shown."""
@@ -94,3 +94,12 @@ class User:
 
     async def is_back(self):
         await self.until(lambda: len(self.app.screen_stack) == 1 and self.app.composer.has_focus)
+
+
+def heard(served):
+    """What the model was last given, but for the system text."""
+    return [each["content"] for each in served.model.requests[-1]["messages"] if each["role"] != "system"]
+
+
+def latest_run(served):
+    return served.api("GET", "runs?take=1")["items"][0]

@@ -1,23 +1,13 @@
-import json
 import threading
 from pathlib import Path
 
 import pytest
-from textual.widgets import SelectionList
 
 from copydesk_plugins.terminal.widgets.transcript import Passage
+from plugins.terminal.terminal_user import heard, latest_run
 from support.model_server import obey, order
 
 pytestmark = pytest.mark.anyio
-
-
-def heard(served):
-    """What the model was last given, but for the system text."""
-    return [each["content"] for each in served.model.requests[-1]["messages"] if each["role"] != "system"]
-
-
-def latest_run(served):
-    return served.api("GET", "runs?take=1")["items"][0]
 
 
 async def test_a_reply_is_markdown_and_the_next_turn_knows_it(served, sit):
@@ -121,50 +111,6 @@ async def test_a_paste_of_many_lines_is_one_message(served, sit):
     assert heard(served) == ["\n".join([*lines, "x"])]
 
 
-async def test_an_approval_needs_a_deliberate_answer_and_can_be_put_off(served, sit):
-    async with sit(agent="clerk", size=(80, 24)) as user:
-        await user.enter(order("post_letter", to="Ann"))
-        await user.sees("Approval needed", "to: Ann")
-        await user.press("enter", "space", "escape")
-        await user.sees("To answer: 1")
-        await user.enter("Something else")
-        await user.sees("The last reply waits for you")
-        assert (user.draft, latest_run(served)["status"]) == ("Something else", "waiting")
-        await user.click("Answer")
-        await user.click("Approve")
-        await user.sees("✓ post_letter", "Posted to Ann.")
-        await user.sees_no("To answer")
-
-
-async def test_a_denied_call_is_not_made(served, sit):
-    async with sit(agent="clerk") as user:
-        await user.enter(order("post_letter", to="Ann"))
-        await user.click("Deny")
-        await user.sees("✗ post_letter")
-        assert "Posted" not in user.screen
-
-
-async def test_a_workflows_questions_are_answered(sit):
-    async with sit(agent="interviewer") as user:
-        await user.enter("Begin")
-        await user.sees("What is your name?")
-        await user.enter("Ann")
-        await user.click("[b]coffee")
-        await user.sees("Ann takes [b]coffee.")
-
-
-async def test_a_run_from_elsewhere_is_answered_too(served, sit):
-    run = served.api("POST", "runs", {"agent": "clerk", "prompt": order("post_letter", to="Bo")})
-    served.wait_for(run["id"])
-    async with sit() as user:
-        await user.click("To answer: 1")
-        await user.sees("Answer a run that waits")
-        await user.press("enter")
-        await user.click("Approve")
-        await user.sees("The run goes on.")
-    assert served.wait_for(run["id"])["output"] == "Posted to Bo."
-
-
 async def test_a_file_from_the_agent_is_offered_and_replaces_none(sit):
     Path("plan.md").write_text("Mine")
     async with sit(agent="clerk") as user:
@@ -173,56 +119,3 @@ async def test_a_file_from_the_agent_is_offered_and_replaces_none(sit):
         await user.click("Save")
         await user.sees("Saved as")
     assert (Path("plan.md").read_text(), Path("plan (2).md").read_text()) == ("Mine", "Grüße")
-
-
-async def test_clear_keeps_the_session_and_new_does_not(served, sit):
-    async with sit() as user:
-        await user.enter("/features memory off")
-        await user.ask("Remember me")
-        first = user.app.conversation.session_id
-        await user.enter("/clear")
-        await user.sees_no("Remember me")
-        await user.ask("After clearing")
-        await user.enter("/status")
-        await user.sees(f"Session {first}", "Messages 2")
-        assert (heard(served), user.app.conversation.features) == (["After clearing"], {"memory": False})
-        await user.enter("/reset")
-        await user.sees_no("After clearing")
-        await user.enter("/features")
-        await user.sees("memory on")
-        assert user.app.conversation.session_id not in ("", first)
-
-
-async def test_the_conversation_outlasts_its_session_and_its_token(served, sit):
-    async with sit() as user:
-        await user.ask("Before lunch")
-        served.api("POST", "/v1/control", {"session_id": user.app.conversation.session_id, "close": True})
-        for token in served.api("GET", "tokens")["items"]:
-            if "program" in (token["name"] or ""):
-                served.api("DELETE", f"tokens/{token['id']}")
-        await user.ask("After lunch")
-    assert heard(served) == ["Before lunch", "Before lunch", "After lunch"]
-
-
-async def test_the_checklist_narrows_the_tools_but_for_the_core_ones(served, sit):
-    async with sit(agent="clerk") as user:
-        await user.enter("/tools")
-        await user.sees("Tools of clerk", "core, always on")
-        await user.click("read_file")
-        await user.click("post_letter")
-        await user.until(lambda: "read_file" in user.app.screen.query_one(SelectionList).selected)
-        await user.press("enter")
-        await user.is_back()
-        await user.ask("Hello")
-    offered = json.dumps([each["function"]["name"] for each in served.model.requests[-1]["tools"]])
-    assert [name in offered for name in ("read_file", "give_file", "post_letter")] == [True, True, False]
-
-
-async def test_no_proxy_sees_the_token(sit, monkeypatch, model_server):
-    for name in ("no_proxy", "NO_PROXY"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("http_proxy", model_server.url.removesuffix("/v1"))
-    async with sit() as user:
-        await user.enter("/health")
-        await user.sees("answers.")
-    assert model_server.keys == []

@@ -143,7 +143,7 @@ async def test_tts_plays_the_last_reply_without_its_marks(served, sit, monkeypat
     async with sit() as user:
         await user.ask("**Good** morning")
         await user.enter("/tts")
-        await user.until(lambda: Path("played").exists() and not user.app.is_busy)
+        await user.until(lambda: Path("played").exists() and not user.app.work.is_busy)
     assert Path("played").read_bytes().decode("utf-16-le") == "Good morning"
     assert not list((served.path / "spoken").iterdir())
 

@@ -63,6 +63,7 @@ async def test_the_mailbox_is_set_up_tested_and_removed(served, sit):
     served.api("PUT", "policy", {"privateHosts": [f"127.0.0.1:{port}"]})
     async with sit(size=(80, 24)) as user:
         await user.enter("/setup")
+        await user.sees("● default")
         await user.click("Mail")
         await user.sees("this mailbox")
         await user.push("Edit")
@@ -84,6 +85,7 @@ async def test_a_folder_is_copied_into_the_documents(served, sit):
         Path("handbook", name).write_text("Thirty days")
     async with sit(size=(80, 24)) as user:
         await user.enter("/setup")
+        await user.sees("● default")
         await user.click("Documents")
         await user.sees("sync files into")
         await user.push("Add")

@@ -44,8 +44,9 @@ class Tmux:
 
 @pytest.fixture
 def tmux():
-    if not shutil.which("tmux"):
-        missing("tmux")
+    for program in ("tmux", "pgrep"):
+        if not shutil.which(program):
+            missing(program)
     with tempfile.TemporaryDirectory() as folder:  # A socket's path must be short.
         own = Tmux(f"{folder}/tmux")
         yield own
@@ -57,11 +58,12 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_it_sets_a_new_home_up_and_its_server_ends_with_it(home, tmux):
+def test_it_sets_a_new_home_up_and_its_server_ends_with_it(home, tmux, model_server):
     tmux.open(home, "--port", home.port)
     tmux.sees("default · assistant")
-    tmux.enter("Say **this** back")
+    tmux("send-keys", "/agent web-agent", "Enter", "Say **thiz", "BSpace", "s** back", "Enter")
     tmux.sees("Say this back")
+    assert "fetch_page" in str(model_server.requests[0]["tools"])  # Fast typing keeps its order.
     tmux.enter("/changes")
     tmux.sees("Nothing waits for review.")
     tmux.enter("/exit")

@@ -11,10 +11,9 @@ if TYPE_CHECKING:
     from copydesk_plugins.terminal.app import Terminal
 
 
-async def send(app: "Terminal", text: str) -> None:
-    async with app.conversation.attaching:
-        _begin(app, text, app.conversation.attachments)
-        app.conversation.attachments = {}
+def send(app: "Terminal", text: str) -> None:
+    _begin(app, text, app.conversation.attachments)
+    app.conversation.attachments = {}
 
 
 async def retry(app: "Terminal", _: str) -> None:
@@ -24,13 +23,13 @@ async def retry(app: "Terminal", _: str) -> None:
 
 
 async def new(app: "Terminal", _: str) -> None:
-    await app.stop()
+    await app.work.stop()
     await app.conversation.end()
     await _wipe(app)
 
 
 async def clear(app: "Terminal", _: str) -> None:
-    await app.stop()
+    await app.work.stop()
     await app.conversation.clear()
     await _wipe(app)
 
@@ -43,7 +42,7 @@ def _begin(app: "Terminal", text: str, files: dict[str, str]) -> None:
     if app.conversation.waiting_run_id:
         raise CopydeskError(tr("The last reply waits for you. Use /answer, or stop it with Ctrl+C."))
     turn = Turn(app)
-    app.occupy(lambda: turn.ask(text, files), turn)
+    app.work.occupy(lambda: turn.ask(text, files), turn)
 
 
 async def _wipe(app: "Terminal") -> None:

@@ -36,8 +36,8 @@ async def changes(app: "Terminal", _: str) -> None:
 
 
 async def answer(app: "Terminal", _: str) -> None:
-    if app.conversation.waiting_run_id and app.turn:
-        app.occupy(app.turn.go_on)
+    if app.conversation.waiting_run_id and (turn := app.work.turn):
+        app.work.occupy(turn.go_on, turn)
         return
     runs = (await app.server.get("runs", status="waiting"))["items"]
     if not runs:

@@ -20,9 +20,8 @@ MAX_BYTES, MAX_ATTACHED = 25 * 1024 * 1024, 10
 async def attach(app: "Terminal", name: str) -> None:
     """A file on this machine, or one that was uploaded."""
     if name:
-        async with app.conversation.attaching:
-            is_here = os.path.exists(disk.typed_path(name))  # noqa: PTH110  Path's raises for a long name.
-            _attach(app, (not is_here and await _uploaded(app, name)) or await _upload(app, name))
+        is_here = os.path.exists(disk.typed_path(name))  # noqa: PTH110  Path's raises for a long name.
+        _attach(app, (not is_here and await _uploaded(app, name)) or await _upload(app, name))
         return
     attached, uploads = app.conversation.attachments, await app.site.list_uploads()
     rows = [
@@ -43,8 +42,7 @@ async def manage(app: "Terminal", argument: str) -> None:
         case []:
             await _list(app)
         case ["add", name]:
-            async with app.conversation.attaching:
-                _attach(app, await _upload(app, name))
+            _attach(app, await _upload(app, name))
         case ["rm", name]:
             if not (upload := await _uploaded(app, name)):
                 raise CopydeskError(tr("There is no such upload. /files lists them."))
@@ -84,6 +82,9 @@ async def _uploaded(app: "Terminal", name: str) -> Json | None:
 async def _upload(app: "Terminal", name: str) -> Json:
     path = disk.typed_path(name)
     data = await asyncio.to_thread(disk.read, path, MAX_BYTES)
+    app.transcript.note(
+        f"↑ {path.name} · {size(len(data))}", "aside"
+    )  # Reading it may take the server a while.
     upload: Json = await app.server.send("POST", "/v1/files", files={"file": (harmless(path.name), data)})
     await app.site.list_uploads()
     return upload

@@ -29,7 +29,7 @@ async def take(app: "Terminal", text: str) -> None:
         raise CopydeskError(_unknown(app, name))
     else:
         try:
-            await chat.send(app, text[1:] if text.startswith("//") else text)
+            chat.send(app, text[1:] if text.startswith("//") else text)
         except CopydeskError:
             app.composer.give_back(text)
             raise

@@ -36,7 +36,7 @@ async def read_aloud(app: "Terminal", text: str) -> None:
         if is_kept:
             app.transcript.note(f"{tr('No sound can be played here.')} {tr('Saved as {path}', path=path)}")
 
-    app.occupy(speak)
+    app.work.occupy(speak)
 
 
 async def dictate(app: "Terminal", language: str) -> None:
@@ -45,7 +45,7 @@ async def dictate(app: "Terminal", language: str) -> None:
         heard = await app.server.post("/v1/voice/listen", {"lang": language or None})
         app.composer.put(f"{app.composer.text} {heard['text']}".strip())
 
-    app.occupy(listen)
+    app.work.occupy(listen)
 
 
 async def _play(path: Path) -> bool:

@@ -16,7 +16,10 @@ from copydesk_plugins.terminal.text import muted
 
 
 class Checklist(SelectionList[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.save")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "screen.save"),
+        Binding("a,A", "screen.tick_all"),
+    ]
 
 
 class Tools(Dialog[set[str]]):
@@ -38,7 +41,7 @@ class Tools(Dialog[set[str]]):
 
     def body(self) -> ComposeResult:
         yield self._list
-        hint = tr("Space ticks a tool, and Enter saves. Other agents have other tools.")
+        hint = tr("Space ticks one, A ticks all or none, and Enter saves.")
         yield Static(muted(hint), classes="below")
 
     def buttons(self) -> Iterable[Button]:
@@ -47,6 +50,11 @@ class Tools(Dialog[set[str]]):
     def on_selection_list_selection_toggled(self, event: SelectionList.SelectionToggled[str]) -> None:
         if event.selection.value in self._core:  # The keys could not scroll to a disabled one.
             self._list.select(event.selection)
+
+    def action_tick_all(self) -> None:
+        tick = self._list.deselect if self._optional <= set(self._list.selected) else self._list.select
+        for tool in self._optional:
+            tick(tool)
 
     def action_save(self) -> None:
         self.finish(self._optional - set(self._list.selected))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from textual import events
+from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import OptionList, TextArea
@@ -14,6 +15,7 @@ from copydesk_plugins.terminal.text import harmless, muted, one_line, plain
 
 MAX_SUGGESTIONS = 200
 _NEW_LINE_KEYS = ("ctrl+j", "shift+enter", "alt+enter")
+_EDITING = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 
 
 @dataclass(frozen=True)
@@ -101,10 +103,10 @@ class Composer(TextArea):
         event.text = harmless(event.text)
         event.stop()
 
-    def on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         if not event.is_printable:
             self.on_text_area_changed()  # Fast typing outruns that message.
-        if self._palette_takes(event.key) or self._takes(event.key):
+        if self._palette_takes(event.key) or await self._takes(event.key):
             event.stop()
             event.prevent_default()
 
@@ -125,7 +127,7 @@ class Composer(TextArea):
             return False
         return True
 
-    def _takes(self, key: str) -> bool:
+    async def _takes(self, key: str) -> bool:
         if key == "enter":
             text = self.text.strip()
             self.put("")
@@ -142,6 +144,8 @@ class Composer(TextArea):
             self.put(self._past.step(1, self.text))
         elif key == "tab":
             self.suggest_again()
+        elif key in _EDITING:  # As a binding, it would act after the keys that arrive just behind it.
+            await self.run_action(_EDITING[key])
         else:
             return False
         return True
