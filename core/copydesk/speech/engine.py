@@ -68,6 +68,7 @@ class Heard:
 class Voice:
     id: str
     language: str
+    """Such as `en-GB`."""
 
 
 class Speech(abc.ABC):
@@ -95,9 +96,6 @@ class Speech(abc.ABC):
     def record(self, wait_seconds: float, cancellation: Cancellation) -> Sound:
         """One utterance from this machine's microphone. It is empty if none began in time."""
         raise Unavailable("This server's speech engine cannot record. Send a file to be transcribed.")
-
-    def warm_up(self) -> None:  # noqa: B027
-        """Start loading the models, and return at once. Call it when a conversation is about to begin."""
 
     def close(self) -> None:  # noqa: B027
         """The site is closing."""

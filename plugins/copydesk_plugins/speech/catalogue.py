@@ -35,7 +35,7 @@ class Catalogue:
         self._ids = list(dict.fromkeys(filter(None, (preferred, *_OFFERED))))
 
     def voices(self) -> list[Voice]:
-        return [Voice(each, primary(each)) for each in self._ids]
+        return [Voice(each, each.partition("-")[0].replace("_", "-")) for each in self._ids]
 
     def choose(self, voice: str, language: str) -> str:
         chosen = _OF_OPENAI.get(voice.lower(), voice) or self._ids[0]

@@ -103,20 +103,9 @@ class LocalSpeech(Speech):
         finally:
             self._recording.release()
 
-    def warm_up(self) -> None:
-        self._load_soon(self._voice("", ""), self._speaker, "synthesis.load")
-        self._load_soon(self._whisper, self._listener, "whisper.load")
-
     def close(self) -> None:
         for child in (self._speaker, self._listener, self._codecs, self._fetcher):
             child.close()
-
-    def _load_soon(self, model: _Model, child: Child, load: str) -> None:
-        if model.folder.exists():
-            child.send(load, model.folder)
-        else:
-            fetching = self._fetcher.send(model.fetch, model.name, model.folder)
-            fetching.add_done_callback(lambda done: done.exception() or child.send(load, model.folder))
 
     def _fetched(self, model: _Model, cancellation: Cancellation) -> Path:
         if not model.folder.exists():

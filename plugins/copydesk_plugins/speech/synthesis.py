@@ -30,10 +30,6 @@ def _loaded(folder: Path) -> PiperVoice:
     return PiperVoice(session, PiperConfig.from_dict(json.loads((folder / "voice.json").read_bytes())))
 
 
-def load(folder: Path) -> None:
-    _loaded(folder)
-
-
 def speak(folder: Path, text: str, rate: int, speed: float) -> Sound:
     voice = _loaded(folder)
     own_rate = voice.config.sample_rate

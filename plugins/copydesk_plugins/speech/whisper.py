@@ -114,10 +114,6 @@ class _Whisper:
 _loaded = functools.lru_cache(maxsize=1)(_Whisper)
 
 
-def load(folder: Path) -> None:
-    _loaded(folder)
-
-
 def hear(folder: Path, window: Window) -> Findings:
     return _loaded(folder).hear(window)
 

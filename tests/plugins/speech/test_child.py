@@ -2,13 +2,12 @@ import contextlib
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
-from copydesk import Cancellation, Cancelled, Hearing, ModelError, SpeechSetup
+from copydesk import Cancellation, Cancelled, ModelError
 from copydesk_plugins.speech.child import Child
-from copydesk_plugins.speech.engine import LocalSpeech
 from support.services import until
+from support.site import Desk
 from support.speech import silence
 
 CALL = "child.threads"
@@ -73,13 +72,11 @@ def test_a_new_request_goes_before_the_rest_of_a_long_one(child):
     assert order == ["first", "second", "long"]
 
 
-def test_warming_up_starts_both_models_and_closing_ends_them(site):
-    speech = LocalSpeech(SpeechSetup(cache=site.core.config.cache))
-    speech.warm_up()
-    processes = [
-        until(lambda child=child: child._process, 600) for child in (speech._speaker, speech._listener)
-    ]
-    speech.close()
-    until(lambda: not any(psutil.pid_exists(each.pid) for each in processes))
+def test_closing_a_site_ends_its_processes(tmp_path):
+    with Desk(tmp_path) as site:
+        speech = site.core.voices.open()
+        speech.encode(silence(1), "mp3", Cancellation())
+        process = speech._codecs._process
+    until(lambda: process.returncode is not None)
     with pytest.raises(ModelError, match="stopping"):
-        speech.hear(Hearing(sound=silence(1)))
+        speech.encode(silence(1), "mp3", Cancellation())

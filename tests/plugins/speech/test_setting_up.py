@@ -111,4 +111,4 @@ def test_every_voice_on_offer_is_in_pipers_index():
     )
     for voice in Catalogue("").voices():
         assert hub.path_of(voice.id) in index[voice.id]["files"]
-        assert voice.language == index[voice.id]["language"]["family"]
+        assert voice.language == index[voice.id]["language"]["code"].replace("_", "-")
