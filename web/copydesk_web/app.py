@@ -25,6 +25,12 @@ log = logging.getLogger(__name__)
 class _FastJson(DefaultJSONProvider):
     sort_keys = False
 
+    def loads(self, s: str | bytes, **kwargs: Any) -> Any:
+        try:
+            return super().loads(s, **kwargs)
+        except RecursionError as error:  # Flask takes only a ValueError for the client's fault.
+            raise ValueError("It is nested too deeply.") from error
+
     def response(self, *args: Any, **kwargs: Any) -> Response:
         try:
             body = orjson.dumps(self._prepare_response_obj(args, kwargs), option=orjson.OPT_APPEND_NEWLINE)

@@ -46,6 +46,11 @@ def test_what_it_cannot_take_closes_it_and_frees_its_place(look_on, message, cod
     until(lambda: streams._places._value == streams.MAX_STREAMS)
 
 
+def test_a_narrowed_token_needs_the_scope_chat(look_on):
+    with pytest.raises(InvalidStatus, match="403"):
+        look_on(scopes=["content", "review", "deploy", "admin"])
+
+
 def test_a_revoked_token_is_shut_out(site, look_on, monkeypatch):
     talking, silent = look_on(), look_on()
     for each in (talking, silent):

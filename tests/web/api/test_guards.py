@@ -46,7 +46,7 @@ FOR_ANY_USER = (
 )
 # What a scope reaches outside /api/v1.
 REACHED_BESIDE = {
-    "chat": ("/v1/", "/api/teams", "/api/schedules"),
+    "chat": ("/v1/", "/api/teams", "/api/schedules", "/OfficeManager"),
     "content": ("/api/books", "/api/workspace", "/api/mail"),
     "review": "/api/teams/runs/",
 }
@@ -60,7 +60,7 @@ FITS_ALL = {
 
 def routes(app):
     for rule in app.url_map.iter_rules():
-        if rule.endpoint not in OPEN:
+        if rule.endpoint not in OPEN and not rule.websocket:  # A socket's guards are tested with a client.
             yield from ((method, rule.rule) for method in sorted(rule.methods - {"HEAD", "OPTIONS"}))
 
 

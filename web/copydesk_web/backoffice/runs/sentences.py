@@ -25,6 +25,9 @@ _VERBS = {
     "update": "changed",
 }
 _PHRASES = {
+    "channel.configure": "changed settings of the channel",
+    "channel.order": "gave an order to the channel",
+    "channel.unlock": "ended the PIN's lockout through the channel",
     "changeset.amend": "amended a change to",
     "changeset.leave_out": "left changes out of",
     "changeset.redo": "had the agent redo a change to",
