@@ -7,7 +7,6 @@ assert try_pin(port, "1111") == "wrong"
 
 import contextlib
 import itertools
-import math
 import re
 import select
 import socket
@@ -21,10 +20,10 @@ from aiortp import get_codec
 from copydesk_plugins.telephone.talk.prompts import PROMPTS
 from support import telephone_speech
 from support.services import until
+from support.telephone_wire import KEYS, Message, silence, tone_of
 
 QUICK_SPEECH = Path(telephone_speech.__file__).read_text()
 SAYS = PROMPTS["en"]
-KEYS = "0123456789*#ABCD"
 
 
 def try_pin(port, digits):
@@ -45,34 +44,6 @@ def try_pin(port, digits):
 def free_udp_port():
     with _bound("127.0.0.1") as probe:
         return probe.getsockname()[1]
-
-
-def tone_of(key, seconds=0.06, drift=1, levels=(6000, 6000)):
-    row, column = divmod("123A456B789C*0#D".index(key), 4)
-    pitches = (697, 770, 852, 941)[row], (1209, 1336, 1477, 1633)[column]
-    waves = list(zip(levels, (2 * math.pi * drift * pitch / 8000 for pitch in pitches), strict=True))
-    values = [
-        int(sum(level * math.sin(step * n) for level, step in waves)) for n in range(int(8000 * seconds))
-    ]
-    return struct.pack(f"<{len(values)}h", *values)
-
-
-def silence(seconds):
-    return bytes(2 * int(8000 * seconds))
-
-
-class Message:
-    def __init__(self, data):
-        head, _, self.body = data.decode().partition("\r\n\r\n")
-        first, *self.lines = head.split("\r\n")
-        self.method, self.uri = first.split()[:2]
-        self.status = int(self.uri) if self.method == "SIP/2.0" else 0
-
-    def all(self, name):
-        return [line.split(": ", 1)[1] for line in self.lines if line.lower().startswith(f"{name.lower()}: ")]
-
-    def __getitem__(self, name):
-        return next(iter(self.all(name)), "")
 
 
 class Phone:

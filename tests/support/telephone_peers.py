@@ -13,7 +13,8 @@ from pathlib import Path
 import psutil
 
 from support.services import free_port, missing, until
-from support.telephone import free_udp_port, silence
+from support.telephone import free_udp_port
+from support.telephone_wire import silence
 
 # baresip opens its RTP ports on all interfaces, and has no setting against that.
 LOOPBACK_ONLY = """

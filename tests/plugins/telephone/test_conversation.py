@@ -6,8 +6,9 @@ from copydesk import Hearing, ModelError, ToolContext, tool
 from copydesk.testing import call
 from copydesk_plugins.telephone.talk.prompts import PROMPTS
 from support.services import until
-from support.telephone import SAYS, silence
+from support.telephone import SAYS
 from support.telephone_speech import sound_of
+from support.telephone_wire import silence
 
 
 @pytest.fixture

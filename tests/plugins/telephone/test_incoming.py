@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from copydesk_plugins.telephone import call, network
 from copydesk_plugins.telephone.sip import endpoint, leg
 from support.services import until
 from support.telephone import SAYS, free_udp_port
@@ -58,6 +59,16 @@ def test_it_rings_while_the_models_load_and_can_be_cancelled(office, ringing):
     until(lambda: [each.status for each in phone.responses(invite)][:3] == [180, 487, 487])
     ringing.set()
     office.talking()
+
+
+def test_ringing_has_an_end(office, ringing, monkeypatch):
+    monkeypatch.setattr(call, "RINGING_SECONDS", 0.1)
+    office.open()
+    assert office.phone().call().status == 480
+
+
+def test_listening_on_all_addresses_it_names_the_one_that_faces_the_peer():
+    assert network.facing(("127.0.0.1", free_udp_port()), "0.0.0.0") == "127.0.0.1"
 
 
 def test_repeated_requests_get_the_same_response_and_no_second_effect(office):

@@ -7,7 +7,7 @@ from copydesk_plugins.telephone.media.frames import FRAME_BYTES
 from copydesk_plugins.telephone.media.player import Player
 from copydesk_plugins.telephone.media.tones import ToneDetector
 from copydesk_plugins.telephone.media.utterances import Utterances
-from support.telephone import KEYS, silence, tone_of
+from support.telephone_wire import KEYS, silence, tone_of
 
 
 def frames(samples):
