@@ -96,6 +96,17 @@ def test_a_missing_feature_answers_501(api, route, code):
     assert api(*route.split(), status=501)["error"]["code"] == code
 
 
+def test_the_telephone_is_available_once_it_is_switched_on(site, client):
+    def capability():
+        return client.get("/control", cast_to=object)["capabilities"]["sip"]
+
+    assert capability() == {"available": False, "engine": "sip", "detail": "The telephone is switched off."}
+    site.core.workbench(site.admin).channel("sip").configure({"enabled": True})
+    assert capability() == {"available": True, "engine": "sip", "detail": None}
+    with pytest.raises(openai.NotFoundError, match="no route GET /v1/sip/call"):
+        client.get("/sip/call", cast_to=object)
+
+
 @pytest.mark.usefixtures("without_telephone")
 def test_a_route_that_provides_a_feature_takes_over_and_is_reported(app, client):
     dialler = Blueprint("dialler", __name__)
