@@ -5,16 +5,8 @@ import openai
 import pytest
 from flask import Blueprint
 
-from copydesk_web.app import create_app
 from support.chat_api import ask
 from support.sessions import control, ended, state
-
-
-@pytest.fixture
-def app(site):
-    """Without the telephone's routes."""
-    site.core.registry.routes.clear()
-    return create_app(site.core)
 
 
 @pytest.fixture
