@@ -15,10 +15,11 @@ from copydesk.changesets.changes import SetStatus
 from copydesk.conversations.conversation import Attachment, Conversation, Said, title_from
 from copydesk.conversations.recalling import Recall, earlier_messages
 from copydesk.conversations.recording import record_reply
-from copydesk.conversations.service import own_conversation
+from copydesk.conversations.service import own_conversation, session_of
 from copydesk.conversations.uploads import own_uploads
 from copydesk.definitions.definition import Definition
 from copydesk.errors import Conflict, InvalidInput, Throttled
+from copydesk.inquiries.session import MEMORY
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
 from copydesk.providers.chat import Message
@@ -67,7 +68,7 @@ def accept(
     registry: Registry,
     blobs: Blobs,
 ) -> tuple[Conversation, Run]:
-    """Without an id, it begins a conversation."""
+    """Without an id, it begins a conversation. One that has a session keeps to what was chosen for that."""
     require_room(uow, actor)
     uploads = own_uploads(uow, actor, list(dict.fromkeys(ask.upload_ids)))
     conversation = (
@@ -95,9 +96,18 @@ def accept(
     recall = Recall(uow, blobs, window)
     history, warnings = earlier_messages(uow, actor, conversation.id)
     messages = recall.messages([*history, question])
-    turn = Turn(messages=mended([_situation(uow, ask, latest), *messages]))
+    session = session_of(uow, actor.id, conversation_id)
+    turn = Turn(
+        messages=mended([_situation(uow, ask, latest), *messages]),
+        uses_memory=session is None or session.features[MEMORY],
+    )
     turn = going_on(uow, turn, latest, [*history, question])
-    request = RunRequest(agent=ask.agent, prompt=ask.text.strip() or "See the attachment.", **vars(ask.place))
+    request = RunRequest(
+        agent=ask.agent,
+        prompt=ask.text.strip() or "See the attachment.",
+        profile=str(session.profile_id) if session and session.profile_id else None,
+        **vars(ask.place),
+    )
     request = confined(request, usable_agent(uow, actor, ask.agent, ask.place, registry), ask.paths, registry)
     run = begin_turn(
         uow, actor, request, turn, registry, thread=open_thread(uow, latest) or str(conversation.id)

@@ -13,7 +13,7 @@ from copydesk.conversations.asking import Ask, accept, require_room
 from copydesk.conversations.conversation import Conversation, Said
 from copydesk.conversations.recording import record_reply
 from copydesk.conversations.replies import Reply
-from copydesk.conversations.service import own_conversation
+from copydesk.conversations.service import own_conversation, session_of
 from copydesk.errors import Conflict, CopydeskError, Throttled
 from copydesk.media.blobs import Blobs
 from copydesk.plugins.registry import Registry
@@ -50,7 +50,7 @@ class Chats:
     def ask(self, actor: Actor, conversation_id: UUID | None, ask: Ask) -> Conversation:
         """Return as soon as the turn is accepted. Without an id, it begins a conversation."""
         self._require_thread()
-        window = self._window(actor, ask)
+        window = self._window(actor, conversation_id, ask)
         with self._database.write() as uow:
             conversation, run = accept(
                 uow, actor, conversation_id, ask, window, registry=self._registry, blobs=self._blobs
@@ -120,10 +120,11 @@ class Chats:
         if len(self._under_way) >= MAX_TURNS_IN_A_PROCESS:
             raise Throttled("The server is answering all the questions that it can. Try again shortly.", 5)
 
-    def _window(self, actor: Actor, ask: Ask) -> int | None:
+    def _window(self, actor: Actor, conversation_id: UUID | None, ask: Ask) -> int | None:
         with self._database.read() as uow:
             agent = usable_agent(uow, actor, ask.agent, ask.place, self._registry)
-            profile = profile_for_run(uow, actor, agent.body)
+            session = session_of(uow, actor.id, conversation_id)
+            profile = profile_for_run(uow, actor, agent.body, session.profile_id if session else None)
         with contextlib.suppress(CopydeskError):  # The turn reports it, if it needs a model at all.
             link = self._models.link(profile.id if profile else None)
             return link.model.window or link.settings.context_window

@@ -9,6 +9,7 @@ from copydesk.conversations.exchanges import Exchange, latest_exchanges
 from copydesk.conversations.recording import record_reply
 from copydesk.conversations.uploads import Uploads
 from copydesk.errors import InvalidInput, NotFound
+from copydesk.inquiries.session import Session
 from copydesk.runs.run import RunStatus
 from copydesk.runs.transitions import transition
 from copydesk.storage import Database, UnitOfWork
@@ -56,6 +57,11 @@ class Conversations:
                 record_reply(uow, conversation_id)
             uow.conversations.remove(conversation_id)
         self._uploads.tidy()
+
+
+def session_of(uow: UnitOfWork, user_id: UUID, conversation_id: UUID | None) -> Session | None:
+    found = uow.sessions.by_conversation(user_id, [conversation_id]) if conversation_id else {}
+    return next(map(uow.sessions.get, found.values()), None)
 
 
 def own_conversation(uow: UnitOfWork, actor: Actor, conversation_id: UUID) -> Conversation:
