@@ -124,11 +124,13 @@ class SqlRuns(Store):
         return self._listing(query, skip, take, _run)
 
     def pulses(self, user_id: UUID | None, since: datetime, take: int) -> dict[UUID, int]:
-        query = sa.select(runs.c.id, runs.c.created_at, _RUNS.selected_columns.last_event)
+        ranks = {RunStatus.RUNNING.value: 0, RunStatus.WAITING.value: 1}
+        rank = sa.case(ranks, value=runs.c.status, else_=2).label("precedence")
+        query = sa.select(runs.c.id, runs.c.created_at, _RUNS.selected_columns.last_event, rank)
         query = query.where(runs.c.user_id == user_id) if user_id else query
         either = sa.union(query.where(runs.c.finished_at.is_(None)), query.where(runs.c.created_at > since))
-        rows = self._rows(either.order_by(sa.desc("created_at")).limit(take))
-        return {row.id: row.last_event or 0 for row in reversed(rows)}
+        rows = self._rows(either.order_by("precedence", sa.desc("created_at")).limit(take))
+        return {row.id: row.last_event or 0 for row in sorted(rows, key=lambda row: row.created_at)}
 
     def deserted(self, moment: datetime) -> list[UUID]:
         return list(self._connection.scalars(sa.select(runs.c.id).where(runs.c.attended_until < moment)))

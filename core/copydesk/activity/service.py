@@ -14,7 +14,7 @@ from copydesk.conversations.chats import Chats
 from copydesk.conversations.conversation import Conversation
 from copydesk.conversations.exchanges import Exchange, latest_exchanges
 from copydesk.conversations.replies import Text
-from copydesk.conversations.service import own_conversation
+from copydesk.conversations.service import own_conversation, session_of
 from copydesk.inquiries.session import Session
 from copydesk.inquiries.sessions import Sessions
 from copydesk.runs.answers import oversees, sees
@@ -52,7 +52,8 @@ class Activity:
             leaving = [key for key, trace in self._traces.items() if _is_shown(trace)]
             wanted = dict.fromkeys([*conversations, *leaving, *pulses])
             traces = (self._trace(uow, run_id, pulses.get(run_id)) for run_id in wanted)
-            self._traces = {trace.run.id: trace for trace in traces if trace}
+            placed = {*conversations, *pulses}  # One that has no place and has not ended was crowded out.
+            self._traces = {t.run.id: t for t in traces if t and (t.run.id in placed or t.run.finished_at)}
         seen = []
         for run_id, trace in self._traces.items():
             if not sees(actor, trace.run):
@@ -79,7 +80,7 @@ class Activity:
         with self._database.write() as uow:
             if conversation_id is None:
                 uow.sessions.save(Session(user_id=actor.id, conversation_id=conversation.id))
-            elif session := _session_of(uow, conversation):
+            elif session := session_of(uow, actor.id, conversation.id):
                 uow.sessions.save(dataclasses.replace(session, used_at=now()))
         return conversation.id
 
@@ -94,7 +95,7 @@ class Activity:
         self._chats.stop(actor, conversation_id)
         with self._database.write() as uow:
             conversation = own_conversation(uow, actor, conversation_id)
-            session = _session_of(uow, conversation)
+            session = session_of(uow, actor.id, conversation.id)
             presence.put_away(uow, conversation)
         if session:
             self._sessions.close(actor, session.name)
@@ -125,11 +126,6 @@ def _is_shown(trace: Trace) -> bool:
     """On its own. A turn that has ended lives on in its conversation, or has left with it."""
     run = trace.run
     return run.finished_at is None or (now() - run.finished_at < LINGERING and not trace.is_own_turn)
-
-
-def _session_of(uow: UnitOfWork, conversation: Conversation) -> Session | None:
-    session_id = uow.sessions.by_conversation(conversation.user_id, [conversation.id]).get(conversation.id)
-    return uow.sessions.get(session_id) if session_id else None
 
 
 def _talk(exchange: Exchange) -> Talk:

@@ -41,7 +41,10 @@ class RunStore(Protocol):
         """Newest first. Given a viewer, only that user's runs, whose roots lie within that reach."""
 
     def pulses(self, user_id: UUID | None, since: datetime, take: int) -> dict[UUID, int]:
-        """The `last_event` of the latest runs that have not ended, or began since then, oldest first."""
+        """The `last_event` of the latest runs that have not ended, or began since then, oldest first.
+
+        If there are too many, those that run are taken first, and then those that wait for someone.
+        """
 
     def deserted(self, moment: datetime) -> list[UUID]:
         """The runs whose `attended_until` has passed."""

@@ -52,13 +52,15 @@ def test_a_narrowed_token_needs_the_scope_chat(look_on):
 
 
 def test_a_revoked_token_is_shut_out(site, look_on, monkeypatch):
+    monkeypatch.setattr(sockets, "HEARTBEAT_SECONDS", 3600)
     talking, silent = look_on(), look_on()
     for each in (talking, silent):
         site.core.accounts.tokens.revoke(site.admin, each.token.id)
 
     talking.send("chat_send", talking.find(kind="idle"), prompt="Hi")
+    assert (closing_code(talking), site.core.runs.listing(site.admin).total) == (1008, 0)
     monkeypatch.setattr(sockets, "HEARTBEAT_SECONDS", 0)
-    assert (closing_code(talking), closing_code(silent), site.model.requests) == (1008, 1008, [])
+    assert closing_code(silent) == 1008
 
 
 def test_a_cookie_counts_only_from_the_sites_own_pages(site, app, address):

@@ -8,6 +8,8 @@ from copydesk import tool
 from copydesk.activity import presence, service
 from copydesk.agents.access import Place
 from copydesk.conversations.asking import Ask
+from copydesk.runs.run import RunStatus
+from copydesk.runs.transitions import transition
 from copydesk.testing import call
 from copydesk.values import now
 from support.delegating import add_agent, delegate
@@ -111,6 +113,24 @@ def test_a_session_of_the_chat_api_leaves_when_it_is_closed(site, client_for, lo
     assert office.afresh() == []
 
 
+def test_a_chat_keeps_to_its_sessions_provider_and_features(site, client_for, look_on):
+    site.add_profile("at-home")
+    site.model.script("Hello.", "Indeed.")
+    client, office = client_for("admin"), look_on()
+    chosen = {"create": True, "llm_provider": "at-home", "features": {"memory": False}}
+    session = {"session_id": client.post("/v1/control", json=chosen).json["session_id"]}
+    messages = [{"role": "user", "content": "A secret"}]
+    client.post("/v1/chat/completions", json={"model": "assistant", "messages": messages} | session)
+    employee = office.find(kind="session", state="idle")
+    first = site.core.runs.get(site.admin, UUID(employee["runId"]))
+
+    office.send("chat_send", employee, prompt="Is it?")
+    office.next("chat", text="Indeed.")
+    second = site.core.runs.get(site.admin, UUID(employee["runId"]))
+    assert first.id != second.id
+    assert (second.request.profile, second.turn.uses_memory) == (first.request.profile, False)
+
+
 def test_a_copilots_conversation_is_put_away_until_it_goes_on(site, look_on, monkeypatch):
     site.model.respond(lambda request: "Hello.")
     ask, office = Ask(agent="assistant", text="Hi", place=Place(surface_id="copilot")), look_on()
@@ -184,16 +204,30 @@ def test_a_viewer_may_look_but_not_chat(site, look_on):
     assert "viewers only read" in office.next("error")["message"]
 
 
+def activity_of(site):
+    core = site.core
+    return service.Activity(core.database, core.chats, core.runs, core.inquiries.sessions, lambda: site.admin)
+
+
+def test_a_long_queue_crowds_out_no_one_who_works_or_waits(any_site, monkeypatch):
+    monkeypatch.setattr(service, "MAX_RUNS", 3)
+    activity, at_work = activity_of(any_site), any_site.start("assistant", "At work")
+    with any_site.core.database.write() as uow:
+        transition(uow, at_work, RunStatus.RUNNING)
+    any_site.add_workflow(lambda flow: flow.ask("name", "Who?"))
+    any_site.run("flow", "Waiting")
+    for number in range(4):
+        any_site.start("assistant", f"Job {number}")
+        activity.look()
+
+    for each in (activity, activity_of(any_site)):
+        assert [seen.title for seen in each.look()] == ["At work", "Waiting", "Job 3"]
+
+
 def test_it_reads_either_database(any_site):
     any_site.model.script("Hello.")
     waiting = any_site.start("assistant", "Later")
-    activity = service.Activity(
-        any_site.core.database,
-        any_site.core.chats,
-        any_site.core.runs,
-        any_site.core.inquiries.sessions,
-        lambda: any_site.admin,
-    )
+    activity = activity_of(any_site)
     conversation_id = activity.say(None, "assistant", "Hi")
     until(lambda: [each.state for each in activity.look()] == ["idle", "queued"])
 

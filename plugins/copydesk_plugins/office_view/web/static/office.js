@@ -96,8 +96,15 @@ function connect() {
     if (code === SIGNED_OUT) return location.reload();
     floor.classList.add("stale");
     Object.assign(summary, { textContent: "Connecting again…", className: "badge warning" });
-    setTimeout(connect, (pause = Math.min(2 * pause, 15_000)));
+    setTimeout(connectAgain, (pause = Math.min(2 * pause, 15_000)));
   };
+}
+
+// A refused handshake does not say why, and the user may have been signed out while the socket was closed.
+async function connectAgain() {
+  const page = await fetch(location.href, { method: "HEAD", redirect: "manual" }).catch(() => null);
+  if (page?.type === "opaqueredirect") location.reload();
+  else connect();
 }
 
 panel.listen(send);

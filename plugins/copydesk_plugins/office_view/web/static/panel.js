@@ -23,7 +23,7 @@ export function describe(employee) {
   const isAtWork = ["queued", "running", "waiting"].includes(state);
   const chats = kind === "idle" || kind === "session";
   part("name").textContent = nameOf(employee);
-  part("state").textContent = STATES[state];
+  part("state").textContent = chats && state === "waiting" ? `${STATES[state]}: ${employee.detail}` : STATES[state];
   part("stop").hidden = !(isAtWork && runId) || kind === "subagent";
   Object.assign(part("close"), { hidden: kind !== "session" && (chats || Boolean(runId)), textContent: runId ? "Close" : "Dismiss" });
   Object.assign(part("open"), {
@@ -32,7 +32,7 @@ export function describe(employee) {
     textContent: state === "waiting" ? "Answer" : "Open",
   });
   if (form) {
-    form.hidden = !chats;
+    form.hidden = !chats || state === "waiting"; // It would refuse a message.
     form.elements.agent.hidden = kind !== "idle";
   }
   if (kind === "idle") {
