@@ -1,5 +1,6 @@
 """Reading and changing a channel's settings: those that all channels have, the PIN's, and its own."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from copydesk.channels.channel import Channel
 from copydesk.channels.memos import Json
 from copydesk.channels.pin import PinRules, read_lock, save_lock, with_pin
 from copydesk.definitions.lookup import get_record
-from copydesk.errors import Forbidden, InvalidInput
+from copydesk.errors import CopydeskError, Forbidden, InvalidInput
 from copydesk.storage import UnitOfWork
 from copydesk.vault import Vault, is_reference
 from copydesk.wording import suggestion
@@ -91,9 +92,7 @@ def change(uow: UnitOfWork, channel: Channel[Any], vault: Vault, given: Mapping[
     if of_pin:
         _change_pin(uow, vault, of_pin)
 
-    # Only secrets that stay are unsealed, so one that was stored under a lost key can be replaced.
-    kept = _unsealed({key: v for key, v in before.values.items() if key not in changes}, channel, vault)
-    values = kept | changes
+    values = _readable(before.values, channel, vault) | changes
     hidden = {key for key in secret_keys(channel) if is_reference(values.get(key))}
     literal = {key: value for key, value in values.items() if key not in hidden}
     checked = {
@@ -164,6 +163,15 @@ def _change_pin(uow: UnitOfWork, vault: Vault, changes: Json) -> None:
 def _unsealed(values: Json, channel: Channel[Any], vault: Vault) -> Json:
     secret = (key for key in secret_keys(channel) if values.get(key))
     return values | {key: vault.unseal(values[key], f"The setting {key}") for key in secret}
+
+
+def _readable(values: Json, channel: Channel[Any], vault: Vault) -> Json:
+    """Without the secrets that were stored under a lost key, which must not bar any other change."""
+    readable: Json = {}
+    for key, value in values.items():
+        with contextlib.suppress(CopydeskError):
+            readable |= _unsealed({key: value}, channel, vault)
+    return readable
 
 
 def _save(uow: UnitOfWork, channel: Channel[Any], values: Json, start: str) -> None:

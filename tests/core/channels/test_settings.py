@@ -64,6 +64,16 @@ def test_secrets_are_neither_shown_nor_stored_nor_audited(site, radio, caplog):
         assert secret.encode() not in stored
 
 
+def test_a_secret_under_a_lost_key_bars_no_other_change(open_site):
+    with open_site() as site:
+        site.core.workbench(site.admin).channel("radio").configure({"key": "old", "enabled": True})
+    (site.core.config.home / "secret.key").unlink()
+    with open_site() as site:
+        desk = site.core.workbench(site.admin).channel("radio")
+        desk.configure({"enabled": False})
+        assert (desk.settings()["enabled"], desk.settings()["key"]) == (False, "********")
+
+
 def test_a_secret_may_be_a_reference(site, radio, monkeypatch):
     with running(site, "radio", "err", key="$Radio:Key") as desk:
         assert "COPYDESK_SECRET_RADIO_KEY" in desk.status()["detail"]
