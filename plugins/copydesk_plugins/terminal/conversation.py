@@ -28,6 +28,8 @@ class Conversation:
         """The names, by id, of the agent's files that are not saved yet."""
         self.change_set_id = ""
         self.waiting_run_id = ""
+        self.cut_off_run_id = ""
+        """A turn whose server went away. Until it is ended, its session takes no other for a while."""
         self.session_id = ""
         self.features: dict[str, bool] = {}
         self.capabilities: Json = {}
@@ -95,6 +97,10 @@ class Conversation:
     async def ask(self, text: str, file_ids: list[str]) -> AsyncIterator[AsyncIterator[Json]]:
         """Gives the chunks of the reply."""
         await self.steer()
+        if self.cut_off_run_id:
+            with contextlib.suppress(CopydeskError):  # It has ended meanwhile.
+                await self._server.post(f"runs/{self.cut_off_run_id}/cancel")
+            self.cut_off_run_id = ""
         earlier = [] if self.llm["history_messages"] else self._said  # The session had expired.
         body = {
             "model": self.agent,

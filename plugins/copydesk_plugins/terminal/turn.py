@@ -32,10 +32,15 @@ class Turn:
         self._asked, self._conversation.last_asked = text, (text, files)
         attached = muted("".join(f"\n+ {name}" for name in files.values()))
         self._app.transcript.note(plain(_shortened(text)) + attached, "asked")
-        with self._showing():
-            async with self._conversation.ask(text, list(files)) as chunks:
-                async for chunk in chunks:
-                    self._take(chunk)
+        try:
+            with self._showing():
+                async with self._conversation.ask(text, list(files)) as chunks:
+                    async for chunk in chunks:
+                        self._take(chunk)
+        except CopydeskError as error:
+            if error.code == "unreachable" and self._run_id:
+                self._conversation.cut_off_run_id = self._run_id
+            raise
         await self.go_on()
 
     async def go_on(self) -> None:

@@ -8,10 +8,12 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 
 import pytest
 
 from copydesk import LocalServer
+from support.model_server import obey
 from support.processes import COPYDESK
 from support.services import free_port, missing, until
 
@@ -82,7 +84,7 @@ def test_its_server_also_ends_if_the_terminal_is_closed_or_the_ui_killed(served,
     until(lambda: not is_listening(port))
 
 
-def test_it_attaches_outlasts_a_restart_and_leaves_the_server_running(home, tmux):
+def test_it_attaches_outlasts_a_restart_and_leaves_the_server_running(home, tmux, model_server):
     server = home.spawn("--tui", "--port", home.port)
     until(lambda: "/sign-in/" in server.log.read_text())
     assert "There is no terminal, so this only serves." in server.log.read_text()
@@ -90,7 +92,12 @@ def test_it_attaches_outlasts_a_restart_and_leaves_the_server_running(home, tmux
     home.env["XDG_DATA_HOME"] = str(home.path.parent / "elsewhere")
     tmux.open(home, "--home", home.path)
     tmux.sees(home.origin)
+    killed = threading.Event()
+    model_server.respond = lambda request: killed.wait(120) and obey(request)
+    tmux.enter("Cut off")
+    until(lambda: model_server.requests)
     home.kill(server)
+    killed.set()
     tmux.sees("The server has gone.")
     home.spawn("--headless", "--home", home.path, "--port", home.port)
     tmux.sees("Attached again")

@@ -73,3 +73,21 @@ async def test_a_run_from_elsewhere_is_answered_too(served, sit):
         await user.click("Approve")
         await user.sees("The run goes on.")
     assert served.wait_for(run["id"])["output"] == "Posted to Bo."
+
+
+async def test_a_run_that_has_spent_its_own_budget_is_given_a_larger_one(served, sit):
+    budget = {"tokens": 0, "cost": 1.5}
+    run = served.api("POST", "runs", {"agent": "clerk", "prompt": "Hello", "budget": budget})
+    served.wait_for(run["id"])
+    async with sit(size=(80, 24)) as user:
+        await user.enter("/answer")
+        await user.sees("Answer a run that waits")
+        await user.press("enter")
+        await user.sees("budget is spent", "Tokens 0", "Cost 3.0")
+        await user.press("tab")
+        await user.fill({"tokens": "many"})
+        await user.sees("Tokens must be a number.")
+        await user.fill({"tokens": "50000"})
+        await user.sees("The run goes on")
+    ended = served.wait_for(run["id"])
+    assert (ended["output"], ended["request"]["budget"]) == ("Hello", {"tokens": 50_000, "cost": 3})

@@ -46,7 +46,11 @@ async def answer(app: "Terminal", _: str) -> None:
     rows = [(one_line(each["title"], 30), each["waiting"]["text"]) for each in runs]
     index = await app.dialog(Picker(tr("Answer a run that waits"), rows))
     if index is not None and await app.dialog(Question(runs[index])):
-        app.transcript.note(tr("The run goes on."), "success")
+        is_budget = runs[index]["waiting"]["reason"] == "budget"
+        outlook = (
+            tr("The run goes on, unless a budget is still spent.") if is_budget else tr("The run goes on.")
+        )
+        app.transcript.note(outlook, "success")
 
 
 async def _open(app: "Terminal", change_set: Json) -> None:
