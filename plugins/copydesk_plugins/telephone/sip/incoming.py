@@ -2,7 +2,7 @@
 
 import asyncio
 
-from aiosipua import SipRequest, create_dialog_from_request
+from aiosipua import Dialog, SipRequest, generate_tag
 
 from copydesk import CopydeskError
 from copydesk_plugins.telephone.media.stream import Stream
@@ -14,10 +14,17 @@ from copydesk_plugins.telephone.sip.leg import HUNG_UP, Leg
 
 class IncomingLeg(Leg):
     def __init__(self, account: Account, invite: SipRequest, source: Address, stream: Stream) -> None:
-        dialog = create_dialog_from_request(invite)
-        # aiosipua reverses them, as only the calling side may (RFC 3261, section 12.1.1).
-        dialog.route_set = invite.get_header_values("Record-Route")
+        dialog = Dialog(
+            call_id=invite.call_id or "",
+            local_tag=generate_tag(),
+            remote_tag=messages.tags_of(invite)[0],
+            local_uri=messages.address_in(invite.get_header("To"))[0],
+            remote_uri=messages.address_in(invite.get_header("From"))[0],
+            route_set=invite.get_header_values("Record-Route"),
+            remote_cseq=messages.number_of(invite),
+        )
         super().__init__(account, dialog, source, stream)
+        self._retarget(invite)
         self.asserted_callers = account.asserted_callers(invite, source)
         self.refusal = 480
         """The response if it ends unanswered."""

@@ -5,7 +5,7 @@ import asyncio
 import re
 from collections.abc import Callable
 
-from aiosipua import Dialog, SipMessage, SipRequest, SipResponse, stringify_uri
+from aiosipua import Dialog, SipMessage, SipRequest, SipResponse
 
 from copydesk_plugins.telephone.media.keypad import KEYS
 from copydesk_plugins.telephone.media.stream import Stream
@@ -124,8 +124,8 @@ class Leg(abc.ABC):
         self.on_hold_changed()
 
     def _retarget(self, message: SipMessage) -> None:
-        if message.contact:
-            self._dialog.remote_target = stringify_uri(message.contact[0].uri)
+        if uri := messages.address_in(message.get_header("Contact"))[0]:
+            self._dialog.remote_target = uri
 
     def _ok(self, request: SipRequest, description: str) -> SipResponse:
         response = self._response(request, 200)

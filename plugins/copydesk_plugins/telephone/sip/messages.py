@@ -4,11 +4,13 @@ import logging
 import re
 
 from aiosipua import SipMessage, SipRequest, SipResponse, generate_tag, stringify_via
+from aiosipua.headers import parse_params
 
 from copydesk_plugins.telephone.network import Address
 
 MAX_BYTES = 16_384
 METHODS = ("INVITE", "ACK", "BYE", "CANCEL", "OPTIONS", "INFO", "UPDATE")
+_QUOTED_NAME = re.compile(r'\A"(?:[^"\\]|\\.)*"')
 _REASONS = {
     180: "Ringing",
     200: "OK",
@@ -60,8 +62,16 @@ def number_of(message: SipMessage) -> int:
 
 def tags_of(message: SipMessage) -> tuple[str, str]:
     """Those of From and To."""
-    sender, receiver = ((each and each.tag) or "" for each in (message.from_addr, message.to_addr))
+    sender, receiver = (address_in(message.get_header(name))[1].get("tag") or "" for name in ("From", "To"))
     return sender, receiver
+
+
+def address_in(header: str | None) -> tuple[str, dict[str, str | None]]:
+    """Its URI as written, and its parameters. aiosipua spoils a `tel:`, and trips on a < or > in a name."""
+    text = _QUOTED_NAME.sub("", header or "")
+    is_bracketed = "<" in text.partition(";")[0]
+    uri, _, parameters = text.partition("<")[2].partition(">") if is_bracketed else text.partition(";")
+    return uri.strip(), parse_params(parameters)
 
 
 def status_of(response: SipResponse) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from aiosipua import Dialog, SipResponse, parse_uri
 
 from copydesk import CopydeskError
-from copydesk_plugins.telephone.addresses import Uri
+from copydesk_plugins.telephone.addresses import DEFAULT_PORT, Uri
 from copydesk_plugins.telephone.network import Address
 from copydesk_plugins.telephone.sip import messages
 from copydesk_plugins.telephone.sip.account import Account
@@ -64,9 +64,11 @@ class Registration:
         ours = parse_uri(self._account.contact_for(peer))
         # It lists the account's other telephones too.
         bindings = [
-            each for each in response.contact if (each.uri.host, each.uri.port) == (ours.host, ours.port)
+            parameters
+            for uri, parameters in map(messages.address_in, response.get_header_values("Contact"))
+            if (parse_uri(uri).host, parse_uri(uri).port or DEFAULT_PORT) == (ours.host, ours.port)
         ]
-        stated = [*(each.params.get("expires") for each in bindings), response.get_header("Expires")]
+        stated = [*(each.get("expires") for each in bindings), response.get_header("Expires")]
         return min(next(filter(None, map(_seconds, stated)), self._expiry), self._expiry)
 
     async def _send(self, peer: Address, expiry: int) -> SipResponse:
