@@ -164,6 +164,11 @@ class Phone:
         for packet in packets:
             self.rtp.sendto(packet, self.media)
 
+    def lose(self, seconds):
+        """As if a packet with so much sound never arrived."""
+        next(self._sequence)
+        self._timestamp += round(8000 * seconds)
+
     def say(self, text):
         self.play(telephone_speech.sound_of(text) + silence(0.52))
 

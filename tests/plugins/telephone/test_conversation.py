@@ -1,3 +1,4 @@
+import struct
 import threading
 
 import pytest
@@ -114,6 +115,18 @@ def test_an_utterance_ends_though_the_phone_sends_nothing_in_silence(site, offic
     phone = office.talking()
     phone.play(sound_of("Hello?") + silence(0.02))
     assert phone.next_sentence() == "Yes."
+
+
+def test_a_lost_packet_does_not_make_a_noisy_line_pass_for_speech(site, office, speech):
+    hum = struct.pack("<2h", 500, -500) * 2400
+    site.model.script("Yes.")
+    office.open()
+    phone = office.talking()
+    phone.play(hum)
+    phone.lose(0.04)
+    phone.play(hum * 3 + sound_of("Hello?") + hum)
+    assert phone.next_sentence() == "Yes."
+    assert [each.sound.seconds for each in speech.requests if isinstance(each, Hearing)][-1] < 1
 
 
 def test_silence_and_noise_free_the_line(site, office):

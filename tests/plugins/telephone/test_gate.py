@@ -5,6 +5,7 @@ import pytest
 from copydesk_plugins.telephone.media import keypad
 from support.services import until
 from support.telephone import QUICK_SPEECH, SAYS, free_udp_port, try_pin
+from support.telephone_wire import tone_of
 
 ANN = {"P_Asserted_Identity": '"Ann" <sip:+15551234567@provider.example;user=phone>'}
 
@@ -23,6 +24,17 @@ def test_each_key_counts_once_however_it_is_sent(office, ways, monkeypatch):
     office.open(answerMode="pin", pin="4411", maxPinAttempts=1)
     phone = asked_for_pin(office.phone())
     phone.press("4411", ways)
+    assert phone.next_sentence() == SAYS.greeting
+
+
+def test_packets_lost_within_a_tone_do_not_double_its_key(office):
+    office.open(answerMode="pin", pin="4711", maxPinAttempts=1)
+    phone = asked_for_pin(office.phone())
+    for key in "4711":
+        phone.play(tone_of(key))
+        phone.lose(0.04)
+        phone.play(tone_of(key))
+        phone.lose(0.1)
     assert phone.next_sentence() == SAYS.greeting
 
 

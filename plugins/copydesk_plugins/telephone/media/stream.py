@@ -25,6 +25,7 @@ OFFERED_EVENTS = 101
 _CODECS = {law: get_codec(law) for law in (0, 8)}
 _MAX_PACKET_BYTES = 2048
 _MAX_LATE_PACKETS = 100
+_MAX_LOST_FRAMES = 2
 _PACKETS_AT_A_TIME = 16
 _MAX_LAG_SECONDS = 0.2
 _PORTS_TO_TRY = 100
@@ -139,7 +140,7 @@ class Stream:
                 return
             skipped = (packet.timestamp - latest.timestamp - len(latest.payload)) % 2**32
             if skipped < 2**31:
-                self._unframed += bytes(2 * min(skipped, PAUSE_FRAMES * FRAME_SAMPLES))
+                self._take_gap(min(round(skipped / FRAME_SAMPLES), PAUSE_FRAMES))
         self._latest, self._frames_without_sound = packet, 0
         self._unframed += _CODECS[packet.payload_type].decode(packet.payload)
         while len(self._unframed) >= FRAME_BYTES:
@@ -148,6 +149,13 @@ class Stream:
             for key in self._tones.feed(frame):
                 self.keypad.press(key, "tone")
             self.utterances.feed(SILENCE if self._tones.held else frame)
+
+    def _take_gap(self, frames: int) -> None:
+        """A packet or two that are lost within a key's tone must not make two presses of it."""
+        for _ in range(frames):
+            self.utterances.skip()
+            if frames > _MAX_LOST_FRAMES:
+                self._tones.feed(SILENCE)
 
 
 def _bound_within(host: str, ports: range) -> socket.socket:

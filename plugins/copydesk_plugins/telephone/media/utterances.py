@@ -6,7 +6,7 @@ import contextlib
 
 import numpy as np
 
-from copydesk_plugins.telephone.media.frames import frames_in, values_of
+from copydesk_plugins.telephone.media.frames import SILENCE, frames_in, values_of
 
 PAUSE_FRAMES = frames_in(0.5)
 LONGEST_FRAMES = frames_in(30)
@@ -45,10 +45,18 @@ class Utterances:
     def feed(self, frame: bytes) -> None:
         level = float(np.sqrt(np.square(values_of(frame)).mean()))
         self._levels.append(level)
+        threshold = min(max(_ABOVE_NOISE * min(self._levels), _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)
+        self._add(frame, is_loud=level > threshold)
+
+    def skip(self) -> None:
+        """A frame that never came. If it counted as the quietest, the line's noise would pass for speech."""
+        self._add(SILENCE, is_loud=False)
+
+    def _add(self, frame: bytes, *, is_loud: bool) -> None:
         if not self._is_listening:
             return
         self._frames.append(frame)
-        if level > min(max(_ABOVE_NOISE * min(self._levels), _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD):
+        if is_loud:
             self._loud, self._quiet = self._loud + 1, 0
         elif self._loud:
             self._quiet += 1
