@@ -13,7 +13,6 @@ from pathlib import Path
 import psutil
 
 from support.services import free_port, missing, until
-from support.telephone import free_udp_port
 from support.telephone_wire import silence
 
 # baresip opens its RTP ports on all interfaces, and has no setting against that.
@@ -77,9 +76,9 @@ def sipp(folder, steps, port):
 class Baresip:
     """A softphone that answers at once, and records what it hears."""
 
-    def __init__(self, folder, process, control, port):
-        self.uri, self.process = f"sip:ann@127.0.0.1:{port}", process
-        self._folder, self._control, self._unread = folder, control, []
+    def __init__(self, folder, process, control):
+        self.process, self._folder, self._control, self._unread = process, folder, control, []
+        self.uri = "sip:ann@" + re.search(r"(127\.0\.0\.1:\d+) \(UDP\)", self.command("sipstat"))[1]
 
     def command(self, name, parameters=""):
         data = json.dumps({"command": name, "params": parameters}).encode()
@@ -123,9 +122,9 @@ class Baresip:
 
 @contextlib.contextmanager
 def baresip(folder, codec="PCMU"):
-    port, control_port = free_udp_port(), free_port()
+    control_port = free_port()
     settings = {
-        "sip_listen": f"127.0.0.1:{port}",
+        "sip_listen": "127.0.0.1:0",  # Given a port, it wants that and the next for TCP too.
         "net_interface": "127.0.0.1",
         "dns_server": "127.0.0.1:9",
         "ctrl_tcp_listen": f"127.0.0.1:{control_port}",
@@ -138,13 +137,13 @@ def baresip(folder, codec="PCMU"):
     }
     lines = [f"{key} {value}" for key, value in settings.items()]
     lines += [f"module {name}.so" for name in ("g711", "aufile", "aubridge", "sndfile")]
-    lines += [f"module_app {name}.so" for name in ("account", "menu", "ctrl_tcp")]
+    lines += [f"module_app {name}.so" for name in ("account", "menu", "debug_cmd", "ctrl_tcp")]
     (folder / "config").write_text("\n".join(lines) + "\n")
     (folder / "accounts").write_text(f"<sip:ann@127.0.0.1>;regint=0;answermode=auto;audio_codecs={codec}\n")
     with started(folder, "baresip", "-4", "-f", folder) as process:
         until(lambda: process.poll() is not None or ("127.0.0.1", control_port) in addresses_of(process))
         with socket.create_connection(("127.0.0.1", control_port), timeout=60) as control:
-            yield Baresip(folder, process, control, port)
+            yield Baresip(folder, process, control)
 
 
 def _recording(path, samples):
