@@ -18,6 +18,7 @@ from copydesk_plugins.speech.spectrum import RATE, spectrogram
 from copydesk_plugins.speech.windows import Findings, Window
 
 _MOST_TOKENS = 448
+_NEARLY_ALL_TOKENS = 200  # Of the half that it may write.
 _TOKENS_A_SECOND = 15  # More than anybody says, so that a model that loops on a short sound stops soon.
 _TICKS_A_SECOND = 50
 _LEAST_LOUD_TICKS = 5
@@ -44,7 +45,7 @@ class _Whisper:
         encoded = self._model.encode(ctranslate2.StorageView.from_array(features))
         window = dataclasses.replace(window, language=window.language or self._language_of(encoded))
         result = self._decode(encoded, window)
-        if self._loops(result.sequences_ids[0]):
+        if self._loops(result.sequences_ids[0], window.sound.seconds):
             result = self._decode(encoded, window, repetition_penalty=1.3, no_repeat_ngram_size=4)
         if result.no_speech_prob > _NO_SPEECH and result.scores[0] < _UNSURE:
             return nothing
@@ -98,9 +99,12 @@ class _Whisper:
             [each for each in phrases if any(map(str.isalnum, each.text))], window.language, seconds
         )
 
-    def _loops(self, tokens: list[int]) -> bool:
+    def _loops(self, tokens: list[int], seconds: float) -> bool:
+        """People repeat themselves too, but not faster than anybody speaks, nor past the end of the sound."""
+        is_too_long = len(tokens) >= min(seconds * _TOKENS_A_SECOND, _NEARLY_ALL_TOKENS)
+        is_too_late = max(tokens, default=0) - self._first_time > (seconds + 2) * _TICKS_A_SECOND
         text = self._text(tokens).encode()
-        return len(text) > _REPETITIVE * len(zlib.compress(text))
+        return (is_too_long or is_too_late) and len(text) > _REPETITIVE * len(zlib.compress(text))
 
     def _text(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode([token for token in tokens if token <= self._last_word]))

@@ -45,6 +45,16 @@ def test_a_long_recording_is_heard_whole_with_its_times(client, speech):
     assert heard.segments[-1].end == pytest.approx(sound.seconds - 35, abs=1.5)
 
 
+def test_what_is_said_again_and_again_is_written_each_time(speech):
+    notice = say(speech, "Please hold the line. Your call is important to us. We will be with you soon.")
+    heard = speech.hear(Hearing(sound=joined(*[notice] * 4), language="en"))
+    assert words(heard.text).count("your call is important to us") == 4
+
+
+def test_a_model_that_loops_is_stopped(speech):
+    assert words(speech.hear(Hearing(sound=say(speech, "no " * 25), language="en")).text).count("no") <= 30
+
+
 def noise(level):
     return Sound((np.random.default_rng(1).normal(size=48_000) * level).astype("<i2").tobytes(), 16_000)
 
