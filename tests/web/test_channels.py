@@ -62,8 +62,13 @@ def test_a_secret_that_is_left_out_is_read_from_the_input(home):
 
 def test_the_local_socket(home, tmp_path):
     home.set_up()
+    pointer, killed = home.path / "servers" / f"{home.port}.txt", home.serve()
+    left_behind = Path(pointer.read_text())
+    home.kill(killed)
+    until(lambda: LocalServer.find(home.path) is None)
     server = home.serve()
-    address = Path((home.path / "servers" / f"{home.port}.txt").read_text())
+    address = Path(pointer.read_text())
+    assert not left_behind.parent.exists()
     assert stat.S_IMODE(address.parent.stat().st_mode) == 0o700
     assert LocalServer.find(home.path, free_port()) is None
     shutil.copytree(home.path / "servers", tmp_path / "copy/servers")

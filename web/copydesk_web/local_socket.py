@@ -1,9 +1,11 @@
 """The server's socket for programs of its own account on this machine. Each line is one JSON object."""
 
 import contextlib
+import errno
 import inspect
 import json
 import logging
+import socket
 import socketserver
 import tempfile
 import threading
@@ -132,6 +134,7 @@ def _request(visit: Visit, line: bytes) -> tuple[Any, dict[str, str]]:
 def listening(site: Site) -> Iterator[None]:
     pointer = site.config.home / POINTERS / f"{site.config.port}.txt"
     pointer.parent.mkdir(exist_ok=True)
+    _clear_up_after(pointer)
     # Only its owner can enter a temporary folder.
     with (
         tempfile.TemporaryDirectory(prefix=_PREFIX) as folder,
@@ -145,3 +148,12 @@ def listening(site: Site) -> Iterator[None]:
         finally:
             pointer.unlink(missing_ok=True)
             server.shutdown()
+
+
+def _clear_up_after(pointer: Path) -> None:
+    """A server that was killed has left its socket. In a copy of a home, it may be a living server's."""
+    with contextlib.suppress(OSError, ValueError), socket.socket(socket.AF_UNIX) as probe:
+        left = Path(pointer.read_text(encoding="utf-8"))
+        if left.parent.name.startswith(_PREFIX) and probe.connect_ex(str(left)) == errno.ECONNREFUSED:
+            left.unlink()
+            left.parent.rmdir()
