@@ -51,7 +51,7 @@ class Door:
     def without_pin(self, text: str) -> str:
         if not (length := self._context.pin.length):
             return text
-        number = re.compile(rf"(?<!\d)\d(?:[ -]?\d){{{length - 1}}}(?!\d)")
+        number = re.compile(rf"(?<!\d)\d(?:,?[ -]?\d){{{length - 1}}}(?!\d)")
         candidates = list(dict.fromkeys(number.findall(text)))[:MAX_NUMBERS_COMPARED]
         pins = {each for each in candidates if self._context.pin.recognises(_in_ascii(each))}
         return number.sub(lambda match: MASK if match[0] in pins else match[0], text)

@@ -19,9 +19,10 @@ def spoken(telegram, data):
     return telegram.document("", data, types.DocumentAttributeAudio(1, voice=True), media_type="audio/ogg")
 
 
-def test_its_words_are_the_message_less_the_pin(telegram, speech, desk, ann):
+@pytest.mark.parametrize("written", ["4 7 1 1", "4, 7, 1, 1", "4,711"])
+def test_its_words_are_the_message_less_the_pin(telegram, speech, desk, ann, written):
     desk.configure({"pin": "4711"})
-    speech.heard = Heard("When do we open? My PIN is 4 7 1 1.", "en")
+    speech.heard = Heard(f"When do we open? My PIN is {written}.", "en")
     said = ann.asks("Listen:", media=spoken(telegram, file_of(tone(0.5))))
     assert said == "Re: Listen:\nWhen do we open? My PIN is [PIN]."
     assert speech.requests[0].sound.seconds == pytest.approx(0.5)
