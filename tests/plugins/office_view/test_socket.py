@@ -1,5 +1,6 @@
 import json
 import signal
+import threading
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -7,7 +8,6 @@ from websockets.sync.client import connect
 
 from copydesk_web import sockets
 from copydesk_web.api import streams
-from support.services import until
 
 
 def closing_code(office):
@@ -38,12 +38,14 @@ def test_a_bad_frame_is_answered_and_the_socket_goes_on(look_on, text):
 @pytest.mark.parametrize(
     ("message", "code"), [(b"bytes", 1003), ("x" * 1_000_001, 1009)], ids=["bytes", "huge"]
 )
-def test_what_it_cannot_take_closes_it_and_frees_its_place(look_on, message, code):
-    until(lambda: streams._places._value == streams.MAX_STREAMS)
+def test_what_it_cannot_take_closes_it_and_frees_its_place(look_on, monkeypatch, message, code):
+    monkeypatch.setattr(streams, "_places", places := threading.Semaphore(1))
     office = look_on()
+    with pytest.raises(InvalidStatus, match="503"):
+        look_on()
     office.socket.send(message)
     assert closing_code(office) == code
-    until(lambda: streams._places._value == streams.MAX_STREAMS)
+    assert places.acquire(timeout=60)
 
 
 def test_a_narrowed_token_needs_the_scope_chat(look_on):

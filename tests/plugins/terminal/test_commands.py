@@ -154,7 +154,9 @@ async def test_without_a_speaker_tts_says_where_the_file_is(served, sit, monkeyp
     async with sit(size=(200, 30)) as user:
         await user.enter("/tts Hello")
         await user.sees("No sound can be played here.")
-        saved = Path(re.search(r"Saved as (\S+)", user.screen)[1])
+        [saved] = (served.path / "spoken").iterdir()
+        # A long path is wrapped, and the scrollbar stands between its lines.
+        assert re.sub(r"[^!-~]", "", f"Saved as {saved}") in re.sub(r"[^!-~]", "", user.screen)
     with wave.open(str(saved)) as sound:
         assert sound.readframes(100).decode("utf-16-le") == "Hello"
     saved.unlink()
