@@ -22,6 +22,25 @@ class Config:
     host: str = "127.0.0.1"
     port: int = 5290
     allowed_hosts: tuple[str, ...] = ()
+    public_url: str = ""
+    """Where people reach the site, with any path prefix. Empty means where it listens."""
+    trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
+    """The addresses and networks whose `X-Forwarded-*` headers are believed."""
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: str = field(default="", repr=False)
+    oidc_name: str = ""
+    """What the sign-in button calls the provider."""
+    oidc_scopes: tuple[str, ...] = ("openid", "profile", "email")
+    oidc_groups_claim: str = "groups"
+    oidc_groups: tuple[str, ...] = ()
+    """Each is `THEIRS=ALIAS`: a group of the provider's, and the group here that its members join."""
+    oidc_roles: tuple[str, ...] = ()
+    """Each is `THEIRS=ROLE`."""
+    takeover_seconds: int = 15
+    """How long a worker may be silent before others take over its work."""
+    drain_seconds: int = 20
+    """How long the work in hand may go on after SIGTERM."""
     model_url: str = ""
     model: str = ""
     model_key: str = field(default="", repr=False)
@@ -85,9 +104,16 @@ def _convert(name: str, value: Any, origin: str) -> Any:
         if not (str(value).isdecimal() and 0 < int(value) < 65536):
             raise InvalidInput(f"{origin} must be a port number from 1 to 65535, not {value!r}.")
         return int(value)
-    if name == "allowed_hosts":
-        hosts = value if isinstance(value, list) else str(value).split(",")
-        return tuple(str(host).strip().lower() for host in hosts)
+    default = Config.__dataclass_fields__[name].default
+    if isinstance(default, int):
+        if not str(value).isdecimal():
+            raise InvalidInput(f"{origin} must be a whole number, not {value!r}.")
+        return int(value)
+    if isinstance(default, tuple):
+        entries = [
+            str(each).strip() for each in (value if isinstance(value, list) else str(value).split(","))
+        ]
+        return tuple(each.lower() if name == "allowed_hosts" else each for each in entries)
     if not isinstance(value, str):
         raise InvalidInput(f"{origin} must be text in quotes.")
     if name == "deploy_folder" and not value:

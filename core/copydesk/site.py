@@ -29,7 +29,6 @@ from copydesk.definitions.service import Definitions
 from copydesk.definitions.writing import take_turn
 from copydesk.delivery.service import Delivery
 from copydesk.embeddings.service import Embeddings
-from copydesk.errors import CopydeskError
 from copydesk.evals.runner import Runner
 from copydesk.evals.service import Evals
 from copydesk.folders.files import Formats
@@ -45,8 +44,8 @@ from copydesk.memory.service import Memories
 from copydesk.mounts.line import Line
 from copydesk.mounts.service import Mounts
 from copydesk.ocr.service import Transcriber
+from copydesk.opening import bring_up_to_date, open_database, prepare_home
 from copydesk.plugins.loader import load_plugins
-from copydesk.plugins.registry import Registry
 from copydesk.prompts.service import Prompts
 from copydesk.providers.link import Models
 from copydesk.providers.probes import Probes
@@ -72,14 +71,11 @@ from copydesk.workspaces.watching import Watch
 class Site:
     def __init__(self, config: Config, *, create: bool = False, plugins: Sequence[object] = ()) -> None:
         """Open a site, migrating it if an earlier release wrote it. With `create`, add whatever it lacks."""
-        if create:
-            _make_home(config)
-        elif not config.home.is_dir():
-            raise _not_set_up(config)
+        prepare_home(config, create=create)
         self.config = config
         self.vault = Vault(config.home)
         self.registry = load_plugins(config.home / "plugins", plugins)
-        self.database = _open_database(config, self.registry)
+        self.database = open_database(config, self.registry)
         self.accounts = Accounts(self.database)
         self.definitions = Definitions(self.database, self.registry, self.vault)
         self.blobs = Blobs(config.home / "files")
@@ -215,40 +211,9 @@ class Site:
         }
 
     def _bring_up_to_date(self, create: bool) -> None:
-        state = self.database.schema_state()
-        if state == "missing" and not create:
-            raise _not_set_up(self.config)
-        if state != "current":
-            for migrations in self.registry.migrations.values():
-                migrations.upgrade(self.database)
+        bring_up_to_date(self.database, self.config, self.registry, create=create)
         if create:
             with self.database.write() as uow:
                 take_turn(uow)  # A second `init` waits here for the first.
                 self.vault.create_key()
                 add_built_ins(uow, self.config, self.definitions, self.registry, self.vault)
-
-
-def _make_home(config: Config) -> None:
-    try:
-        config.home.mkdir(0o700, parents=True, exist_ok=True)
-        (config.home / "plugins").mkdir(exist_ok=True)
-    except OSError as error:
-        raise CopydeskError(
-            f"{config.home} cannot be the home: {error.strerror}. Choose another with --home."
-        ) from error
-
-
-def _not_set_up(config: Config) -> CopydeskError:
-    return CopydeskError(
-        f"There is no site in {config.home}. Run `copydesk init`, or name another with --home."
-    )
-
-
-def _open_database(config: Config, registry: Registry) -> Database:
-    scheme = config.database_url.partition(":")[0].partition("+")[0].lower() or "sqlite"
-    for backend in registry.databases.values():
-        if scheme in backend.schemes:
-            return backend.open(config)
-    raise CopydeskError(
-        " ".join(["The database URL must start with sqlite:/// or postgresql://.", *registry.problems])
-    )

@@ -13,6 +13,7 @@ from copydesk.changesets.store import ChangeSetStore
 from copydesk.config import Config
 from copydesk.content.store import Backlog, ContentStore
 from copydesk.conversations.store import ConversationStore, UploadStore
+from copydesk.crew.store import CrewStore
 from copydesk.definitions.store import DefinitionStore
 from copydesk.delivery.store import DeliveryStore
 from copydesk.deployments.store import DeploymentStore
@@ -71,6 +72,7 @@ class UnitOfWork:
     ties: TieStore
     change_sets: ChangeSetStore
     runs: RunStore
+    crew: CrewStore
     conversations: ConversationStore
     uploads: UploadStore
     sessions: SessionStore

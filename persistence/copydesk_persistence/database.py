@@ -21,6 +21,7 @@ from copydesk_persistence.backlog import SqlBacklog
 from copydesk_persistence.changesets import SqlChangeSets
 from copydesk_persistence.content import SqlContent
 from copydesk_persistence.conversations import SqlConversations, SqlUploads
+from copydesk_persistence.crew import SqlCrew
 from copydesk_persistence.definitions import SqlDefinitions
 from copydesk_persistence.delivery import SqlDelivery
 from copydesk_persistence.deployments import SqlDeployments
@@ -162,6 +163,7 @@ class SqlDatabase(abc.ABC):
                 ties=SqlTies(*on, writing=writing),
                 change_sets=SqlChangeSets(*on, writing=writing),
                 runs=SqlRuns(*on, writing=writing),
+                crew=SqlCrew(*on, writing=writing),
                 conversations=SqlConversations(*on, writing=writing),
                 uploads=SqlUploads(*on, writing=writing),
                 sessions=SqlSessions(*on, writing=writing),

@@ -13,7 +13,8 @@ from copydesk.accounts.passwords import hash_password
 from copydesk.agents.agent import AGENT
 from copydesk.config import Config
 from copydesk.plugins.loader import load_plugins
-from copydesk.site import _open_database
+from copydesk.opening import open_database
+from copydesk.site import 
 from copydesk.testing import call
 from copydesk_migrations.upgrading import HISTORY, upgrade
 from support.site import Desk
@@ -111,7 +112,7 @@ def first_rows():
 def site(tmp_path, database_url):
     first = shutil.copytree(HISTORY, tmp_path / "history", ignore=shutil.ignore_patterns("0*"))
     shutil.copy(HISTORY / "versions/0001_first_tables.py", first / "versions")
-    database = _open_database(
+    database = open_database(
         Config(home=tmp_path, database_url=database_url), load_plugins(tmp_path / "plugins")
     )
     upgrade(database, first)

@@ -4,6 +4,7 @@ from copydesk_persistence.tables import (
     accounts,
     content,
     conversations,
+    crew,
     definitions,
     delegation,
     delivery,
@@ -25,6 +26,7 @@ __all__ = [
     "accounts",
     "content",
     "conversations",
+    "crew",
     "db",
     "definitions",
     "delegation",
@@ -40,5 +42,5 @@ __all__ = [
     "webhooks",
 ]
 
-SCHEMA_REVISION = "0018"
+SCHEMA_REVISION = "0019"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
