@@ -12,9 +12,8 @@ from copydesk import InvalidInput, NotFound
 from copydesk.accounts.passwords import hash_password
 from copydesk.agents.agent import AGENT
 from copydesk.config import Config
-from copydesk.plugins.loader import load_plugins
 from copydesk.opening import open_database
-from copydesk.site import 
+from copydesk.plugins.loader import load_plugins
 from copydesk.testing import call
 from copydesk_migrations.upgrading import HISTORY, upgrade
 from support.site import Desk
