@@ -12,8 +12,7 @@ from werkzeug.sansio.response import Response
 
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
-from copydesk.values import now
-from copydesk_web import api, backoffice, chat_api, documents, fixed_routes, mcp, security
+from copydesk_web import api, backoffice, chat_api, documents, fixed_routes, mcp, monitoring, security
 from copydesk_web.backoffice.unpacking import MAX_FILES
 from copydesk_web.chat_api.errors import from_problem
 from copydesk_web.lean_routes import LeanFlask
@@ -49,6 +48,7 @@ def create_app(site: Site) -> Flask:
         MAX_FORM_PARTS=MAX_FILES + 100,
     )
     app.before_request(site.worker.note_request)
+    monitoring.register(app, site)
     security.protect(app, site)
     backoffice.register(app)
     api.register(app)
@@ -56,16 +56,6 @@ def create_app(site: Site) -> Flask:
     mcp.register(app)
     for kind in (HTTPException, Exception):
         app.register_error_handler(kind, _explain)
-
-    @app.get("/health")
-    def health() -> ResponseReturnValue:
-        try:
-            site.database.schema_state()
-        except CopydeskError as error:  # Anyone may ask, so the details go only to the log.
-            log.error(error.message)
-            return {"status": "unavailable", "timestamp": now().isoformat()}, 503
-        return {"status": "ok", "timestamp": now().isoformat()}
-
     fixed_routes.mount(app, site.registry)
     return app
 
@@ -100,7 +90,7 @@ def _explain(error: Exception) -> ResponseReturnValue:
     if request.path.rstrip("/") == mcp.PATH:
         return mcp.guards.from_problem(details, headers | challenge)
     is_socket = request.url_rule is not None and request.url_rule.websocket
-    if is_socket or request.path.startswith((*api.BASES, "/health")):
+    if is_socket or request.path.startswith((*api.BASES, *monitoring.PATHS)):
         return jsonify(details), status, headers | challenge | {"Content-Type": "application/problem+json"}
     if status == 401:
         return redirect(
