@@ -26,6 +26,8 @@ class Home:
             "COPYDESK_MODEL_URL": model_url,
             "COPYDESK_MODEL": "m",
             "COPYDESK_EMBEDDINGS": "off",
+            "COPYDESK_TAKEOVER_SECONDS": "3",
+            "COPYDESK_DRAIN_SECONDS": "0",
         }
         self.token, self._processes = None, []
 
