@@ -41,6 +41,8 @@ class Config:
     """How long a worker may be silent before others take over its work."""
     drain_seconds: int = 20
     """How long the work in hand may go on after SIGTERM."""
+    web_server: str = ""
+    """`gunicorn` or `waitress`. Empty means the first of them that is installed."""
     model_url: str = ""
     model: str = ""
     model_key: str = field(default="", repr=False)
