@@ -71,7 +71,7 @@ if TYPE_CHECKING:
     from copydesk.runs.workflow import Job, Workflow
     from copydesk.schedules.schedule import Firing, SavedSchedule, Schedule
     from copydesk.schedules.service import Schedules
-    from copydesk.schemas import Secret
+    from copydesk.schemas import MemberAlias, Secret
     from copydesk.search.hits import Hit
     from copydesk.search.vectors import Neighbour, Passage, SearchBackend, SearchSetup, VectorStore
     from copydesk.sources.source import Entry, Push, Source, SourceSetup, SourceType, Unread
@@ -152,6 +152,7 @@ __all__ = [
     "Markup",
     "McpTools",
     "Member",
+    "MemberAlias",
     "MenuEntry",
     "Message",
     "Model",
@@ -281,7 +282,7 @@ _HOMES = {
     "runs.workflow": "Job Workflow",
     "schedules.schedule": "Firing SavedSchedule Schedule",
     "schedules.service": "Schedules",
-    "schemas": "Secret",
+    "schemas": "MemberAlias Secret",
     "search.hits": "Hit",
     "search.vectors": "Neighbour Passage SearchBackend SearchSetup VectorStore",
     "sources.source": "Entry Push Source SourceSetup SourceType Unread",

@@ -29,6 +29,10 @@ class Secret:
     """Marks a setting that is stored encrypted and never shown again: `Annotated[str | None, Secret]`."""
 
 
+class MemberAlias:
+    """Marks a workflow's setting as the alias of a member, or a list of such. A deploy takes them along."""
+
+
 class Fixed:
     """Marks a field that cannot change once its definition exists."""
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range
 
-from copydesk.agents.needs import denied_groups, lacks, named_servers
+from copydesk.agents.needs import denied_groups, lacks, named_aliases
 from copydesk.agents.output import check_output_schema
 from copydesk.agents.widenings import widenings
 from copydesk.budgets.budget import Budget, Limit
@@ -154,7 +154,7 @@ AGENT = Kind(
         "config.usesMemory",
     ),
     lacks=lacks,
-    named_aliases=named_servers,
+    named_aliases=named_aliases,
     widenings=widenings,
     denied_groups=denied_groups,
 )

@@ -7,9 +7,11 @@ from uuid import UUID
 
 from copydesk import schemas
 from copydesk.definitions.callouts import absent
+from copydesk.definitions.references import each
 from copydesk.errors import InvalidInput
 from copydesk.mounts.names import aliases_in, is_mounted
 from copydesk.plugins.registry import Registry
+from copydesk.schemas import MemberAlias
 from copydesk.tools.names import ToolNames
 
 if TYPE_CHECKING:
@@ -33,9 +35,28 @@ def denied_groups(agent: "Agent") -> list[UUID]:
     return [key for key, group in groups.items() if group.denied_tool_ids or group.denied_tool_scope_ids]
 
 
-def named_servers(agent: "Agent") -> list[tuple[str, str]]:
-    aliases = aliases_in(*_named_tools(agent.config)) if agent.config.TYPE == "standard" else ()
-    return [("mcp-server", alias) for alias in sorted(aliases)]
+def named_aliases(agent: "Agent", registry: Registry) -> list[tuple[str, str]]:
+    if agent.config.TYPE == "standard":
+        return [("mcp-server", alias) for alias in sorted(aliases_in(*_named_tools(agent.config)))]
+    return [("agent", alias) for alias in member_aliases(agent, registry)]
+
+
+def member_aliases(agent: "Agent", registry: Registry) -> list[str]:
+    """Those of the agents that its workflow's settings name, folded. Faulty settings name none."""
+    config = agent.config
+    if config.TYPE == "standard":
+        return []
+    workflow = registry.workflows.get((config.workflow_id or "").casefold())
+    if not (workflow and workflow.settings):
+        return []
+    try:
+        settings = schemas.load(workflow.settings, config.settings or {}, "")
+    except Exception:  # A plugin's own check may raise anything, which `lacks` reports.
+        return []
+    marked = (name for name, notes in schemas.markers(workflow.settings).items() if MemberAlias in notes)
+    return sorted(
+        {str(alias).casefold() for name in marked for alias in each(getattr(settings, name)) if alias}
+    )
 
 
 def _named_tools(config: "StandardConfig") -> tuple[list[str], list[str]]:

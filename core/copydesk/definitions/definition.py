@@ -109,7 +109,7 @@ class Kind(Generic[Body]):
     """If not, each site keeps its own."""
     lacks: Callable[[Body, "Registry"], Iterable[str]] = lambda body, registry: ()
     """What it names that no plugin here offers, as in "the tool 'count_words'"."""
-    named_aliases: Callable[[Body], Iterable[tuple[str, str]]] = lambda body: ()
+    named_aliases: Callable[[Body, "Registry"], Iterable[tuple[str, str]]] = lambda body, registry: ()
     """The kind and alias of each definition that it names by alias, which need not exist."""
     widenings: Callable[[Shift[Body]], Iterable[str]] = lambda shift: ()
     """A sentence for each way in which a change lets agents do more, or sends their data elsewhere."""

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from copydesk.agents.agent import AGENT
+from copydesk.agents.needs import member_aliases
 from copydesk.definitions.belonging import OWN_IDS, travels
 from copydesk.definitions.definition import Document, Kind
 from copydesk.definitions.references import as_id
@@ -71,6 +72,14 @@ def _chosen(state: State, selection: Selection) -> Iterator[Record]:
             yield record
             needed = (as_id(name) for _, name in layout_of(state.kind(record.kind)).references(record.body))
             waiting += (state.records[key] for key in needed if key and key in state.records)
+            waiting += _members(state, record)
+
+
+def _members(state: State, record: Record) -> Iterator[Record]:
+    if record.kind == AGENT.name:
+        for alias in member_aliases(AGENT.definition(record).body, state.registry):
+            if member := state.by_alias.get((AGENT.name, alias)):
+                yield member
 
 
 def _agent(state: State, key: str) -> Record:

@@ -128,7 +128,7 @@ class Inspection:
         assert outcome.after
         kind, about, document = outcome.intent.kind, outcome.intent.about, outcome.after.document
         lacks = list(kind.lacks(outcome.after.body, self._state.registry))
-        named = kind.named_aliases(outcome.after.body)
+        named = kind.named_aliases(outcome.after.body, self._state.registry)
         lacks += [f"the {sort} {alias!r}" for sort, alias in named if (sort, alias) not in self._aliases]
         if lacks:
             self._report.warn(

@@ -6,11 +6,13 @@ from typing import Annotated, Literal
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range, Regexp
 
+from copydesk import MemberAlias
+
 Role = Literal["Planner", "Writer", "Editor", "ContinuityChecker"]
 Task = Literal["whole", "plan", "write", "edit", "check"]
 MAX_GUIDANCE = 10_000
 
-_Alias = Annotated[str, Length(1, 100)]
+_Alias = Annotated[str, Length(1, 100), MemberAlias]
 _BookPath = Annotated[str, Length(max=500), Regexp(r"/books/[^/]+\Z", error="Give a path below /books.")]
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from marshmallow import ValidationError
 from marshmallow.validate import Length, Range
 
+from copydesk import MemberAlias
 from copydesk_plugins.teams.agents import ORCHESTRATOR
 from copydesk_plugins.teams.file_names import safe_path
 
@@ -20,8 +21,8 @@ _Names = list[Annotated[str, Length(1, 100)]]
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     instructions: Annotated[str, Length(max=100_000), "The orchestrator's system prompt."] = ORCHESTRATOR
-    members: Annotated[_Names, Length(max=MAX_MEMBERS), "The aliases of standard agents."] = field(
-        default_factory=list
+    members: Annotated[_Names, Length(max=MAX_MEMBERS), MemberAlias, "The aliases of standard agents."] = (
+        field(default_factory=list)
     )
     concurrency: Annotated[int, Range(1, MAX_CONCURRENCY), "How many tasks may run at once."] = 8
     tool_scopes: Annotated[
