@@ -28,7 +28,7 @@ from copydesk.providers.correcting import Unreadable
 from copydesk.providers.link import ModelLink
 from copydesk.providers.meter import Meter, Receipt
 from copydesk.providers.screening import Screening
-from copydesk.providers.throttle import Ticket
+from copydesk.providers.throttle import Ticket, turn_of
 from copydesk.providers.window import spelled_out
 
 
@@ -82,7 +82,7 @@ class Attempts:
         self.has_spoken = False
         with contextlib.ExitStack() as logged:
             # The turn ends before the reply is screened, since a judge may need the same connection.
-            with link.throttle.turn(ticket):
+            with turn_of(link.throttle, ticket):
                 receipt = logged.enter_context(self._meter.model_call(link, _news(request.messages)))
                 logged.push(lambda fault, *_: self._remember(link, receipt, failed=fault is not None))
                 if listener:

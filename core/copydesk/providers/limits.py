@@ -1,4 +1,4 @@
-"""How much a connection may be asked, by all the runs of one process together."""
+"""How much a connection may be asked, by all the runs of a site together."""
 
 from dataclasses import dataclass
 from typing import Annotated

@@ -21,7 +21,7 @@ from copydesk.providers.opening import open_connection
 from copydesk.providers.outages import REST_SECONDS, Outages
 from copydesk.providers.profiles import PROFILE, SETTINGS, SETTINGS_ID, Profile
 from copydesk.providers.provider import ChatModel, ModelSetup, adopted
-from copydesk.providers.throttle import Throttle, throttle_of
+from copydesk.providers.throttle import Throttle, Throttles
 from copydesk.storage import Database, UnitOfWork
 from copydesk.vault import Vault
 
@@ -38,6 +38,7 @@ class ModelLink:
         anonymisation: Anonymisation | None = None,
         *,
         connection: Record | None = None,
+        throttle: Throttle | None = None,
         outages: Outages | None = None,
     ) -> None:
         self.profile = profile
@@ -45,7 +46,7 @@ class ModelLink:
         self.settings = profile.body.chat
         self.anonymisation = anonymisation
         """What `model` hides. A fallback, a judge or a subagent that reads the same text inherits it."""
-        self.throttle = throttle_of(connection) if connection else Throttle()
+        self.throttle = throttle
         self.fallbacks: Sequence[ModelLink] = ()
         self.outages = outages or Outages()
         self.key = profile.id, profile.version, connection.version if connection else 0
@@ -111,6 +112,7 @@ class Models:
         self._cache = cache
         self._anonymiser = anonymiser
         self._outages = Outages()
+        self._throttles = Throttles(database)
 
     def link(
         self,
@@ -147,7 +149,12 @@ class Models:
                 if not links and (len(profiles) == 1 or error.code != "unavailable"):
                     raise
                 model = _OutOfOrder(error.message)
-            links.append(ModelLink(each, model, hiding, connection=connection, outages=self._outages))
+            throttle = self._throttles.of(uow, connection)
+            links.append(
+                ModelLink(
+                    each, model, hiding, connection=connection, throttle=throttle, outages=self._outages
+                )
+            )
         links[0].fallbacks = links[1:]
         return links[0]
 

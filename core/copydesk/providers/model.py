@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from copydesk.errors import ModelError
 from copydesk.guardrails.guard import Blocked, Guard
@@ -56,6 +57,7 @@ class Model:
         wishes: Wishes | None = None,
         *,
         is_attended: bool = False,
+        run_id: UUID | None = None,
     ) -> None:
         self.input_was_cut = False
         """Whether the model has seen less than it was sent, because of its window or a guardrail."""
@@ -64,6 +66,7 @@ class Model:
         self._meter = meter
         self._preamble = preamble
         self._is_attended = is_attended
+        self._run_id = run_id
         self._wishes = wishes or Wishes()
         self._screening = Screening(guard)
         self._attempts = Attempts(call, meter, guard, self._screening)
@@ -161,7 +164,12 @@ class Model:
                 send = functools.partial(self._retrying, link, expected=expected, is_last=is_last)
                 return self._within_window(link, self._as_seen(link, request), sequel, send)
 
-        return self._route.follow(attempt, self._is_too_late)
+        try:
+            return self._route.follow(attempt, self._is_too_late)
+        except ModelError as error:
+            if error.retry_after:  # For the run's client, which may try again itself.
+                self._meter.emit("busy", seconds=error.retry_after)
+            raise
 
     def _is_too_late(self) -> bool:
         return self._wishes.keeps_words and self._attempts.has_spoken
@@ -243,6 +251,7 @@ class Model:
         while True:
             ticket = Ticket(
                 cancellation=self._call.cancellation,
+                run_id=self._run_id,
                 model_id=link.profile.body.model.model_id,
                 tokens=min(expected.input_tokens + expected.output_tokens, link.window or sys.maxsize),
                 patience=min(PATIENCE_SECONDS, seconds) if self._is_attended else None,

@@ -11,7 +11,7 @@ from copydesk.errors import CopydeskError, ModelError
 from copydesk.providers.chat import ModelCall, estimate_tokens
 from copydesk.providers.embedding import EmbeddingModel
 from copydesk.providers.model import FIRST_DELAY_SECONDS, MAX_RETRIES, RETRY_BUDGET_SECONDS
-from copydesk.providers.throttle import Throttle, Ticket
+from copydesk.providers.throttle import Throttle, Ticket, turn_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -53,7 +53,7 @@ class Embedder:
         self.model = model
         self._name = name
         self._bill = bill
-        self._throttle = throttle or Throttle()
+        self._throttle = throttle
         self._lock = threading.Lock()
         self._is_prepared = False
 
@@ -114,7 +114,7 @@ class Embedder:
         call.cancellation.check()
         model, tokens = self.prepared(call), sum(map(estimate_tokens, texts))
         ticket = Ticket(cancellation=call.cancellation, model_id=self._name, tokens=tokens, patience=patience)
-        with self._throttle.turn(ticket):
+        with turn_of(self._throttle, ticket):
             start = time.monotonic()
             try:
                 reply = model.embed(texts, call, as_queries=as_queries)

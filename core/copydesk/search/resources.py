@@ -21,7 +21,7 @@ from copydesk.providers.embedding import Adopted, EmbeddingModel, RankingModel
 from copydesk.providers.opening import open_connection
 from copydesk.providers.profiles import PROFILE
 from copydesk.providers.provider import ModelSetup, Provider
-from copydesk.providers.throttle import Throttle, throttle_of
+from copydesk.providers.throttle import Throttle, Throttles
 from copydesk.search.embedder import Embedder
 from copydesk.search.indexes import Recipe
 from copydesk.search.vectors import SearchSetup, VectorStore
@@ -41,6 +41,7 @@ class Resources:
         self._vault = vault
         self._config = config
         self._anonymiser = anonymiser
+        self._throttles = Throttles(database)
         self._lock = threading.Lock()
         self._opening_store = threading.Lock()
         self._embedders: dict[tuple[Recipe, str], tuple[object, Embedder]] = {}
@@ -124,7 +125,7 @@ class Resources:
         if recipe.connection_id:
             with self._database.read() as uow:
                 record, policy = get_record(uow, CONNECTION, UUID(recipe.connection_id)), read_policy(uow)
-            throttle = throttle_of(record)
+                throttle = self._throttles.of(uow, record)
             alias, (provider, settings) = (
                 record.alias,
                 open_connection(record, policy, self._registry, self._vault),

@@ -3,23 +3,28 @@ import threading
 import time
 import types
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 import pytest
 
-from copydesk import Cancellation, Cancelled, Message, ModelError
+from copydesk import Cancellation, Cancelled, CopydeskError, Message, ModelError
 from copydesk.definitions.lookup import get_record
 from copydesk.inquiries.inquiry import Inquiry
 from copydesk.inquiries.telling import Links
-from copydesk.providers import model, throttle
+from copydesk.providers import ledger, model, throttle
 from copydesk.providers.connections import CONNECTION
-from copydesk.providers.throttle import Crowded, Ticket, throttle_of
+from copydesk.providers.throttle import Crowded, Throttles, Ticket
 from copydesk.runs.run import Turn
 
 
 def limited(site, **limits):
     site.change("connection", "scripted", limits=limits)
+    return of_another_process(site)
+
+
+def of_another_process(site):
     with site.core.database.read() as uow:
-        return throttle_of(get_record(uow, CONNECTION, "scripted"))
+        return Throttles(site.core.database).of(uow, get_record(uow, CONNECTION, "scripted"))
 
 
 def ticket(tokens=1, patience=None, run=None, model_id="m", **others):
@@ -38,9 +43,8 @@ def wait_for_it(gate, **options):
 
 def until_waiting(gate, number):
     while True:
-        with gate._lock:
-            lanes = gate._attended, gate._background
-            if sum(len(calls) for lane in lanes for calls in lane._runs.values()) == number:
+        with gate._writing, gate._lock:
+            if len(gate._waiting) == number and not gate._has_news:
                 return
         time.sleep(0.002)
 
@@ -48,7 +52,7 @@ def until_waiting(gate, number):
 @pytest.fixture
 def clock(monkeypatch):
     hands = types.SimpleNamespace(now=1000.0)
-    monkeypatch.setattr(throttle, "time", types.SimpleNamespace(monotonic=lambda: hands.now))
+    monkeypatch.setattr(throttle, "time", types.SimpleNamespace(time=lambda: hands.now))
     return hands
 
 
@@ -100,10 +104,14 @@ def test_a_sweep_leaves_room_in_the_minute_for_a_chat(site, clock):
     worker.start()
     assert all(made.acquire(timeout=30) for _ in range(3))
     until_waiting(gate, 1)
-    waits = [wait_for_it(gate) for _ in range(3)]
+    waits = [wait_for_it(gate) for _ in range(2)]
+    early = made.acquire(blocking=False)
+    waits.append(wait_for_it(gate))
+    owed = made.acquire(timeout=30)
+    until_waiting(gate, 1)
     sweep.request()
     worker.join()
-    assert (waits, made.acquire(blocking=False)) == ([0, 0, 0], False)
+    assert (waits, early, owed, made.acquire(blocking=False)) == ([0, 0, 0], False, True, False)
 
 
 def test_chats_go_first_but_not_for_ever_and_runs_take_turns(site):
@@ -134,7 +142,7 @@ def test_waiting_ends_on_cancellation_or_when_the_limit_is_lifted(site):
         until_waiting(gate, 2)
         leaving.request()
         assert isinstance(left.exception(30), Cancelled)
-        limited(site)
+        limited(site)  # As on another server.
         assert stayed.result(30) == "through"
 
 
@@ -168,3 +176,81 @@ def test_a_judge_on_the_same_connection_does_not_wait_for_the_call_that_it_judge
     site.change("agent", "assistant", guardrailIds=[site.define("guardrail", "judge", rules=[rule])])
     site.model.script("Hello.", '{"reason": "Fine.", "safety": 10}')
     assert site.run("assistant", "Hi")["output"] == "Hello."
+
+
+def test_processes_share_the_minute_and_the_calls_at_once(site, clock):
+    first = limited(site, concurrentCalls=1, requestsPerMinute=3, tokensPerMinute=1000)
+    second = of_another_process(site)
+    with first.turn(estimate := ticket(100)):
+        assert wait_for_it(second) == 1
+        estimate.tokens = 900
+    clock.now += 10
+    assert [wait_for_it(second, tokens=each) for each in (200, 50, 50, 0)] == [50, 0, 0, 50]
+    assert wait_for_it(first, tokens=0) == 50
+
+
+def test_a_pause_reaches_other_processes_and_costs_no_write_until_then(site, clock, monkeypatch):
+    first, second = limited(site), of_another_process(site)
+    with monkeypatch.context() as patch:
+        for name in "read", "write", "jot":
+            patch.setattr(site.core.database, name, None)
+        assert [wait_for_it(first), wait_for_it(second)] == [0, 0]
+    with pytest.raises(ModelError), first.turn(ticket()):
+        raise ModelError("Later.", code="rate_limited", retry_after=7)
+    clock.now += throttle.BEAT_SECONDS
+    assert wait_for_it(second) == 6
+
+
+def test_a_sweep_in_four_processes_is_one_caller(any_site, monkeypatch):
+    site = any_site
+    monkeypatch.setattr(ledger, "PLACE_KEPT_SECONDS", 600)
+    monkeypatch.setattr(ledger, "CALLS_KEPT_SECONDS", 600)
+    server, order = limited(site, concurrentCalls=1), []
+    workers, large, small = [of_another_process(site) for _ in range(4)], uuid4(), uuid4()
+    callers = [("large", worker, ticket(run_id=large)) for worker in workers * 2]
+    callers += [("small", workers[0], ticket(run_id=small)) for _ in range(2)]
+    callers += [("chat", server, ticket(patience=60))]
+
+    def take(name, gate, own):
+        with gate.turn(own):
+            order.append(name)
+
+    with ThreadPoolExecutor(len(callers)) as pool, server.turn(ticket()):
+        for number, (name, gate, own) in enumerate(callers, 1):
+            pool.submit(take, name, gate, own)
+            until_waiting(gate, sum(each is gate for _, each, _ in callers[:number]))
+    assert order == ["chat", "large", "small", "large", "small", *["large"] * 6]
+
+
+def test_a_dead_process_loses_its_place_and_then_its_calls(site, clock):
+    gate = limited(site, concurrentCalls=2)
+    wish = ledger.Wish(model_id="m", tokens=1, is_attended=True, is_fallback=False)
+    with site.core.database.write() as uow:
+        left = ledger.Ledger()
+        left.seat("dead", clock.now, 1, {"its run": wish})
+        left.save(uow, get_record(uow, CONNECTION, "scripted").id)
+    assert wait_for_it(gate) == 1
+    clock.now += ledger.PLACE_KEPT_SECONDS + 1
+    with gate.turn(ticket(patience=0)):
+        assert wait_for_it(gate) == 1
+        clock.now += ledger.CALLS_KEPT_SECONDS
+        assert wait_for_it(gate) == 0
+
+
+def test_while_the_database_is_away_a_chat_is_refused_and_background_work_waits(site, monkeypatch):
+    gate = limited(site, concurrentCalls=1)
+
+    def fail():
+        raise CopydeskError("The database failed.", code="database")
+
+    def take():
+        with gate.turn(ticket()):
+            return "through"
+
+    with ThreadPoolExecutor(1) as pool:
+        with monkeypatch.context() as patch, gate.turn(ticket()):
+            waiting = pool.submit(take)
+            until_waiting(gate, 1)
+            patch.setattr(site.core.database, "jot", fail)
+            assert wait_for_it(gate) == 1
+        assert waiting.result(30) == "through"
