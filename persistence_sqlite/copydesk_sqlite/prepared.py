@@ -6,7 +6,7 @@ SQLite answers the statements of a chat in a tenth of the time that SQLAlchemy t
 import collections
 import sqlite3
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import sqlalchemy as sa
 
@@ -60,9 +60,11 @@ class _Prepared:
 
 
 class Statements:
+    _prepared: ClassVar[dict[tuple[Any, ...], _Prepared]] = {}
+    """For every site in the process, since their dialects are alike."""
+
     def __init__(self, dialect: sa.Dialect) -> None:
         self._dialect = dialect
-        self._prepared: dict[tuple[Any, ...], _Prepared] = {}
 
     def run(self, connection: sa.Connection, statement: Any, parameters: Parameters) -> Any:
         # Whoever counts or traces statements must see them all.

@@ -10,7 +10,7 @@ import threading
 from datetime import UTC, datetime
 from pathlib import Path
 
-from copydesk.plugins.offers import describe_fault, drop_taken_aliases, hooked, offers_of, tables_of
+from copydesk.plugins.offers import describe_fault, drop_taken_aliases, hooked, offers_of
 from copydesk.plugins.registry import Registry
 from copydesk.tools.tool import Tool
 from copydesk.values import now
@@ -112,8 +112,8 @@ def _load(file: Path, stamp: Stamp, without_it: Registry) -> tuple[dict[str, Too
     own = [name for name in list(sys.modules) if name.partition(".")[0] == _module_name(file)]
     earlier = {name: sys.modules.pop(name) for name in own}
     try:
-        manager = hooked(import_file(file))
-        return offers_of(manager, "tools", without_it), tables_of(manager)
+        hooks = hooked(import_file(file))
+        return offers_of(hooks, "tools", without_it), list(hooks)
     except BaseException:
         sys.modules.update(earlier)
         raise

@@ -2,6 +2,7 @@
 
 import dataclasses
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -55,30 +56,29 @@ TABLES: dict[str, type] = {
 }
 
 
-def hooked(plugin: object) -> pluggy.PluginManager:
-    """A manager of this plugin alone. It raises if a hook is unknown or misdeclared."""
+Hooked = dict[str, list[Callable[[], Any]]]
+"""One plugin's hooks, by the table that they fill."""
+
+
+def hooked(plugin: object) -> Hooked:
+    """It raises if a hook is unknown or misdeclared."""
     manager = pluggy.PluginManager("copydesk")
     manager.add_hookspecs(Hooks)
     manager.register(plugin, "plugin")
     manager.check_pending()
-    return manager
+    found = {table: getattr(manager.hook, f"register_{table}").get_hookimpls() for table in TABLES}
+    return {table: [each.function for each in hooks] for table, hooks in found.items() if hooks}
 
 
-def tables_of(manager: pluggy.PluginManager) -> list[str]:
-    """Those that it has a hook for."""
-    return [table for table in TABLES if getattr(manager.hook, f"register_{table}").get_hookimpls()]
-
-
-def offers_of(manager: pluggy.PluginManager, table: str, registry: Registry) -> dict[str, Any]:
-    hook = getattr(manager.hook, f"register_{table}")
+def offers_of(hooks: Hooked, table: str, registry: Registry) -> dict[str, Any]:
     offered: dict[str, Any] = {}
-    for implementation in hook.get_hookimpls():
-        for offer in implementation.function() or ():
+    for hook in hooks.get(table, ()):
+        for offer in hook() or ():
             if table == "tools" and hasattr(offer, "tool_call_schema"):
                 offer = from_langchain(offer)
             if not isinstance(offer, TABLES[table]):
                 raise TypeError(
-                    f"{hook.name} must return a list of {TABLES[table].__name__}, not of {offer!r}"
+                    f"register_{table} must return a list of {TABLES[table].__name__}, not of {offer!r}"
                 )
             if isinstance(offer, DefinitionKind):
                 offer = adopted(offer)

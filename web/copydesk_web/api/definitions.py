@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import dataclasses
+import functools
 import typing
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -46,6 +47,7 @@ def listed(found: Listing[Json]) -> Json:
     return {"total": found.total, "items": found.items}
 
 
+@functools.cache
 def routes_for(kind: Kind[Any]) -> Routes:
     routes = Routes(
         kind.name if kind.only_id else f"{kind.name}s",

@@ -38,6 +38,7 @@ class Routes:
         self._description = description
         self._scopes = tuple(scopes)
         self._additions: list[Callable[[routing.Routes], None]] = []
+        self._by_api: dict[str, routing.Routes] = {}
 
     def on(
         self,
@@ -98,16 +99,19 @@ class Routes:
 
         def declare(view: View) -> View:
             self._additions.append(functools.partial(add, view))
+            self._by_api.clear()
             return view
 
         return declare
 
     def _built(self, api_id: str) -> routing.Routes:
-        name = f"{api_id}:{self._name}"  # None of ours has a colon.
-        routes = routing.Routes(name, __name__, description=self._description, scopes=self._scopes)
-        for add in self._additions:
-            add(routes)
-        return routes
+        if api_id not in self._by_api:
+            name = f"{api_id}:{self._name}"  # None of ours has a colon.
+            routes = routing.Routes(name, __name__, description=self._description, scopes=self._scopes)
+            for add in self._additions:
+                add(routes)
+            self._by_api[api_id] = routes
+        return self._by_api[api_id]
 
 
 def _answering(routes: routing.Routes, gives: Any, status: int) -> Decorator[Any]:
