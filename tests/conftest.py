@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import uuid
@@ -5,8 +6,10 @@ import uuid
 import pytest
 from hypothesis import settings
 
+from copydesk.config import Config
+from copydesk.site import Site
 from copydesk_web.app import create_app
-from support import postgres
+from support import postgres, warmth
 from support.browser import Visitor, chromium
 from support.model_server import ModelServer
 from support.processes import Home
@@ -17,6 +20,30 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test starts and interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+warmth.share_statements()
+warmth.share_parsed_routes()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported stays, so the garbage collector need never look through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 10)
+        gc.enable()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm(tmp_path_factory):
+    """The home that the others copy is made here, where no test has patched anything."""
+    warmth.share_templates(tmp_path_factory.mktemp("templates"))
+    with Desk(tmp_path_factory.mktemp("first")) as site:
+        create_app(site.core)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -34,11 +61,26 @@ def postgres_server():
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgres_template(postgres_server, tmp_path_factory):
+    """The name of a database that is as `init` leaves it."""
+    url = postgres_server.new_database("new_site")
+    Site(Config(home=tmp_path_factory.mktemp("template"), database_url=url), create=True).close()
+    return "new_site"
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
+    """An empty database, unless it is for `any_site`."""
     if request.param == "sqlite":
-        return ""
-    return request.getfixturevalue("postgres_server").new_database(f"test_{uuid.uuid4().hex}")
+        yield ""
+        return
+    server, name = request.getfixturevalue("postgres_server"), f"test_{uuid.uuid4().hex}"
+    is_for_site = "any_site" in request.fixturenames
+    yield server.new_database(
+        name, request.getfixturevalue("postgres_template") if is_for_site else "template1"
+    )
+    server.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
 
 @pytest.fixture

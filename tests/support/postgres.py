@@ -12,6 +12,8 @@ import psycopg
 
 from support.services import free_port, missing
 
+SETTINGS = "-c fsync=off -c full_page_writes=off -c autovacuum=off -c jit=off"
+
 
 @dataclass
 class Server:
@@ -25,8 +27,8 @@ class Server:
             cursor = connection.execute(statement)
             return cursor.description and cursor.fetchall()
 
-    def new_database(self, name):
-        self.execute(f"CREATE DATABASE {name}")
+    def new_database(self, name, template="template1"):
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return self.url(name)
 
     def require_pgvector(self):
@@ -57,7 +59,7 @@ def running():
             subprocess.run(command, user=user, cwd=folder, check=True, capture_output=True)
 
         run("initdb", "--username=copydesk", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
-        run("pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off")
+        run("pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} {SETTINGS}")
         try:
             yield Server(port)
         finally:

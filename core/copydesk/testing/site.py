@@ -18,6 +18,7 @@ from copydesk.runs.run import Run, RunRequest, RunView
 from copydesk.search.hits import Hit
 from copydesk.site import Site
 from copydesk.testing.model import ScriptedModel
+from copydesk.testing.new_home import copy_new_home
 
 Json = dict[str, Any]
 
@@ -53,7 +54,8 @@ class TestSite:
         self.model = ScriptedModel()
         settings.setdefault("embeddings", "off")
         config = Config(home=home, database_url=database_url, **settings)
-        self._site = Site(config, create=True, plugins=[_ScriptedProvider(self.model), *plugins])
+        is_ready = copy_new_home(config) and not plugins
+        self._site = Site(config, create=not is_ready, plugins=[_ScriptedProvider(self.model), *plugins])
         if problems := self._site.registry.problems:
             self._site.close()
             raise AssertionError(" ".join(problems))
