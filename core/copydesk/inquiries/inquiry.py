@@ -45,6 +45,8 @@ class Answer:
     """What the agent hands back."""
     has_acted: bool = False
     """Whether a tool was called."""
+    retry_after: float | None = None
+    """The seconds that a model's server, or its connection's limits, asked to wait."""
     session_id: str | None = None
     change_set_status: SetStatus | None = None
     warnings: Sequence[str] = field(default_factory=list)

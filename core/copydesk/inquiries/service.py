@@ -89,6 +89,7 @@ class Inquiries:
             calls=() if run.error else telling.calls,
             files=self._uploads(list(telling.files)) if telling.files else (),
             has_acted=telling.has_acted,
+            retry_after=telling.retry_after,
             session_id=accepted.session_id,
             change_set_status=set_status,
             warnings=[*accepted.warnings, *telling.warnings],

@@ -41,6 +41,7 @@ class Telling:
         self.files: dict[UUID, str] = {}
         """The names of those that the agent gives its user, by their uploads."""
         self.has_acted = False
+        self.retry_after: float | None = None
         self._on_text = on_text
         self._is_structured = is_structured
         self._pieces: list[str] = []
@@ -65,6 +66,8 @@ class Telling:
             case "retry":
                 del self._pieces[self._reply_begins :]
                 self._is_between_replies = True
+            case "busy" if isinstance(data.get("seconds"), int | float):  # A workflow may emit anything.
+                self.retry_after = data["seconds"]
             case "file":
                 self.files[UUID(data["id"])] = data["name"]
             case "warning":

@@ -44,7 +44,7 @@ def respond(
         with attending(cancellation := Cancellation()):
             answer = site().inquiries.answer(accepted, links(), cancellation)
     if failure := _failure(answer):
-        return from_failure(failure, has_acted=answer.has_acted)
+        return from_failure(failure, has_acted=answer.has_acted, retry_after=answer.retry_after)
     return jsonify(wire_for(accepted).whole(answer))
 
 
@@ -84,7 +84,7 @@ class _Stream(Response):
             )
         failure = _failure(answer)
         if failure and not outlet.is_open:
-            refusal = from_failure(failure, has_acted=answer.has_acted)
+            refusal = from_failure(failure, has_acted=answer.has_acted, retry_after=answer.retry_after)
             refusal.headers.extend((name, value) for name, value in self.headers if name != "Content-Type")
             return refusal(environ, start_response)
         outlet.send(wire.failing(failure_object(failure)[1]) if failure else wire.closing(answer))

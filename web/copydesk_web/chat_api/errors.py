@@ -1,5 +1,6 @@
 """Errors in OpenAI's shape, with the statuses from which its clients choose an exception and a retry."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from copydesk_web.documents import Json
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _RETRY_SECONDS = 5
+_LONGEST_WAIT_SECONDS = 86_400
 _LASTING_CONFLICTS = ("context_window_exceeded", "session_waiting")  # Clients retry a 409 unless told not to.
 # Whatever else fails a run is the model's doing, or its server's.
 _OF_FAILURES = {
@@ -60,11 +62,12 @@ def _no_route() -> str:
     )
 
 
-def from_failure(failure: Failure, *, has_acted: bool) -> Response:
+def from_failure(failure: Failure, *, has_acted: bool, retry_after: float | None) -> Response:
     """The run has made its own retries. Another is worth it only under load, and safe only if no tool ran."""
     status, error = failure_object(failure)
     is_passing = failure.code in ("rate_limited", "database", "stopping")
-    headers = {"Retry-After": str(_RETRY_SECONDS)} if is_passing else {}
+    seconds = math.ceil(min(retry_after or _RETRY_SECONDS, _LONGEST_WAIT_SECONDS))
+    headers = {"Retry-After": str(seconds)} if is_passing else {}
     return _response(status, error, headers | {"X-Should-Retry": str(is_passing and not has_acted).lower()})
 
 

@@ -24,5 +24,6 @@ def waited_for() -> Iterator[Cancellation]:
         if error.code in NOT_SET_UP:
             raise Refusal(501, error.code, error.message) from error
         if isinstance(error, ModelError) or error.code in ("budget", "cancelled"):
-            abort(from_failure(Failure(error.code, error.message), has_acted=False))
+            seconds = error.retry_after if isinstance(error, ModelError) else None
+            abort(from_failure(Failure(error.code, error.message), has_acted=False, retry_after=seconds))
         raise
