@@ -9,6 +9,7 @@ from copydesk.accounts.actor import Actor, Decision
 from copydesk.agents.access import decide_tool
 from copydesk.agents.loop import converse
 from copydesk.agents.progress import Progress
+from copydesk.agents.signatures import with_signatures
 from copydesk.content.items import Item, texts_in
 from copydesk.contexts.tools import CONTEXT_TOOLS
 from copydesk.conversations.attaching import with_files
@@ -136,7 +137,7 @@ def _offered(
 def _sent(step: Step, turn: Turn) -> Sequence[Message]:
     if any(each.images or uploads_of(each) for each in turn.messages):
         step.read_outside(UPLOAD)  # For later turns: the messages are dropped when this one ends.
-    return legible(step, with_files(step, turn.messages))
+    return legible(step, with_files(step, with_signatures(backstage_of(step).context, turn.messages)))
 
 
 def _is_wanted(tool: Tool | ClientTool, turn: Turn) -> bool:
