@@ -48,6 +48,8 @@ def retold(event: Json) -> Json | None:
             return {"type": "WorkflowPaused" if value == "pause" else "WorkflowResumed"}
         case {"type": "order" | "run.running" | "warning"}:
             return {"type": "SessionChanged"}
+        case {"type": "progress", "what": what, "done": done, "total": total}:
+            return {"type": "ModelLoading", "what": what, "done": done, "total": total}
         case {"type": "run.waiting", "text": text}:
             return {"type": "WorkflowWaiting", "text": text}
         case {"type": "run.failed", "message": message}:

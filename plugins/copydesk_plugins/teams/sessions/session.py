@@ -14,7 +14,7 @@ from copydesk_plugins.teams.plans.plan import MAX_TEXT_LENGTH, Task, seat_named
 from copydesk_plugins.teams.plans.reading import read_plan, topic_of
 from copydesk_plugins.teams.replies import EVERYONE
 from copydesk_plugins.teams.sessions import view
-from copydesk_plugins.teams.sessions.view import ENDED, Command, SessionStatus, SessionView
+from copydesk_plugins.teams.sessions.view import ENDED, Command, Loading, SessionStatus, SessionView
 from copydesk_plugins.teams.state import State
 
 RATINGS = range(1, 6)
@@ -85,12 +85,13 @@ class Session:
             elif event["type"] == "run.running":
                 at_work = []
         running = at_work if self.run["status"] == "running" or self._waiting_for() == "tool" else []
-        summary = view.summary_of(self.run)
+        summary, last_event = view.summary_of(self.run), events[-1][0] if events else 0
         goal = summary.goal or state.plan.high_level_goal
         return SessionView(
             **vars(dataclasses.replace(summary, status=self.status, goal=goal)),
             commands=self.commands,
             waiting_for=self._waiting_for(),
+            loading=self._loading(last_event),
             error=self.run["error"] and self.run["error"]["message"],
             output=self.run["output"],
             warnings=list(
@@ -103,7 +104,7 @@ class Session:
             artifacts=[artifact for artifact, _ in view.artifacts_of(state).values()],
             messages=state.messages(),
             feedback=state.feedback(),
-            last_event=events[-1][0] if events else 0,
+            last_event=last_event,
         )
 
     def control(self, command: Command) -> "Session":
@@ -182,6 +183,15 @@ class Session:
         if not (question := self.run["waiting"]):
             return None
         return "tool" if question["call"] else {"pause": "resume"}.get(question["reason"], question["reason"])
+
+    def _loading(self, after: int) -> Loading | None:
+        reports = self.runs.events(self.run, ["progress"], after) if self.run["status"] == "running" else []
+        if not reports:
+            return None
+        number, latest = reports[-1]
+        if latest["done"] == latest["total"] or self.runs.events(self.run, after=number):
+            return None
+        return Loading(what=latest["what"], done=latest["done"], total=latest["total"])
 
     def _require(self, command: Command) -> None:
         if command not in self.commands:

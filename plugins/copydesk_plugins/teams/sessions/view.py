@@ -67,11 +67,19 @@ class Artifact:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Loading:
+    what: str
+    done: Annotated[int, "In bytes."]
+    total: Annotated[int | None, "In bytes, if that is known."] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class SessionView(Summary):
     commands: Annotated[list[Command], "Those that fit it now."]
     waiting_for: Annotated[
         Literal["resume", "approval", "tool", "budget"] | None, "The last two are answered at its run."
     ] = None
+    loading: Annotated[Loading | None, "A model's download, while that is under way."] = None
     error: str | None = None
     output: Annotated[str | None, "That of the tasks which no other waits for."] = None
     warnings: list[str]
