@@ -1,6 +1,7 @@
 """A plan. Its JSON has these fields' own names, in files, in the API and in the browser bundle."""
 
 import dataclasses
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -105,5 +106,5 @@ def seat_named(seats: Sequence[Seat], *names: str) -> Seat | None:
 
 
 def _plain(name: str) -> str:
-    """So that `StepExtractor`, `step_extractor` and "Step extractor" are one."""
-    return "".join(filter(str.isalnum, name.lower()))
+    """So that `StepExtractor`, `step_extractor` and "Step extractor" are one, in letters of any width."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).lower()))

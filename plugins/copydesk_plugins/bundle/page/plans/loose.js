@@ -1,7 +1,7 @@
 // JSON as a model or a person writes it.
 import { isObject, jsonOrNull } from "../basics.js";
 
-export const plain = (name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const plain = (name) => name.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 export const cut = (text, length) => [...text.slice(0, 2 * length)].slice(0, length).join("");
 export const unique = (items) => [...new Set(items)];
 export const textOf = (value) => (/string|number/.test(typeof value) ? `${value}`.trim() : "");
