@@ -10,7 +10,7 @@ from support.cloud.stand_in import KEY, Refusal, StandIn, in_pieces, subschemas
 MODELS = {"claude-haiku-4-5": (200_000, 64_000), "claude-opus-5-5": (1_000_000, 128_000), "claude-x": (9, 9)}
 _FIELDS = {
     *("model", "messages", "max_tokens", "system", "stream", "tools", "tool_choice"),
-    *("temperature", "top_p", "stop_sequences", "output_config", "thinking"),
+    *("temperature", "top_p", "stop_sequences", "output_config", "thinking", "cache_control"),
 }
 _BLOCKS = {
     "text": {"text"},

@@ -67,6 +67,9 @@ class Claude(StreamingModel):
 
     def _body(self, request: ChatRequest) -> Json:
         body = {"model": self._setup.model_id, "stream": True, **messages_request(request)}
+        # Writing to the cache costs extra, which only a request that will be continued earns back.
+        if request.tools and self._setup.settings.cache_prompts:
+            body["cache_control"] = {"type": "ephemeral"}
         if self._setup.reasoning_effort == "none":
             body["thinking"] = {"type": "disabled"}
         elif effort := self._setup.reasoning_effort:
