@@ -85,7 +85,9 @@ class Resources:
     def store(self, url: str) -> VectorStore:
         with self._opening_store:
             if url not in self._stores:
-                self._stores[url] = self._open_store(url) if url else self._database.vectors()
+                self._stores[url] = (
+                    open_store(url, self._registry, self._config) if url else self._database.vectors()
+                )
             return self._stores[url]
 
     def record_usage(self) -> None:
@@ -147,14 +149,15 @@ class Resources:
             throttle,
         )
 
-    def _open_store(self, url: str) -> VectorStore:
-        backends, scheme = self._registry.search_backends.values(), url.partition(":")[0].lower()
-        for backend in backends:
-            if scheme in backend.schemes:
-                return backend.open(SearchSetup(url=url, key=self._config.search_key))
-        known = " or ".join(f"{each}://" for backend in backends for each in backend.schemes)
-        cure = f"Start it with {known}, or unset it." if known else "Install one, or unset it."
-        raise CopydeskError(f"No plugin here opens COPYDESK_SEARCH_URL. {cure}")
+
+def open_store(url: str, registry: Registry, config: Config) -> VectorStore:
+    backends, scheme = registry.search_backends.values(), url.partition(":")[0].lower()
+    for backend in backends:
+        if scheme in backend.schemes:
+            return backend.open(SearchSetup(url=url, key=config.search_key))
+    known = " or ".join(f"{each}://" for backend in backends for each in backend.schemes)
+    cure = f"Start it with {known}, or unset it." if known else "Install one, or unset it."
+    raise CopydeskError(f"No plugin here opens COPYDESK_SEARCH_URL. {cure}")
 
 
 def _entry(recipe: Recipe, record: Record | None, tokens: int | None, seconds: float) -> AuditEntry:
