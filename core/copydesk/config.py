@@ -20,6 +20,7 @@ _OF_THE_RELEASE = ("database_url", "search_url", "deploy_folder", "public_url")
 _SWITCH = {"on": True, "true": True, "yes": True, "1": True}
 _SWITCH |= {"off": False, "false": False, "no": False, "0": False}
 _RANGES = {"port": range(1, 65536), "monitoring_port": range(65536), "trace_percent": range(101)}
+_RANGES |= {"oidc_session_hours": range(1, 721)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,7 @@ class Config:
     public_url: Annotated[str, "Where people reach the site, with any path prefix."] = ""
     trusted_proxies: Annotated[
         tuple[str, ...], "The addresses and networks whose X-Forwarded-* headers are believed."
-    ] = ("127.0.0.1", "::1")
+    ] = ("127.0.0.0/8", "::1")
     oidc_issuer: Annotated[str, "The address of an OpenID Connect provider to sign in through."] = ""
     oidc_client_id: Annotated[str, "What the provider knows this site by."] = ""
     oidc_client_secret: Annotated[str, "The secret that goes with it."] = field(default="", repr=False)
@@ -52,6 +53,7 @@ class Config:
         tuple[str, ...], "Each is THEIRS=ALIAS: a group of the provider's, and the one here that it fills."
     ] = ()
     oidc_roles: Annotated[tuple[str, ...], "Each is THEIRS=ROLE."] = ()
+    oidc_session_hours: Annotated[int, "How long a session lasts that began at the provider."] = 12
     takeover_seconds: Annotated[int, "How long a worker may be silent before others take over."] = 15
     drain_seconds: Annotated[int, "How long the work in hand may go on after SIGTERM."] = 20
     model_url: Annotated[str, "An OpenAI-compatible address, which `init` makes the default model's."] = ""
@@ -84,6 +86,10 @@ class Config:
         ""
     )
     crash_reports: Annotated[bool, "Whether to keep reports of unexpected errors in the home."] = False
+
+    @property
+    def checks_for_updates(self) -> bool:
+        return self.update_url.lower() not in ("", "off")
 
     @property
     def origin(self) -> str:

@@ -13,7 +13,7 @@ from copydesk.errors import Forbidden
 SpaceName = Literal["site", "private"]
 ReadableSpace = Literal["site", "private", "knowledge"]
 
-TokenScope = Literal["chat", "content", "review", "deploy", "admin"]
+TokenScope = Literal["chat", "content", "review", "deploy", "metrics", "admin"]
 
 
 class Right(enum.StrEnum):

@@ -29,9 +29,11 @@ TRANSPORT = (
 @dataclass(frozen=True, kw_only=True)
 class SipSettings:
     listen_host: str = "127.0.0.1"
-    listen_port: Annotated[int, Range(1, 65535)] = addresses.DEFAULT_PORT
+    listen_port: Annotated[int, Range(1, 65535)] = field(
+        default=addresses.DEFAULT_PORT, metadata={"development": 6071}
+    )
     advertised_address: str = ""
-    rtp_port_range: str = "10000-20000"
+    rtp_port_range: str = field(default="10000-20000", metadata={"development": "20002-30000"})
     registrar: str = ""
     username: str = ""
     password: Annotated[str, Secret] = field(default="", repr=False)

@@ -10,7 +10,7 @@ import pytest
 from copydesk.accounts.token import NewToken
 from copydesk.media.service import Upload
 
-OPEN = {"static", "health", "account.sign_in", "account.follow_link"}
+OPEN = {"static", "health", "liveness", "ready", "account.sign_in", "account.follow_link"}
 OPEN |= {"account.register", "account.reset", "sessions.register", "sessions.sign_in"}
 OPEN |= {"delivery.listing", "delivery.page", "delivery.file"}
 
@@ -49,6 +49,7 @@ REACHED_BESIDE = {
     "chat": ("/v1/", "/api/teams", "/api/schedules", "/OfficeManager"),
     "content": ("/api/books", "/api/workspace", "/api/mail"),
     "review": "/api/teams/runs/",
+    "metrics": "/metrics",
 }
 FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
@@ -78,7 +79,7 @@ def test_every_route_refuses_a_stranger(app):
     for headers in {}, {"Authorization": "Bearer cd_wrong"}:
         for method, url in requests(app):
             answer = app.test_client().open(url, method=method, headers=headers)
-            if "/api/" in url:
+            if "/api/" in url or url == "/metrics":
                 assert (answer.status_code, answer.mimetype) == (401, "application/problem+json"), url
             elif url == "/mcp":
                 assert (answer.status_code, answer.json["jsonrpc"]) == (401, "2.0")
@@ -157,8 +158,9 @@ def test_no_list_shows_a_member_anything_of_the_site(site, app, client_for, thin
         ("content", r"\w+ /(content(?!-)|search|bin|media|links).*"),
         ("review", r"\w+ /change-sets.*|GET /runs.*|POST /runs/<uuid:run_id>/(cancel|answer)"),
         ("deploy", rf"GET /({KINDS}|settings|tools|guardrail-ev|versions).*|\w+ /deploy/.*"),
+        ("metrics", "nothing"),
     ],
-    ids=["chat", "content", "review", "deploy"],
+    ids=["chat", "content", "review", "deploy", "metrics"],
 )
 def test_a_narrowed_token_of_an_admin_reaches_only_its_routes(site, app, things, scope, reaches):
     secret = site.core.accounts.tokens.create(site.admin, NewToken(scopes=[scope])).secret

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from copydesk_web.cli.plugin_commands import MainGroup
+from copydesk_web.cli.updates import no_update_option
 
 
 @click.group(
@@ -17,6 +18,7 @@ from copydesk_web.cli.plugin_commands import MainGroup
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: 5290.")
 @click.option("--headless", is_flag=True, help="Only serve.")
 @click.option("--tui", is_flag=True, help="Open the terminal UI, or say that there is no terminal and serve.")
+@no_update_option
 @click.option("--tethered", is_flag=True, hidden=True, help="Stop serving when standard input ends.")
 @click.version_option(package_name="copydesk")
 @click.pass_context
@@ -35,4 +37,5 @@ def main(context: click.Context, /, **options: Any) -> None:
             starting.params = options
             start.invoke(starting)
     elif given := [name for name, value in options.items() if value]:
-        raise click.UsageError(f"--{given[0]} is for `copydesk` alone. A command's options go after it.")
+        flag = f"--{given[0].replace('_', '-')}"
+        raise click.UsageError(f"{flag} is for `copydesk` alone. A command's options go after it.")

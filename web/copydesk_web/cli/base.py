@@ -6,12 +6,12 @@ import logging
 import os
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 import click
 
+from copydesk_web.cli import overrides
 from copydesk_web.cli.output import print_json, tell
 
 if TYPE_CHECKING:
@@ -22,27 +22,12 @@ if TYPE_CHECKING:
 
 FAILED, CONFLICT = 1, 3
 MAX_LISTED = 1_000_000
-MAX_LOG_BYTES = 5_000_000
 
 filter_option = click.option("--filter", "text", default="", help="Part of a name, in any case.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print what the matching route returns.")
 port_option = click.option(
-    "--port", type=click.IntRange(1, 65535), help="Where the server listens, if not as configured."
+    "--port", type=click.IntRange(1, 65535), help="Link straight to the server at this port."
 )
-
-
-def _home_option() -> click.Option:
-    def remember(context: click.Context, _: click.Parameter, home: Path | None) -> None:
-        if home:
-            context.meta["home"] = home
-
-    return click.Option(
-        ["--home"],
-        type=click.Path(path_type=Path),
-        callback=remember,
-        expose_value=False,
-        help="The site's folder. Default: COPYDESK_HOME, else the user data folder.",
-    )
 
 
 class Command(click.Command):
@@ -51,7 +36,10 @@ class Command(click.Command):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.params.append(_home_option())
+        overrides.add_options(self)
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(context, overrides.spelled_out(self, args))
 
     def invoke(self, context: click.Context) -> Any:
         _collect_seldom(context, self.young_objects)
@@ -75,6 +63,12 @@ class Command(click.Command):
         except OSError as error:
             tell(f"Error: {error.filename or 'A file'} cannot be used: {error.strerror or error}.")
             context.exit(FAILED)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception:
+            if context.meta.get("is logging"):
+                logging.getLogger(__name__).exception("The command %s failed.", self.name)
+            raise
 
     def failure(self, error: "CopydeskError") -> dict[str, Any]:
         """What `--json` prints."""
@@ -95,20 +89,30 @@ class Group(click.Group):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.params.append(_home_option())
+        overrides.add_options(self)
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(context, overrides.spelled_out(self, args))
 
 
-def read_config(**flags: Any) -> "Config":
-    from logging.handlers import RotatingFileHandler
-
+def given_config(**flags: Any) -> "Config":
+    """A flag that is None was not given. One that was beats `--setting`."""
     from copydesk.config import load_config
 
     context = click.get_current_context()
-    config = load_config(context.meta.get("home"), **flags)
-    log = RotatingFileHandler(config.home / "copydesk.log", "a", MAX_LOG_BYTES, 1, "utf-8", delay=True)
-    log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    logging.root.addHandler(log)
-    context.call_on_close(lambda: logging.root.removeHandler(log))
+    flags = {name: value for name, value in flags.items() if value is not None}
+    return load_config(context.meta.get("home"), **overrides.given(context) | flags)
+
+
+def read_config(*, logs_to_console: bool = False, **flags: Any) -> "Config":
+    """Until the command ends, logs, crash reports and traces then follow it."""
+    from copydesk.monitoring import logs, tracing
+
+    context, config = click.get_current_context(), given_config(**flags)
+    if not context.meta.get("is logging"):
+        context.with_resource(logs.logging_for(config, to_console=logs_to_console))
+        context.with_resource(tracing.sending(config))
+        context.meta["is logging"] = True
     return config
 
 
@@ -127,9 +131,12 @@ def report_plugins(site: "Site") -> None:
 
 
 def origin(site: "Site", port: int | None = None) -> str:
+    """What a printed link begins with. With a port, it leads past any proxy, straight to the server."""
     import dataclasses
 
-    return dataclasses.replace(site.config, port=port or site.config.port).origin
+    from copydesk.public_address import public_root
+
+    return dataclasses.replace(site.config, port=port).origin if port else public_root(site.config)
 
 
 def pick_id(given: str, known: Iterable[UUID], what: str, hint: str = "") -> UUID:

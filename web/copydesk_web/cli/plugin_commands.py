@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from copydesk_web.cli.base import Group
+from copydesk_web.cli import overrides
+from copydesk_web.cli.base import Group, given_config
 from copydesk_web.cli.built_in import BUILT_IN, built_in
 from copydesk_web.cli.output import tell
 
@@ -30,7 +31,9 @@ class MainGroup(Group):
         name = args[0]
         if name not in BUILT_IN:
             if offer := _listed().get(name) or _offered(args).get(name):
-                return name, _made(offer), args[1:]
+                command = _made(offer)
+                overrides.add_options(command)  # It may be a plain one of Click's.
+                return name, command, overrides.spelled_out(command, args[1:])
             self.commands = {
                 each: built_in(each) for each in BUILT_IN
             }  # Click suggests the nearest of these.
@@ -56,7 +59,6 @@ def _listed() -> dict[str, "Subcommand"]:
 def _offered(args: list[str]) -> dict[str, "Subcommand"]:
     from pathlib import Path
 
-    from copydesk.config import load_config
     from copydesk.errors import CopydeskError
     from copydesk.plugins.loader import load_plugins
 
@@ -64,8 +66,10 @@ def _offered(args: list[str]) -> dict[str, "Subcommand"]:
     words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--home=") else [arg])]
     if "--home" in words[:-1]:  # It may follow the command, whose options are not known yet.
         meta["home"] = Path(words[words.index("--home") + 1])
+    if "--dev" in words:
+        overrides.override(click.get_current_context(), "dev=on")
     try:
-        registry = load_plugins(load_config(meta.get("home")).home / "plugins")
+        registry = load_plugins(given_config().home / "plugins")
     except CopydeskError as error:
         raise click.ClickException(error.message) from error
     for problem in () if args[0] in registry.commands else registry.problems:

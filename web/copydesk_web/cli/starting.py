@@ -12,13 +12,14 @@ from collections.abc import Iterator
 
 import click
 
-from copydesk.config import Config, load_config
+from copydesk.config import Config
 from copydesk.errors import CopydeskError
 from copydesk.local_server import LocalServer
-from copydesk_web.cli import setup
-from copydesk_web.cli.base import Command
+from copydesk_web.cli import overrides, setup
+from copydesk_web.cli.base import Command, given_config
 from copydesk_web.cli.output import tell
 from copydesk_web.cli.plugin_commands import installed
+from copydesk_web.cli.updates import look_in_background
 
 STOPPING_SECONDS = 20
 _LAST_WORDS_BYTES = 4000
@@ -26,21 +27,33 @@ _COPYDESK = (sys.executable, "-P", "-m", "copydesk_web")  # -P keeps the current
 
 
 @click.command(cls=Command)
-def start(host: str | None, port: int | None, headless: bool, tui: bool, tethered: bool) -> None:
+def start(
+    host: str | None, port: int | None, headless: bool, tui: bool, no_update: bool, tethered: bool
+) -> None:
     if headless and tui:
         raise click.UsageError("Give either --headless or --tui.", click.get_current_context().parent)
     context = click.get_current_context()
-    config = load_config(context.meta.get("home"), host=host, port=port)
-    if headless or not _has_terminal():
-        if tui:
+    config = given_config(host=host, port=port, update_url="off" if no_update else None)
+    if headless or not _has_terminal() or sys.platform == "win32":
+        if not headless and _has_terminal():
+            tell("The terminal UI does not run on Windows, so this only serves.")
+        elif tui:
             tell("There is no terminal, so this only serves.")
         if tethered:
             threading.Thread(target=_stop_when_input_ends, name="tether", daemon=True).start()
         _set_up_if_new(config)
-        context.invoke(setup.serve, host=host, port=port)
+        context.invoke(setup.serve, host=host, port=port, no_update=no_update)
         return
     terminal = installed("terminal")
-    with contextlib.nullcontext() if _is_served(config, port) else _own_server(config):
+    context.meta["home"] = config.home
+    port = port or overrides.given(context).get("port")
+    notices: list[str] = []
+    look_in_background(config, notices.append)
+    context.call_on_close(lambda: notices and tell(notices[0]))  # Until then, the UI has the screen.
+    is_served = _is_served(config, port)
+    if is_served and overrides.given(context).keys() - {"dev", "port"}:
+        raise CopydeskError("A server of this home is running, and keeps its own settings. Stop it first.")
+    with contextlib.nullcontext() if is_served else _own_server(config):
         context.invoke(terminal, port=port)
 
 
@@ -58,22 +71,27 @@ def _is_served(config: Config, port: int | None) -> bool:
 def _set_up_if_new(config: Config) -> None:
     """In a process of its own, since a server's master must stay small."""
     if not (config.database_url or (config.home / "copydesk.db").exists()):
-        done = subprocess.run([*_COPYDESK, "init", "--home", config.home], stdin=subprocess.DEVNULL)
+        done = subprocess.run([*_COPYDESK, "init", *_same_site(config)], stdin=subprocess.DEVNULL)
         if done.returncode:
             sys.exit(done.returncode)
+
+
+def _same_site(config: Config) -> list[str]:
+    return ["--home", str(config.home), *overrides.as_arguments(click.get_current_context())]
 
 
 @contextlib.contextmanager
 def _own_server(config: Config) -> Iterator[None]:
     """Only this process holds the server's input, so that closes however this process ends."""
     tell(f"Starting a server for {config.home} at {config.origin}…")
-    where = ["--home", str(config.home), "--host", config.host, "--port", str(config.port)]
+    where = [*_same_site(config), "--host", config.host, "--port", str(config.port)]
     with tempfile.TemporaryFile() as output:
         server = subprocess.Popen(
-            [*_COPYDESK, "--headless", "--tethered", *where],
+            [*_COPYDESK, "--headless", "--tethered", "--no-update", *where],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=output,
+            env=os.environ | {"COPYDESK_DRAIN_SECONDS": "0"},  # Whoever quits does not want to wait.
             start_new_session=True,  # gunicorn takes a closed terminal's signal as an order to reload.
         )
         try:
@@ -88,7 +106,8 @@ def _own_server(config: Config) -> Iterator[None]:
             try:
                 server.communicate(timeout=STOPPING_SECONDS)
             except subprocess.TimeoutExpired:
-                os.killpg(server.pid, signal.SIGKILL)
+                if sys.platform != "win32":
+                    os.killpg(server.pid, signal.SIGKILL)
 
 
 def _stop_when_input_ends() -> None:

@@ -11,7 +11,7 @@ from copydesk_web.cli.output import print_json, show, show_table
 if TYPE_CHECKING:
     from copydesk.accounts.token import Token
 
-SCOPE = click.Choice(["chat", "content", "review", "deploy", "admin"])
+SCOPE = click.Choice(["chat", "content", "review", "deploy", "metrics", "admin"])
 
 
 @click.group(cls=Group)

@@ -24,6 +24,7 @@ _SCOPES = (
     Option("content", "Content", "Read and edit content."),
     Option("review", "Review", "Review changes, and approve tool calls."),
     Option("deploy", "Deploy", "Read definitions and, for an admin, deploy."),
+    Option("metrics", "Metrics", "For an admin, read the metrics for Prometheus."),
     Option("admin", "Admin", "Manage tokens and, for an admin, the site."),
 )
 
