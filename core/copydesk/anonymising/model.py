@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Callable
 
-from copydesk.anonymising.echoes import Echoes
+from copydesk.anonymising.echoes import Echoes, KeptEchoes
 from copydesk.anonymising.inventions import INVENTED
 from copydesk.anonymising.requests import hidden_request, restored_reply
 from copydesk.anonymising.stream import RestoredStream
@@ -28,7 +28,7 @@ class AnonymisedModel(ChatModel):
         self,
         model: ChatModel,
         prepare_veils: Callable[[ModelCall], Veils],
-        echoes: Echoes,
+        echoes: Echoes | KeptEchoes,
         window: int | None,
         *,
         images: bool,

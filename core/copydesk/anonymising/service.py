@@ -11,7 +11,7 @@ from marshmallow.validate import Length
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, Right
-from copydesk.anonymising.echoes import Echoes
+from copydesk.anonymising.echoes import Echoes, KeptEchoes
 from copydesk.anonymising.settings import Anonymisation, strictest
 from copydesk.config import Config
 from copydesk.definitions.lookup import Sight, get_record
@@ -30,7 +30,6 @@ if TYPE_CHECKING:  # Their patterns are compiled only on a site that uses them.
     from copydesk.anonymising.veil import Veils
 
 MAX_SAMPLE_CHARACTERS = 20_000
-_USERS_WITH_ECHOES = 1000
 _USERS_AT_ONCE = 500
 _SECONDS_TO_KEEP_MANY_USERS = 60
 
@@ -62,7 +61,6 @@ class Anonymiser:
         self._lock = threading.Lock()
         self._reader: NameReader | None = None
         self._kept_people: tuple[float, People] | None = None
-        self._echoes_of = functools.lru_cache(_USERS_WITH_ECHOES)(lambda user_id: Echoes())
 
     def around(
         self,
@@ -75,7 +73,7 @@ class Anonymiser:
         from copydesk.anonymising.model import AnonymisedModel
 
         prepare = functools.partial(self.veils, wishes, connection_id)
-        echoes = self._echoes_of(user_id) if user_id else Echoes()
+        echoes = KeptEchoes(self._database, self._vault, user_id) if user_id else Echoes()
         return AnonymisedModel(model, prepare, echoes, window, images=wishes.send_images)
 
     def around_embeddings(

@@ -51,8 +51,9 @@ class Lockers:
         with self.database.read() as uow:
             deleted = uow.outbox.waiting(DELETED_USERS)
         for number, payload in deleted.items():
-            with contextlib.suppress(FileNotFoundError):
-                shutil.rmtree(self.folder / payload["userId"])
+            while (folder := self.folder / payload["userId"]).exists():
+                with contextlib.suppress(FileNotFoundError):  # Another process is at it too.
+                    shutil.rmtree(folder)
             with self.database.write() as uow:
                 uow.outbox.remove(number)
 

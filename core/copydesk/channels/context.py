@@ -51,8 +51,13 @@ class Reporter:
     def close(self) -> None:
         """A thread that the channel has left behind must not speak for its successor."""
         with self._in_order:
-            self._is_closed = True
-            self._save(Report())
+            was_closed, self._is_closed = self._is_closed, True
+            if not was_closed:
+                self._save(Report())
+
+    def fall_silent(self) -> None:
+        """`close`, for one whose successor may be reporting already."""
+        self._is_closed = True
 
     def _save(self, report: Report) -> None:
         self.latest = report

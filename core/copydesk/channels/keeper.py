@@ -3,15 +3,18 @@
 import contextlib
 import logging
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Mapping
 from typing import Any
 
+from copydesk import locks
 from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.channels import settings, status
 from copydesk.channels.channel import Channel
 from copydesk.channels.context import ChannelContext, Exchange, Reporter
 from copydesk.channels.orders import Handler, Mailbox
 from copydesk.errors import CopydeskError
+from copydesk.storage import Lock
 from copydesk.values import now
 
 LOOK_SECONDS = 0.2
@@ -35,8 +38,8 @@ class Keeper:
         with self._exchange.database.read() as uow:
             stored = {each.id: settings.stored(uow, each) for each in idle}
         for channel in (each for each in idle if stored[each.id].values.get("enabled")):
-            if release := self._exchange.database.try_lock(f"channel-{channel.id}"):
-                shift = _Shift(self._exchange, channel, stored[channel.id].start, release, stopping)
+            if lock := self._exchange.database.try_lock(_lock_name(channel)):
+                shift = _Shift(self._exchange, channel, stored[channel.id].start, lock, stopping)
                 self._shifts[channel.id] = shift
                 shift.start()
 
@@ -54,13 +57,14 @@ class _Shift(threading.Thread):
         exchange: Exchange,
         channel: Channel[Any],
         start: str,
-        release: Callable[[], None],
+        lock: Lock,
         stopping: Cancellation,
     ) -> None:
         super().__init__(name=f"channel-{channel.id}", daemon=True)
         self._database = exchange.database
         self._channel = channel
-        self._release = release
+        self._lock: Lock | None = lock
+        self._sure_at = time.monotonic()
         self._stopping = stopping
         self._handlers: dict[str, Handler] = {}
         self._mailbox = Mailbox(exchange.database, exchange.vault, channel.id)
@@ -72,17 +76,37 @@ class _Shift(threading.Thread):
         serving.start()
         try:
             with contextlib.suppress(Cancelled):
-                while self._attend():
+                while self._is_in_charge() and self._attend():
                     self._stopping.sleep(LOOK_SECONDS)
+            if not self._lock:
+                log.warning("%s stops here, since this process has lost its lock.", self._channel.name)
+                self._reporter.fall_silent()
             self._channel_context.stopping.request()
             serving.join(STOP_SECONDS)
             with contextlib.suppress(CopydeskError):
                 self._reporter.close()
         finally:
-            self._release()
+            if self._lock:
+                self._lock.release()
+
+    def _is_in_charge(self) -> bool:
+        """A lock that was lost is taken again, so that a call outlasts a short restart of the database."""
+        if time.monotonic() - self._sure_at < locks.CHECK_SECONDS:
+            return True
+        if self._lock and not self._lock.is_held():
+            self._lock.release()
+            self._lock = None
+        try:
+            self._lock = self._lock or self._database.try_lock(_lock_name(self._channel))
+        except CopydeskError:
+            return time.monotonic() - self._sure_at < status.SILENCE.total_seconds()
+        self._sure_at = time.monotonic()
+        return self._lock is not None
 
     def _attend(self) -> bool:
         """Whether to go on. A call does not end because the database has missed a beat."""
+        if not self._lock:
+            return True
         try:
             with self._database.read() as uow:
                 if settings.stored(uow, self._channel).start != self._reporter.latest.start:
@@ -94,7 +118,7 @@ class _Shift(threading.Thread):
                 threading.Thread(target=self._mailbox.carry_out, args=work, name="order", daemon=True).start()
         except Exception:
             log.exception("The channel %s could not be looked after.", self._channel.id)
-            self._stopping.sleep(status.HEARTBEAT.total_seconds())
+            self._stopping.sleep(locks.CHECK_SECONDS)
         return True
 
     def _serve(self) -> None:
@@ -124,3 +148,7 @@ class _Shift(threading.Thread):
         except (Exception, SystemExit) as error:
             return error
         return CopydeskError("It ended by itself.")
+
+
+def _lock_name(channel: Channel[Any]) -> str:
+    return f"channel-{channel.id}"

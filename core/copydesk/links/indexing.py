@@ -31,18 +31,20 @@ log = logging.getLogger(__name__)
 
 
 def catch_up(database: Database, cancellation: Cancellation, deadline: float = math.inf) -> bool:
-    """Returns False, having done nothing, if another thread is at it."""
+    """Returns False if another thread is at it, or may be."""
     with database.read() as uow:
         if not _is_behind(uow):
             return True
-    release = database.try_lock("links")
-    if release is None:
+    lock = database.try_lock("links")
+    if lock is None:
         return False
     try:
         while _index_some(database) and time.monotonic() < deadline:
             cancellation.check()
+            if not lock.is_held():
+                return False
     finally:
-        release()
+        lock.release()
     return True
 
 

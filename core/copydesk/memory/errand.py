@@ -49,14 +49,14 @@ class Noter:
         self._mark_ended()
         with self._database.read() as uow:
             bookmark = uow.memories.next_due(now())
-        if bookmark is None or (release := self._database.try_lock(NOTING)) is None:
+        if bookmark is None or (lock := self._database.try_lock(NOTING)) is None:
             self._worked_at = time.monotonic()
             return
         try:
-            while self._may_work(is_quiet) and self._take_next(stopping):
+            while self._may_work(is_quiet) and lock.is_held() and self._take_next(stopping):
                 stopping.check()
         finally:
-            release()
+            lock.release()
 
     def _may_work(self, is_quiet: Callable[[], bool]) -> bool:
         return is_quiet() or time.monotonic() - self._worked_at > MAX_PUT_OFF_SECONDS

@@ -59,18 +59,20 @@ class Indexer:
         """False if there is work, and another thread or process is doing it."""
         if not self._look().has_work:
             return True
-        release = self._database.try_lock("search")
-        if release is None:
+        lock = self._database.try_lock("search")
+        if lock is None:
             return False
         try:
             while (situation := self._look()).has_work:
                 call.cancellation.check()
+                if not lock.is_held():
+                    return False
                 if not self._add_keywords(call):
                     self._advance(situation, call)
                 self._resources.record_usage()
                 after_batch()
         finally:
-            release()
+            lock.release()
         return True
 
     def _look(self) -> _Situation:

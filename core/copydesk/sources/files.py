@@ -47,7 +47,7 @@ class SourceFiles:
             raise InvalidInput(f"There is no file {file}. Check the path.")
         given = {**(settings or {}), "file": str(file.resolve())}
         with reporting_errors(report), self._opener.open(kind, given, root, report, never) as place:
-            Pull(self._database, actor, place, prefer, report, "content.import").run(never)
+            Pull(self._database, actor, place, prefer, report, "content.import").run(place.cancellation)
             add_missing_types(self._definitions, actor, place.source, report)
         return report
 
@@ -83,7 +83,7 @@ class SourceFiles:
             parcel = Parcel(
                 title="Export", user_name=actor.user.username, versions=versions | new, new=list(new)
             )
-            Pusher(self._database, actor, place, prefer, report, never, takes_answers=False).run(
+            Pusher(self._database, actor, place, prefer, report, place.cancellation, takes_answers=False).run(
                 {UNQUEUED: parcel}
             )
             report.unchanged += len(tied) - len(versions)

@@ -1,6 +1,7 @@
 """From a source's settings to a place that can be read and written."""
 
 import contextlib
+import dataclasses
 import hashlib
 import logging
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from copydesk.cancellation import Cancellation
 from copydesk.content.paths import subtree_path
 from copydesk.content.reach import KNOWLEDGE, SITE
 from copydesk.errors import CopydeskError, InvalidInput
+from copydesk.locks import wait_for_lock, while_held
 from copydesk.media.converters import by_suffix
 from copydesk.plugins.registry import Registry
 from copydesk.sources.place import Place
@@ -21,7 +23,6 @@ from copydesk.sources.source import SourceSetup, SourceType
 from copydesk.storage import Database
 from copydesk.values import storable
 
-LOCK_POLL_SECONDS = 0.1
 log = logging.getLogger(__name__)
 
 
@@ -67,12 +68,8 @@ class Opener:
         with contextlib.closing(kind.connect(setup)) as source:
             place = Place(source, setup.root, KNOWLEDGE if kind.is_knowledge else SITE)
             name = f"source-{hashlib.sha256(place.origin.encode()).hexdigest()[:16]}"
-            while not (release := self.database.try_lock(name)):
-                cancellation.sleep(LOCK_POLL_SECONDS)
-            try:
-                yield place
-            finally:
-                release()
+            with while_held(wait_for_lock(self.database, name, cancellation), cancellation) as held:
+                yield dataclasses.replace(place, cancellation=held)
 
 
 @contextlib.contextmanager

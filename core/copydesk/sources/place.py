@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from datetime import UTC
 
+from copydesk.cancellation import Cancellation
 from copydesk.content.items import check_fields
 from copydesk.content.paths import is_within, page_path
 from copydesk.content.reach import KNOWLEDGE, SITE
@@ -20,6 +21,8 @@ class Place:
     source: Source
     root: str
     space: str = SITE
+    cancellation: Cancellation = dataclasses.field(default_factory=Cancellation)
+    """Also requested if another process may have taken the origin over."""
 
     @property
     def origin(self) -> str:

@@ -108,11 +108,11 @@ class Sources:
                 # Otherwise a write of ours that got no answer would pass for a colleague's.
                 report.warn("A push had broken off, so that was taken up first.")
                 pusher = Pusher(
-                    self._database, actor, place, None, SyncReport(direction="push"), cancellation
+                    self._database, actor, place, None, SyncReport(direction="push"), place.cancellation
                 )
                 pusher.run(waiting, lambda parcel: parcel.broke_off)
             side = prefer if place.space == SITE else "theirs"
-            Pull(self._database, actor, place, side, report, "content.pull").run(cancellation)
+            Pull(self._database, actor, place, side, report, "content.pull").run(place.cancellation)
             add_missing_types(self._definitions, actor, place.source, report)
         return report
 
@@ -190,7 +190,7 @@ class Sources:
                 if everything:
                     queue_the_rest(uow, actor, record.id, place.origin)
                 waiting = settled_parcels(uow, record.id)
-            pusher = Pusher(self._database, actor, place, prefer, report, cancellation)
+            pusher = Pusher(self._database, actor, place, prefer, report, place.cancellation)
             pusher.run(waiting, lambda parcel: everything or parcel.may_go_alone)
         return report
 

@@ -9,6 +9,7 @@ from copydesk.cancellation import Cancellation
 from copydesk.definitions.secrets import revealed_settings
 from copydesk.definitions.store import Record
 from copydesk.errors import CopydeskError
+from copydesk.locks import while_held
 from copydesk.storage import Database
 from copydesk.values import now
 from copydesk.vault import Vault
@@ -31,19 +32,14 @@ class Sender:
         """Returns once nothing is due, or at once with False if someone else is sending."""
         if not self._with_due():
             return True
-        release = self._database.try_lock("webhooks")
-        if release is None:
+        lock = self._database.try_lock("webhooks")
+        if lock is None:
             return False
-        stopping = Cancellation()
-        try:
-            with ThreadPoolExecutor(MAX_CALLS, "webhook") as pool:
-                try:
-                    with cancellation.interrupting(stopping.request):
-                        self._keep_busy(pool, stopping)
-                finally:
-                    stopping.request()  # No call may outlast the lock.
-        finally:
-            release()
+        with while_held(lock, cancellation) as stopping, ThreadPoolExecutor(MAX_CALLS, "webhook") as pool:
+            try:
+                self._keep_busy(pool, stopping)
+            finally:
+                stopping.request()  # No call may outlast the lock.
         return True
 
     def attempt(self, webhook: Record, announcement: Announcement, cancellation: Cancellation) -> Outcome:

@@ -4,7 +4,9 @@ import logging
 import threading
 from pathlib import Path
 
+from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.definitions.writing import generation
+from copydesk.locks import wait_for_lock
 from copydesk.site import Site
 from copydesk_deploy.artifacts.exporting import export
 from copydesk_deploy.artifacts.folders import write_folder
@@ -28,14 +30,14 @@ class Mirror:
         self._last_fault = ""
         self._woken = threading.Event()
         self._done = threading.Condition()
-        self._is_stopping = False
+        self._stopping = Cancellation()
         self._thread = threading.Thread(target=self._follow, name="deploy folder", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
-        self._is_stopping = True
+        self._stopping.request()
         self._woken.set()
         self._thread.join()
 
@@ -50,11 +52,13 @@ class Mirror:
                 self._done.wait_for(lambda: self._written == wanted or self._last_fault, PATIENCE_SECONDS)
 
     def _follow(self) -> None:
-        while not self._is_stopping:
+        while not self._stopping.requested:
             self._woken.clear()
             try:
                 self._refresh()
                 self._last_fault = ""
+            except Cancelled:
+                return
             except Exception as error:  # The save itself has succeeded, and this is tried again.
                 if str(error) != self._last_fault:
                     log.error("%s cannot be kept current. %s", self._folder, error)
@@ -65,9 +69,18 @@ class Mirror:
 
     def _refresh(self) -> None:
         with self._site.database.read() as uow:
-            current = generation(uow)
-            if current == self._written:
+            if generation(uow) == self._written:
                 return
+        # Servers may share the folder. In turn, none can put back what a newer save has removed.
+        lock = wait_for_lock(self._site.database, "deploy-folder", self._stopping)
+        try:
+            self._write()
+        finally:
+            lock.release()
+
+    def _write(self) -> None:
+        with self._site.database.read() as uow:
+            current = generation(uow)
             state = State(uow, self._site.registry)
         for warning in write_folder(self._folder, export(state, Selection()), skip_strangers=True).warnings:
             log.warning(warning)

@@ -17,6 +17,7 @@ from copydesk.testing import call
 from support import chatting
 from support.delegating import add_agent, delegate, heard_by
 from support.evals import grader, result_of
+from support.site import Desk
 
 BODY = "Ask Renée O'Neil (\"the boss\") at renee@example.org.\nO'Neil answers on Mondays."
 ASKED = "Maria Schmidt wrote from maria@example.org"
@@ -229,6 +230,18 @@ def test_what_a_reply_held_stays_hidden_in_later_requests_of_that_user_only(site
     assert "4821" not in repr(site.model.requests)
     chatting.ask(site, "Is 4821 prime?", actor=site.add_user("ed"))
     assert echo(site.model.requests[-1]) == "Is 4821 prime?"
+
+
+def test_another_process_knows_the_echoes_which_are_stored_sealed(site):
+    site.model.respond(echo)
+    chatting.ask(site, "My PIN is 4821")
+    with Desk(site.core.config.home) as other:
+        other.model.respond(echo)
+        chatting.ask(other, "Is 4821 good?")
+        assert re.fullmatch(r"Is SECRET_\d{6} good\?", echo(other.model.requests[-1]))
+    with site.core.database.sql.connect() as connection:
+        [stored] = connection.exec_driver_sql("SELECT value FROM plugin_records").scalars()
+    assert '4821"' not in stored.replace("\\", "")
 
 
 def test_only_the_latest_echoes_are_kept(monkeypatch):

@@ -1,6 +1,8 @@
+import threading
+
 import pytest
 
-from copydesk import Cancellation, Conflict, CopydeskError, Unavailable
+from copydesk import Cancellation, Conflict, CopydeskError, Unavailable, locks
 from copydesk.channels import keeper, memos, status
 from copydesk.values import now
 from support.channels import running
@@ -28,6 +30,43 @@ def test_it_runs_once_per_site_and_another_process_takes_over(open_site, radio):
         second.core.channels.look(stopping)
         until(lambda: elsewhere.status()["phase"] == "on")
         assert (len(radio.contexts), radio.context.recall("place")) == (2, "page 7")
+        stopping.request()
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+def test_a_lost_lock_is_taken_again_unless_another_process_has_it(open_site, radio, monkeypatch):
+    monkeypatch.setattr(locks, "CHECK_SECONDS", 0)
+    with open_site() as first, open_site() as second:
+        database, stopping, may_try, taken = first.core.database, Cancellation(), threading.Event(), []
+        try_lock, elsewhere = database.try_lock, second.core.workbench(second.admin).channel("radio")
+
+        def when_allowed(name):
+            assert may_try.wait(60)
+            taken.append(try_lock(name))
+            return taken[-1]
+
+        def cut_off():
+            with second.core.database.sql.begin() as connection:
+                connection.exec_driver_sql(
+                    "SELECT pg_terminate_backend(pid, 30000) FROM pg_locks WHERE locktype = 'advisory'"
+                    " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+                )
+
+        with running(first, "radio"):
+            monkeypatch.setattr(database, "try_lock", when_allowed)
+            cut_off()
+            may_try.set()
+            assert until(lambda: taken)[0]
+            assert (elsewhere.order("echo"), radio.context.stopping.requested) == ({"said": ""}, False)
+
+            may_try.clear()
+            cut_off()
+            second.core.channels.look(stopping)
+            until(lambda: len(radio.contexts) == 2)
+            radio.context.report("on")
+            may_try.set()
+            until(lambda: radio.contexts[0].stopping.requested)
+        assert (elsewhere.status()["phase"], radio.context.stopping.requested) == ("on", False)
         stopping.request()
 
 

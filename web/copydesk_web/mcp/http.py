@@ -2,11 +2,15 @@
 
 import concurrent.futures
 import contextlib
+import functools
 import itertools
 import json
+import math
 import secrets
-from collections.abc import Hashable, Iterator
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Any
 
 import mcp_types as types
@@ -22,17 +26,19 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from copydesk.cancellation import Cancellation
+from copydesk.errors import CopydeskError
 from copydesk.event_loop import submit
 from copydesk_web.api.streams import take_place, text_stream
 from copydesk_web.attendance import attending
 from copydesk_web.chat_api.routing import links
 from copydesk_web.context import actor, site
+from copydesk_web.mcp import cancelling
 from copydesk_web.mcp.caller import Caller
 from copydesk_web.mcp.exchange import Json, error_reply, reply_to
 from copydesk_web.mcp.server import QUIET_SECONDS, STILL_WORKING, Visit
-from copydesk_web.mcp.underway import Underway
 
 MAX_BATCH = 50
+LOOK_SECONDS = 0.25
 _UNSTATED_VERSION = "2025-03-26"  # The last before clients had to state theirs, and the last with batches.
 _STRANGER = {
     "protocolVersion": _UNSTATED_VERSION,
@@ -40,7 +46,28 @@ _STRANGER = {
     "clientInfo": {"name": "", "version": ""},
 }
 
-_underway = Underway()
+
+@dataclass(frozen=True)
+class _Pending:
+    """Whoever waits for the reply also looks out for the client's word to cancel."""
+
+    future: Future[Json]
+    cancellation: Cancellation
+    is_called_off: Callable[[], bool]
+
+    def is_done_within(self, seconds: float) -> bool:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            if concurrent.futures.wait([self.future], min(left, LOOK_SECONDS)).done:
+                break
+            with contextlib.suppress(CopydeskError):  # The call itself reports a database that is away.
+                if self.is_called_off():
+                    self.cancellation.request()
+        return self.future.done()
+
+    def result(self) -> Json:
+        self.is_done_within(math.inf)
+        return self.future.result()
 
 
 def answer(client: str) -> Response:
@@ -57,12 +84,14 @@ def answer(client: str) -> Response:
             return Response(status=202)
         if isinstance(reply, dict):
             return _json(reply, ERROR_CODE_HTTP_STATUS.get(reply["error"]["code"], 400))
-        if "text/event-stream" in request.headers.get("Accept", "") and not _is_done_soon(reply):
+        if "text/event-stream" in request.headers.get("Accept", "") and not reply.is_done_within(
+            QUIET_SECONDS
+        ):
             return text_stream(_events(body, reply), held.pop_all().close)
         return _whole(body, reply.result())
 
 
-def _begin(caller: Caller, body: Any, held: contextlib.ExitStack) -> Future[Json] | Json | None:
+def _begin(caller: Caller, body: Any, held: contextlib.ExitStack) -> _Pending | Json | None:
     """The reply to come, or a refusal, or None if the message needs no reply."""
     try:
         if isinstance(body, dict) and "id" not in body:
@@ -81,9 +110,10 @@ def _begin(caller: Caller, body: Any, held: contextlib.ExitStack) -> Future[Json
     if message.method == "tools/call":
         held.callback(take_place())
         held.enter_context(attending(cancellation))
-        held.enter_context(_underway.holding(_key(caller, message.id), cancellation))
         held.callback(cancellation.request)  # A stream that is closed early has lost its client.
-    return submit(reply_to(message, route, Visit(lambda: caller, lambda: cancellation)))
+    heard = functools.partial(cancelling.is_cancelled, site().database, _key(caller, message.id), time.time())
+    visit = Visit(lambda: caller, lambda: cancellation)
+    return _Pending(submit(reply_to(message, route, visit)), cancellation, heard)
 
 
 def _answer_batch(caller: Caller, bodies: list[Any]) -> Response:
@@ -110,15 +140,11 @@ def _route(body: Json) -> InboundModernRoute | InboundLadderRejection:
 
 def _note(caller: Caller, notification: types.JSONRPCNotification) -> None:
     if notification.method == "notifications/cancelled":
-        _underway.cancel(_key(caller, (notification.params or {}).get("requestId")))
+        cancelling.cancel(site().database, _key(caller, (notification.params or {}).get("requestId")))
 
 
-def _key(caller: Caller, request_id: Any) -> Hashable:
-    return caller.client, request.headers.get("Mcp-Session-Id"), request_id
-
-
-def _is_done_soon(reply: Future[Json]) -> bool:
-    return bool(concurrent.futures.wait([reply], QUIET_SECONDS).done)
+def _key(caller: Caller, request_id: Any) -> str:
+    return cancelling.call_key(caller.client, request.headers.get("Mcp-Session-Id"), request_id)
 
 
 def _whole(body: Json, reply: Json) -> Response:
@@ -130,14 +156,14 @@ def _whole(body: Json, reply: Json) -> Response:
     return response
 
 
-def _events(body: Json, reply: Future[Json]) -> Iterator[str]:
+def _events(body: Json, reply: _Pending) -> Iterator[str]:
     meta = (body.get("params") or {}).get("_meta")
     token = meta.get("progressToken") if isinstance(meta, dict) else None
     for beat in itertools.count(1):
         progress = {"progressToken": token, "progress": beat, "message": STILL_WORKING}
         notification = {"jsonrpc": "2.0", "method": "notifications/progress", "params": progress}
         yield ":\n\n" if token is None else _event(notification)
-        if _is_done_soon(reply):
+        if reply.is_done_within(QUIET_SECONDS):
             break
     yield _event(reply.result())
 

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import tempfile
-import threading
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
@@ -15,9 +14,11 @@ from flask.typing import ResponseReturnValue
 from marshmallow.validate import Length
 
 from copydesk.accounts.actor import Right
+from copydesk.cancellation import Cancellation
 from copydesk.content.paths import clean_path
 from copydesk.errors import Conflict, CopydeskError, InvalidInput
 from copydesk.folders.service import ImportReport
+from copydesk.locks import wait_for_lock
 from copydesk.media.service import Upload
 from copydesk.sources.report import SIDES, SyncReport
 from copydesk_web import documents
@@ -29,7 +30,6 @@ pages = Blueprint("transfers", __name__)
 
 SAMPLE_SITE = Path(__file__).parents[2] / "sample_site"
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif")
-_one_file_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +115,8 @@ def _import(choices: Choices) -> dict[str, Any]:
 def _from_upload(name: PurePosixPath, data: bytes, choices: Choices) -> ImportReport | SyncReport:
     """A table's rows are known by its path, so the same name must come to the same place."""
     folder = site().config.home / "imports"
-    with _one_file_at_a_time:
+    with contextlib.ExitStack() as held:
+        held.callback(wait_for_lock(site().database, "imports", Cancellation()))
         _write(folder, {name: data})
         try:
             return _from_disk(folder / name, choices)
