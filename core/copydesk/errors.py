@@ -91,6 +91,12 @@ class Conflict(CopydeskError):
         self.clashes = list(clashes)
 
 
+class DatabaseDown(CopydeskError):
+    """The database is away, full or overrun. The same work may succeed later."""
+
+    code = "database"
+
+
 class ModelError(CopydeskError):
     """A model call failed, or its reply cannot be used.
 

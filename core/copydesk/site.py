@@ -111,7 +111,9 @@ class Site:
         )
         self.starter = Starter(self.database, self.registry, lambda: self.worker.wake())
         chores = [end_deserted_turns, clean_up_if_due, lambda _: self.lockers.tidy()]
-        self.worker = Worker(self.database, executor, chores, self._errands(), self.starter.ring)
+        self.worker = Worker(
+            self.database, executor, chores, self._errands(), self.starter.ring, config.takeover_seconds
+        )
         self.agents = Agents(self.database, self.registry, self.mounts)
         self.turns = Turns(self.database, self.registry, executor)
         self.runs = Runs(self.database, self.registry, self.worker)

@@ -1,6 +1,6 @@
 """What core needs from a database: one unit of work that spans every store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -90,19 +90,41 @@ Ring = Callable[[UUID, datetime], None]
 
 
 class Engine(Protocol):
-    """Starts each queued attempt at a run, again if its process dies, and keeps the timers of schedules."""
+    """This process's end of the queue, which holds attempts at runs and the timers of schedules."""
 
     def start(self) -> None:
-        """One process at a time has the engine. If another has it, stand by to take over."""
+        """Begin taking from the queue."""
 
-    def wake(self) -> None:
-        """Look at the outbox now."""
+    def enqueue(self, payload: dict[str, Any]) -> None:
+        """Takes what the outbox held. Doing it twice does nothing."""
 
-    def stop(self, drain: Callable[[], None]) -> None:
-        """Take no more runs, call `drain`, and hand the engine on."""
+    def attempts(self) -> dict[tuple[UUID, int], str | None]:
+        """Those that have not ended, each with the process that has taken it, if one has."""
+
+    def tidy(self, living: Callable[[], Collection[str]]) -> None:
+        """Forget what has ended, and what other processes than the living ones had taken."""
+
+    def stop(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Lock:
+    """Calling it releases it."""
+
+    release: Callable[[], None]
+    is_held: Callable[[], bool] = lambda: True
+    """A server's lock ends with its connection. Whoever keeps one for long must ask now and then."""
+
+    def __call__(self) -> None:
+        self.release()
 
 
 class Database(Protocol):
+    process: str
+    """What the database and the queue know this process by."""
+    is_shared: bool
+    """Whether several processes can carry out runs at once."""
+
     def read(self) -> AbstractContextManager[UnitOfWork]:
         """One consistent view."""
 
@@ -112,11 +134,11 @@ class Database(Protocol):
     def jot(self) -> AbstractContextManager[UnitOfWork]:
         """`write`, without waiting for the disk. A power cut can lose it, until a `write` has followed."""
 
-    def try_lock(self, name: str) -> Callable[[], None] | None:
-        """Become the one thread, in any process, that does this job. Returns what releases it, or None.
+    def try_lock(self, name: str) -> Lock | None:
+        """Become the one thread, in any process, that does this job. The lock ends with its process."""
 
-        The lock ends with its process.
-        """
+    def disconnect(self, process: str) -> None:
+        """End the transactions and locks of a process that has fallen silent."""
 
     def vectors(self) -> VectorStore:
         """The database's own place for them."""

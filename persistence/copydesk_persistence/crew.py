@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -14,14 +14,19 @@ _ITEM = open_items.c
 _IS_FREE = _ITEM.worker_id.is_(None)
 _MEMBER = sa.select(workers.c.id).where(workers.c.id == sa.bindparam("member"))
 _KEPT_MEMBER = _MEMBER.with_for_update(read=True, key_share=True)  # It does not hold up a heartbeat.
-_ON_OFFER = sa.select(runs.c.id, runs.c.claims).where(
-    runs.c.finished_at.is_(None),
-    runs.c.status == RunStatus.RUNNING,
-    sa.select(_ITEM.place)
+_ON_OFFER = sa.select(
+    runs.c.id,
+    sa.select(_ITEM.map)
     .where(_ITEM.run_id == runs.c.id, _IS_FREE, ~_ITEM.for_leader)
     .limit(1)
     .scalar_subquery()
-    .is_not(None),
+    .label("map"),
+).where(runs.c.finished_at.is_(None), runs.c.status == RunStatus.RUNNING, runs.c.total > 0)
+_CLOSE = open_items.delete().where(
+    _ITEM.run_id == sa.bindparam("run"),
+    _ITEM.map == sa.bindparam("name"),
+    _ITEM.place == sa.bindparam("at"),
+    _ITEM.worker_id == sa.bindparam("member"),
 )
 
 
@@ -46,8 +51,8 @@ class SqlCrew(Store):
         shared = {"run_id": where.run_id, "map": where.name, "for_leader": False}
         self._add(open_items, [shared | {"place": place, "item": item} for place, item in enumerate(items)])
 
-    def on_offer(self) -> list[tuple[UUID, int]]:
-        return [(row.id, row.claims) for row in self._rows(_ON_OFFER)]
+    def on_offer(self) -> list[OpenMap]:
+        return [OpenMap(row.id, row.map) for row in self._rows(_ON_OFFER) if row.map is not None]
 
     def take(self, where: OpenMap, member_id: UUID, count: int, *, leads: bool) -> dict[int, str]:
         free = sa.select(_ITEM.place).where(_of(where), _IS_FREE)
@@ -58,23 +63,24 @@ class SqlCrew(Store):
         taking = open_items.update().where(_of(where), _ITEM.place.in_(places)).values(worker_id=member_id)
         return dict(sorted(map(tuple, self._rows(taking.returning(_ITEM.place, _ITEM.item)))))
 
-    def give_back(
-        self, where: OpenMap, member_id: UUID, places: Collection[int], *, for_leader: bool
-    ) -> None:
-        held = open_items.update().where(_of(where), _ITEM.worker_id == member_id, _ITEM.place.in_(places))
-        self._connection.execute(held.values(worker_id=None, for_leader=for_leader))
+    def give_back(self, where: OpenMap, member_id: UUID, place: int | None) -> None:
+        held = open_items.update().where(_of(where), _ITEM.worker_id == member_id)
+        held = held if place is None else held.where(_ITEM.place == place)
+        self._connection.execute(held.values(worker_id=None, for_leader=place is not None))
 
     def close(self, where: OpenMap, member_id: UUID, place: int) -> bool:
-        held = open_items.delete().where(_of(where), _ITEM.place == place, _ITEM.worker_id == member_id)
-        return bool(self._connection.execute(held).rowcount)
+        which = {"run": where.run_id, "name": where.name, "at": place, "member": member_id}
+        return bool(self._connection.execute(_CLOSE, which).rowcount)
 
-    def count_open(self, where: OpenMap, *, held: bool, at_most: int) -> int:
-        some = sa.select(_ITEM.place).where(_of(where), ~_IS_FREE if held else sa.true()).limit(at_most)
-        return self._connection.execute(sa.select(sa.func.count()).select_from(some.subquery())).scalar_one()
+    def is_open_to_others(self, where: OpenMap, member_id: UUID) -> bool:
+        others = sa.exists().where(_of(where), _ITEM.worker_id.is_distinct_from(member_id))
+        return bool(self._connection.scalar(sa.select(others)))
 
-    def withdraw(self, run_id: UUID, name: str | None = None, *, held_too: bool) -> None:
-        whose = _ITEM.run_id == run_id if name is None else _of(OpenMap(run_id, name))
-        self._connection.execute(open_items.delete().where(whose, sa.true() if held_too else _IS_FREE))
+    def withdraw_free(self, where: OpenMap) -> None:
+        self._connection.execute(open_items.delete().where(_of(where), _IS_FREE))
+
+    def withdraw_all(self, run_id: UUID) -> None:
+        self._connection.execute(open_items.delete().where(_ITEM.run_id == run_id))
 
 
 def _of(where: OpenMap) -> sa.ColumnElement[bool]:

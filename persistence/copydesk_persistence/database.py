@@ -5,16 +5,16 @@ import contextlib
 import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Literal, cast
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import orjson
 import sqlalchemy as sa
 from flask import Flask
 
-from copydesk.errors import Conflict, CopydeskError
+from copydesk.errors import Conflict, CopydeskError, DatabaseDown
 from copydesk.search.store import SearchIndex
 from copydesk.search.vectors import VectorStore
-from copydesk.storage import Engine, Ring, UnitOfWork
+from copydesk.storage import Engine, Lock, Ring, UnitOfWork
 from copydesk_persistence.accounts import SqlAccounts
 from copydesk_persistence.audit import SqlAudit
 from copydesk_persistence.backlog import SqlBacklog
@@ -43,16 +43,16 @@ from copydesk_persistence.ties import SqlTies
 from copydesk_persistence.usage import SqlUsage
 from copydesk_persistence.webhooks import SqlWebhooks
 
-Release = Callable[[], None]
-
 _ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 class SqlDatabase(abc.ABC):
     search_ddl: ClassVar[Sequence[str]]
     """What the first migration runs to create the search index."""
+    is_shared: bool
 
     def __init__(self, url: sa.URL, **engine_options: Any) -> None:
+        self.process = f"copydesk-{uuid4().hex}"
         # Flask-SQLAlchemy and Flask-Migrate need an app. Having its own lets a worker do without the web's.
         self.app = Flask(__name__)
         self.app.config["SQLALCHEMY_DATABASE_URI"] = url
@@ -91,7 +91,14 @@ class SqlDatabase(abc.ABC):
         """Keep other migrations out until this transaction ends."""
 
     @abc.abstractmethod
-    def try_lock(self, name: str) -> Release | None: ...
+    def try_lock(self, name: str) -> Lock | None: ...
+
+    @abc.abstractmethod
+    def disconnect(self, process: str) -> None: ...
+
+    @abc.abstractmethod
+    def may_pass(self, error: BaseException) -> bool:
+        """Whether the driver's error comes of the database's state, rather than of the statement."""
 
     @abc.abstractmethod
     def vectors(self) -> VectorStore: ...
@@ -131,9 +138,10 @@ class SqlDatabase(abc.ABC):
             yield
         except sa.exc.IntegrityError as error:
             raise Conflict("Someone else changed the same thing at the same moment. Try again.") from error
-        except (sa.exc.DatabaseError, sa.exc.TimeoutError) as error:
-            reason = " ".join(str(getattr(error, "orig", error)).split()).rstrip(".")
-            raise CopydeskError(
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            cause = getattr(error, "orig", error)
+            reason = " ".join(str(cause).split()).rstrip(".")
+            raise (DatabaseDown if cause is error or self.may_pass(cause) else CopydeskError)(
                 f"The database {self.sql.url.set(query={})} failed: {reason}."
                 " Check that it is up and has disk space.",
                 code="database",
@@ -162,7 +170,7 @@ class SqlDatabase(abc.ABC):
                 folders=SqlFolders(*on, writing=writing),
                 ties=SqlTies(*on, writing=writing),
                 change_sets=SqlChangeSets(*on, writing=writing),
-                runs=SqlRuns(*on, writing=writing),
+                runs=SqlRuns(*on, writing=writing, process=self.process),
                 crew=SqlCrew(*on, writing=writing),
                 conversations=SqlConversations(*on, writing=writing),
                 uploads=SqlUploads(*on, writing=writing),

@@ -29,7 +29,7 @@ from copydesk.runs.store import RunFilter
 from copydesk.tools.client import ClientTool
 from copydesk.values import Listing, now
 from copydesk_persistence.line import frequent
-from copydesk_persistence.store import Row, Store
+from copydesk_persistence.store import Insert, Row, Store, batches
 from copydesk_persistence.tables.records import audit_log
 from copydesk_persistence.tables.records import usage as usage_sums
 from copydesk_persistence.tables.runs import change_sets, run_events, run_steps, runs
@@ -74,6 +74,10 @@ _STATES = (
     .order_by(runs.c.id)
 )
 _STEPS = frequent(sa.select(run_steps).where(run_steps.c.run_id == sa.bindparam("run")))
+_NAMED_STEPS = _STEPS.where(run_steps.c.name.in_(sa.bindparam("names", expanding=True)))
+_IN_BACKGROUND = sa.select(runs.c.id, runs.c.attempt).where(
+    runs.c.finished_at.is_(None), runs.c.status != RunStatus.WAITING, runs.c.attended_until.is_(None)
+)
 _ADD_EVENT = frequent(
     run_events.insert()
     .inline()
@@ -87,6 +91,10 @@ _ADD_EVENT = frequent(
 
 
 class SqlRuns(Store):
+    def __init__(self, connection: sa.Connection, insert: Insert, *, writing: bool, process: str) -> None:
+        super().__init__(connection, insert, writing=writing)
+        self._process = process
+
     def get(self, run_id: UUID, *, outcome: bool = True) -> Run | None:
         if self._writing:  # Apart, because a read that waits for PostgreSQL's lock keeps its old subqueries.
             self._row(self._locking_kept(_STATE), run=run_id)
@@ -135,6 +143,13 @@ class SqlRuns(Store):
     def deserted(self, moment: datetime) -> list[UUID]:
         return list(self._connection.scalars(sa.select(runs.c.id).where(runs.c.attended_until < moment)))
 
+    def desert(self, process: str, moment: datetime) -> None:
+        theirs = runs.update().where(runs.c.attended_until > moment, runs.c.attended_by == process)
+        self._connection.execute(theirs.values(attended_until=moment))
+
+    def in_background(self) -> list[tuple[UUID, int]]:
+        return [(row.id, row.attempt) for row in self._rows(_IN_BACKGROUND)]
+
     def spent(self, run_id: UUID) -> Spending:
         query = sa.select(runs.c.input_tokens + runs.c.output_tokens, runs.c.cost).where(runs.c.id == run_id)
         return Spending(*self._connection.execute(query).one())
@@ -148,6 +163,7 @@ class SqlRuns(Store):
             "feature": vars(run.feature) | {"id": str(run.feature.id)},
             "turn": _plain(run.turn),
             "roots": "\n".join(run.roots),
+            "attended_by": self._process if run.attended_until else None,
         }
         self._put(runs, [plain | vars(run.items) | vars(run.usage) | nested], "id")
 
@@ -162,8 +178,11 @@ class SqlRuns(Store):
     def attend(self, run_id: UUID, until: datetime) -> None:
         self._connection.execute(runs.update().where(runs.c.id == run_id).values(attended_until=until))
 
-    def steps(self, run_id: UUID) -> dict[str, StepRecord]:
-        return {row.name: _step(row) for row in self._rows(_STEPS, run=run_id)}
+    def steps(self, run_id: UUID, among: Collection[str] | None = None) -> dict[str, StepRecord]:
+        if among is None:
+            return {row.name: _step(row) for row in self._rows(_STEPS, run=run_id)}
+        found = (self._rows(_NAMED_STEPS, run=run_id, names=names) for names in batches(among))
+        return {row.name: _step(row) for rows in found for row in rows}
 
     def kindred_steps(self, run: Run, name: str) -> list[StepRecord]:
         named = [run.id, *([UUID(run.turn.follows)] if run.turn and run.turn.follows else [])]

@@ -1,25 +1,43 @@
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
+import psycopg
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
 from copydesk.config import Config
 from copydesk.search.vectors import VectorStore
-from copydesk_persistence.database import Release, SqlDatabase, parse_url
+from copydesk.storage import Lock
+from copydesk_persistence.database import SqlDatabase, parse_url
 from copydesk_postgres.locks import lock_number, take_turn
 from copydesk_postgres.search import DDL, TextSearchIndex
+
+# Without the probes, a machine that vanishes leaves a read waiting for a quarter of an hour.
+_DEFAULTS = {
+    "connect_timeout": "10",
+    "client_encoding": "utf8",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+}
+_DISCONNECT = sa.text(
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+    " WHERE application_name = :process AND usename = current_user"
+)
+_BEYOND_A_LIMIT = "54"
 
 
 class PostgresDatabase(SqlDatabase):
     search_ddl = DDL
+    is_shared = True
     insert = staticmethod(postgresql.insert)
 
     def __init__(self, config: Config) -> None:
         url = parse_url(config.database_url).set(drivername="postgresql+psycopg")
-        defaults = {"connect_timeout": "10", "client_encoding": "utf8"}
-        super().__init__(url.set(query=defaults | dict(url.query)), pool_pre_ping=True)
+        super().__init__(url.set(query=_DEFAULTS | dict(url.query)), pool_pre_ping=True)
+        sa.event.listen(self.sql, "do_connect", self._introduce)
         self._snapshots = self.sql.execution_options(
             isolation_level="REPEATABLE READ", postgresql_readonly=True
         )
@@ -46,18 +64,41 @@ class PostgresDatabase(SqlDatabase):
     def lock_schema(self, connection: sa.Connection) -> None:
         take_turn(connection, "schema")
 
-    def try_lock(self, name: str) -> Release | None:
+    def try_lock(self, name: str) -> Lock | None:
         with self.explaining_errors(), contextlib.ExitStack() as unless_locked:
             connection = unless_locked.enter_context(self.sql.connect())
             if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(lock_number(name)))):
                 return None
             connection.commit()
             connection.detach()  # The lock lasts as long as the session, so closing must really end it.
-            return unless_locked.pop_all().close
+            return Lock(unless_locked.pop_all().close, functools.partial(_is_alive, connection))
+
+    def disconnect(self, process: str) -> None:
+        with self.explaining_errors(), self.sql.begin() as connection:
+            connection.execute(_DISCONNECT, {"process": process})
+
+    def may_pass(self, error: BaseException) -> bool:
+        state = getattr(error, "sqlstate", None) or ""
+        return isinstance(error, psycopg.OperationalError) and not state.startswith(_BEYOND_A_LIMIT)
 
     def dbos_config(self) -> dict[str, Any]:
         return {
             "system_database_url": self.sql.url.render_as_string(hide_password=False),
             "dbos_system_schema": "dbos",
-            "sys_db_pool_size": 8,
+            "sys_db_pool_size": 4,
+            "db_engine_kwargs": {"connect_args": {"application_name": self.process}},
         }
+
+    def _introduce(self, dialect: object, record: object, arguments: object, options: dict[str, Any]) -> None:
+        options["application_name"] = self.process
+
+
+def _is_alive(connection: sa.Connection) -> bool:
+    if connection.closed or connection.invalidated:
+        return False
+    try:
+        with connection.begin():
+            connection.execute(sa.select(1))
+    except sa.exc.SQLAlchemyError:
+        return False
+    return True

@@ -12,16 +12,27 @@ from sqlalchemy.dialects import sqlite
 from copydesk.config import Config
 from copydesk.errors import CopydeskError
 from copydesk.search.vectors import VectorStore
-from copydesk_persistence.database import Release, SqlDatabase, parse_url
+from copydesk.storage import Lock
+from copydesk_persistence.database import SqlDatabase, parse_url
 from copydesk_persistence.line import Shortcut
 from copydesk_sqlite.prepared import Statements, run_plain
 from copydesk_sqlite.search import DDL, Fts5Index
 
 BUSY_SECONDS = 120
+_PASSING = frozenset(
+    (
+        sqlite3.SQLITE_BUSY,
+        sqlite3.SQLITE_FULL,
+        sqlite3.SQLITE_IOERR,
+        sqlite3.SQLITE_CANTOPEN,
+        sqlite3.SQLITE_NOMEM,
+    )
+)
 
 
 class SqliteDatabase(SqlDatabase):
     search_ddl = DDL
+    is_shared = False
     insert = staticmethod(sqlite.insert)
 
     def __init__(self, config: Config) -> None:
@@ -70,7 +81,7 @@ class SqliteDatabase(SqlDatabase):
     def lock_schema(self, connection: sa.Connection) -> None:
         """A writing transaction is already the only one."""
 
-    def try_lock(self, name: str) -> Release | None:
+    def try_lock(self, name: str) -> Lock | None:
         import filelock
 
         lock = filelock.FileLock(f"{self._file}.{name}.lock", thread_local=False)
@@ -78,7 +89,13 @@ class SqliteDatabase(SqlDatabase):
             lock.acquire(blocking=False)
         except filelock.Timeout:
             return None
-        return lock.release
+        return Lock(lock.release)
+
+    def disconnect(self, process: str) -> None:
+        """Whoever asks has the engine's lock, so that process has ended."""
+
+    def may_pass(self, error: BaseException) -> bool:
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING
 
     def dbos_config(self) -> dict[str, Any]:
         # A file of its own, so that DBOS never competes with an import for the one writer.

@@ -9,7 +9,7 @@ from uuid import UUID
 from copydesk.agents.approving import outside_of, require_approval, require_approval_as_previewed
 from copydesk.agents.progress import Progress
 from copydesk.conversations.attaching import give_file
-from copydesk.errors import CopydeskError
+from copydesk.errors import CopydeskError, DatabaseDown
 from copydesk.providers.chat import Message, ToolCall
 from copydesk.providers.openai_wire import openai_extra
 from copydesk.runs.holding import Rehearsed
@@ -32,7 +32,7 @@ def answer_first_call(step: Step, progress: Progress, toolbox: Toolbox) -> None:
     call, failed = progress.open_calls[0], False
     try:
         text = _result(step, progress, toolbox)
-    except Stuck:
+    except (Stuck, DatabaseDown):
         raise
     except CopydeskError as error:
         text, failed = f"Error: {error.message}{drop_delegation(step, progress, error)}", True

@@ -86,7 +86,10 @@ class Purse:
                 raise Waiting(
                     Question(reason="budget", name=account.name, text=self._explain(account, spent))
                 )
-        return not any(account.limit.is_reached(sum(self._promised, spent)) for account, spent in balances)
+        # The other workers of a sweep are taken to have as much under way as this one.
+        seat = self._journal.seat
+        promised = self._promised * (seat.crew_size() if seat else 1)
+        return not any(account.limit.is_reached(sum(promised, spent)) for account, spent in balances)
 
     def _accounts_in(self, uow: UnitOfWork) -> Iterator[_Account]:
         run, policy, agent = self._run, read_policy(uow), self._agent_now(uow)

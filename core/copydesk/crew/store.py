@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -23,6 +23,7 @@ class Member:
 class OpenMap:
     run_id: UUID
     name: str
+    """It differs in each attempt."""
 
 
 class CrewStore(Protocol):
@@ -38,18 +39,20 @@ class CrewStore(Protocol):
         """The items that it held are free again."""
 
     def offer(self, where: OpenMap, items: Sequence[str]) -> None: ...
-    def on_offer(self) -> list[tuple[UUID, int]]:
-        """The id and `claims` of each running run that has an item which any member may take."""
+    def on_offer(self) -> list[OpenMap]:
+        """For each running run, one of its maps that has an item which any member may take."""
 
     def take(self, where: OpenMap, member_id: UUID, count: int, *, leads: bool) -> dict[int, str]:
         """The first free items by their places, which it then holds."""
 
-    def give_back(
-        self, where: OpenMap, member_id: UUID, places: Collection[int], *, for_leader: bool
-    ) -> None: ...
+    def give_back(self, where: OpenMap, member_id: UUID, place: int | None) -> None:
+        """One item, which only the leader may then take, or all that it holds."""
+
     def close(self, where: OpenMap, member_id: UUID, place: int) -> bool:
         """False if it does not hold that item."""
 
-    def count_open(self, where: OpenMap, *, held: bool, at_most: int) -> int: ...
-    def withdraw(self, run_id: UUID, name: str | None = None, *, held_too: bool) -> None:
-        """The items of one of its maps, or of all."""
+    def is_open_to_others(self, where: OpenMap, member_id: UUID) -> bool:
+        """Whether any item is left but those that it holds."""
+
+    def withdraw_free(self, where: OpenMap) -> None: ...
+    def withdraw_all(self, run_id: UUID) -> None: ...

@@ -4,8 +4,8 @@ import dataclasses
 import functools
 import threading
 import time
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Decision, ReadableSpace, Right
@@ -142,6 +142,19 @@ class RunContext:
         turn, is_agent = self.run.turn, self.run.feature.type == AGENT.name
         is_chat = is_agent and turn is not None and not turn.is_rehearsal and not self.plan.selectors
         return is_chat and self.turn.uses_memory and self._agent.uses_memory
+
+    def latest(self, name: str) -> Any:
+        """The output of a record that other workers may have amended, or None."""
+        if self.journal.seat:
+            with self.database.read() as uow:
+                self.recorded.update(uow.runs.steps(self.run.id, [name]))
+        return self.recorded[name].output if name in self.recorded else None
+
+    def amend(self, name: str, change: Callable[[Any], Any]) -> None:
+        """`change` is given the record's output, or None. Nothing is written if it changes nothing."""
+        known = self.recorded[name].output if name in self.recorded else None
+        if change(known) != known:
+            self.recorded[name] = self.journal.amend(name, change)
 
     def select_pages(self) -> list[str]:
         with self.database.read() as uow:

@@ -55,18 +55,17 @@ class Exposure:
         self._earlier: list[Any] | None = None
 
     def note(self, what: str, addresses: Iterable[str] = ()) -> None:
-        context = self._context
-        with self._lock:
-            known = context.recorded[OUTSIDE].output if OUTSIDE in context.recorded else _NOTHING
-            output = known | {
+        digests = list(map(_digest, addresses))
+
+        def with_it(known: dict[str, Any] | None) -> dict[str, Any]:
+            known = known or _NOTHING
+            return known | {
                 "sources": list(dict.fromkeys([*known["sources"], what])),
-                "addresses": list(dict.fromkeys([*map(_digest, addresses), *known["addresses"]]))[
-                    :MAX_ADDRESSES
-                ],
+                "addresses": list(dict.fromkeys([*digests, *known["addresses"]]))[:MAX_ADDRESSES],
             }
-            if output != known:
-                context.journal.commit(record := StepRecord(name=OUTSIDE, output=output))
-                context.recorded[OUTSIDE] = record
+
+        with self._lock:
+            self._context.amend(OUTSIDE, with_it)
 
     def sources(self) -> list[str]:
         return _sources(self._context.run, self._outputs())
@@ -89,7 +88,8 @@ class Exposure:
         if self._earlier is None:
             with context.database.read() as uow:
                 self._earlier = [each.output for each in uow.runs.kindred_steps(context.run, OUTSIDE)]
-        return [*self._earlier, *([context.recorded[OUTSIDE].output] if OUTSIDE in context.recorded else [])]
+        with self._lock:
+            return [*self._earlier, *filter(None, [context.latest(OUTSIDE)])]
 
 
 _NOTHING: dict[str, Any] = {"sources": [], "addresses": []}

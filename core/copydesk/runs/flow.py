@@ -4,7 +4,6 @@ import collections
 import functools
 import json
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +13,10 @@ from uuid import UUID
 from copydesk.agents.progress import without_edits
 from copydesk.cancellation import Cancelled
 from copydesk.changesets.draft import Revision, revisions
-from copydesk.errors import Conflict, CopydeskError
+from copydesk.errors import Conflict, CopydeskError, DatabaseDown
 from copydesk.runs.applying import applies_at_once, apply_step
 from copydesk.runs.context import RunContext
+from copydesk.runs.current import current_run
 from copydesk.runs.orders import Order, require_own_name
 from copydesk.runs.outcomes import Outcome, outcomes_in
 from copydesk.runs.run import (
@@ -24,7 +24,6 @@ from copydesk.runs.run import (
     HELD,
     PAGES,
     PAUSED,
-    RETRY,
     STEP,
     Event,
     Failure,
@@ -34,16 +33,15 @@ from copydesk.runs.run import (
     Waiting,
 )
 from copydesk.runs.step import Skip, Step
+from copydesk.runs.sweeping import Sweep, item_key
+from copydesk.runs.trays import Tray
 from copydesk.storage import UnitOfWork
 from copydesk.values import same
 from copydesk.webhooks.runs import announce_run
 
 T = TypeVar("T")
+_Deed = Callable[[UnitOfWork], None]
 log = logging.getLogger(__name__)
-
-# When these follow one another the fault is the server's, and every other item would fail too.
-OUTAGE_CODES = frozenset({"unreachable", "timeout", "unauthorized", "unavailable", "rate_limited"})
-OUTAGE_LENGTH = 5
 
 
 class Flow:
@@ -61,6 +59,7 @@ class Flow:
         self._recorded = context.recorded
         workflow = context.plan.workflow
         self._applies_steps = workflow is not None and workflow.applies_steps and applies_at_once(context.run)
+        self._only_helps = self._journal.seat is not None and not self._journal.seat.leads
         self._names: set[str] = set()
         self._logged: set[str] = set()
         self._emitted: collections.Counter[str] = collections.Counter()
@@ -73,24 +72,42 @@ class Flow:
         key = self._claim(STEP, name)
         if logged:
             self._logged.add(key)
+        if key not in self._recorded:
+            self._require_leading()
+            if self._journal.is_winding_down:
+                raise Cancelled
         record = self._recorded.get(key) or self._perform(key, None, work)
         if record.error:
             raise CopydeskError(record.error.message, code=record.error.code)
         result: T = record.output
         return result
 
-    def map(self, name: str, items: Iterable[str], work: Callable[[Step, str], T]) -> dict[str, T]:
+    def map(
+        self, name: str, items: Iterable[str], work: Callable[[Step, str], T], *, spreads: bool = True
+    ) -> dict[str, T]:
         """Do `work` once for each item, several at a time, and return the results of those that succeed.
 
         An item that fails stages nothing and is listed with its reason. The run fails only if none succeeds.
+        If it `spreads`, other workers may do some of the items, in their own entry into the workflow.
         """
         key = self._claim("map:", name)
-        keys = {item: f"item:{json.dumps([name, item], ensure_ascii=False)}" for item in items}
+        keys = {item: item_key(name, item) for item in items}
         if key not in self._recorded:
+            self._require_leading()
             self._journal.commit(
                 StepRecord(name=key), total=len(keys), event=Event("items", {"total": len(keys)})
             )
-        self._perform_all({item: key for item, key in keys.items() if key not in self._recorded}, work)
+
+        def perform(item: str, tray: Tray) -> StepRecord:
+            closing = functools.partial(tray.close, item=item)
+            return self._perform(item_key(name, item), item, lambda step: work(step, item), closing)
+
+        sweep = Sweep(self._context, name, perform)
+        if left := {item: key for item, key in keys.items() if key not in self._recorded}:
+            if self._only_helps:
+                sweep.help()
+                raise Cancelled
+            sweep.lead(left, spreads=spreads)
         records = {item: self._recorded[key] for item, key in keys.items()}
         results = {
             item: record.output for item, record in records.items() if record.status is StepStatus.DONE
@@ -122,6 +139,7 @@ class Flow:
     def pages(self) -> list[str]:
         """The paths that the run's selectors matched when this was first called."""
         if PAGES not in self._recorded:
+            self._require_leading()
             paths, selectors = self._context.select_pages(), self._context.plan.selectors
             if not paths:
                 hint = " Case matters." * any("contains:" in selector for selector in selectors)
@@ -161,6 +179,7 @@ class Flow:
     def notify(self, name: str, text: str) -> None:
         """Tell people who are not watching, once for each name: as an event, and to `run.notice` webhooks."""
         if (key := f"notice:{name}") not in self._recorded:
+            self._require_leading()
             record = self._recorded[key] = StepRecord(name=key)
             self._journal.commit(
                 record,
@@ -173,6 +192,7 @@ class Flow:
         self._emitted[event_type] += 1
         key = f"emit:{event_type}:{self._emitted[event_type]}"
         if key not in self._recorded:
+            self._require_leading()
             self._journal.commit(StepRecord(name=key), event=Event(event_type, as_json(data)))
 
     def _claim(self, kind: str, name: str) -> str:
@@ -185,7 +205,9 @@ class Flow:
         self._names.add(key)
         return key
 
-    def _keep(self, record: StepRecord, edits: Sequence[Revision] = ()) -> StepRecord:
+    def _keep(
+        self, record: StepRecord, edits: Sequence[Revision] = (), closing: _Deed | None = None
+    ) -> StepRecord:
         if self._context.turn.is_rehearsal:
             self._report(edits)
             edits = ()
@@ -196,7 +218,9 @@ class Flow:
         if edits or is_over or event or record.item is not None:
             applying = functools.partial(self._apply, record.name) if edits and self._applies_steps else None
             replaces = paused if is_over else None
-            self._journal.commit(record, edits, event=event, replaces=replaces, applying=applying)
+            self._journal.commit(
+                record, edits, event=event, replaces=replaces, applying=applying, closing=closing
+            )
         else:
             self._journal.keep(record)
         self._recorded[record.name] = record
@@ -219,79 +243,45 @@ class Flow:
                 "rehearsed", path=page.path, origin=origin, deleted=page.deleted, fields=fields
             )
 
-    def _perform(self, key: str, item: str | None, work: Callable[[Step], Any]) -> StepRecord:
+    def _perform(
+        self, key: str, item: str | None, work: Callable[[Step], Any], closing: _Deed | None = None
+    ) -> StepRecord:
+        current_run.set(self.id)  # The thread may be one of the workflow's own.
         step, start = self._context.new_step(key, item), time.monotonic()
 
-        def record(status: StepStatus, **outcome: Any) -> StepRecord:
+        def end(status: StepStatus, edits: Sequence[Revision] = (), **outcome: Any) -> StepRecord:
             seconds = round(time.monotonic() - start, 3)
-            return StepRecord(
+            record = StepRecord(
                 name=key, item=item, status=status, notes=step.notes, seconds=seconds, **outcome
             )
+            return self._keep(record, edits, closing)
 
         try:
             output = as_json(work(step))
         except Skip as reason:
             step.note(str(reason))
-            return self._keep(record(StepStatus.SKIPPED))
+            return end(StepStatus.SKIPPED)
+        except DatabaseDown:  # The step is done again later.
+            raise
         except Exception as error:
             self._journal.cancellation.check()  # An error that stopping caused is not the item's fault.
-            return self._keep(record(StepStatus.FAILED, error=describe(error)))
+            return end(StepStatus.FAILED, error=describe(error))
         try:
-            return self._keep(record(StepStatus.DONE, output=output), revisions(step.content))
+            return end(StepStatus.DONE, revisions(step.content), output=output)
         except Conflict as error:
             if paused := self._recorded.get(PAUSED + key):
                 self._journal.commit(without_edits(paused))
-            return self._keep(record(StepStatus.FAILED, error=describe(error)))
+            return end(StepStatus.FAILED, error=describe(error))
 
-    def _perform_all(self, keys: dict[str, str], work: Callable[[Step, str], Any]) -> None:
-        # Items that failed before go last, or a few that always time out would always look like an outage.
-        recorded = dict(self._recorded)  # A copy, since other threads may be adding to it.
-        retries = (step.output for name, step in recorded.items() if name.startswith(RETRY))
-        failures = collections.Counter(name for names in retries for name in names)
-        waiting = collections.deque(sorted(keys, key=lambda item: failures[keys[item]]))
-        latest: collections.deque[Failure | None] = collections.deque(maxlen=OUTAGE_LENGTH)
-        lock = threading.Lock()
-        approvals: dict[str, Waiting] = {}
-
-        def perform(item: str) -> StepRecord:
-            return self._perform(keys[item], item, lambda step: work(step, item))
-
-        def take_items() -> None:
-            while True:
-                self._journal.cancellation.check()
-                with lock:
-                    if len(latest) == OUTAGE_LENGTH and waiting and (failure := _outage(latest)):
-                        raise CopydeskError(f"{failure.message} Then retry the run.", code=failure.code)
-                    if not waiting:
-                        return
-                    item = waiting.popleft()
-                try:
-                    error = perform(item).error
-                except Waiting as pause:
-                    if pause.question.reason != "approval":
-                        raise
-                    approvals[item] = pause  # The other items need not wait for it.
-                    continue
-                with lock:
-                    latest.append(error)
-
-        count = min(self._context.concurrency, len(keys))
-        with ThreadPoolExecutor(max(count, 1), "run-item") as pool:
-            workers = [pool.submit(take_items) for _ in range(count)]
-        errors = [error for worker in workers if (error := worker.exception())]
-        if any(isinstance(error, Cancelled) for error in errors):
+    def _require_leading(self) -> None:
+        """A worker that helps follows the workflow only as far as the leader has recorded it."""
+        if self._only_helps:
             raise Cancelled
-        if any(key not in self._recorded for key in keys.values()):
-            raise approvals[min(approvals)] if approvals else errors[0]
 
 
 def _ending(record: StepRecord) -> Event:
     error = record.error.message if record.error else None
     return Event("step.ended", {"name": record.name.removeprefix(STEP), "error": error})
-
-
-def _outage(latest: Sequence[Failure | None]) -> Failure | None:
-    return latest[-1] if all(failure and failure.code in OUTAGE_CODES for failure in latest) else None
 
 
 def as_json(value: Any) -> Any:

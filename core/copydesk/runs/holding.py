@@ -58,18 +58,15 @@ class RunHolder(Holder):
         self._context.exposure.note(UPLOAD)
 
     def has_written(self, path: str) -> None:
-        context = self._context
         with self._lock:
-            made = context.recorded[MADE].output if MADE in context.recorded else []
-            if path not in made and len(made) <= MAX_ATTACHMENTS:
-                context.journal.commit(record := StepRecord(name=MADE, output=[*made, path]))
-                context.recorded[MADE] = record
+            self._context.amend(
+                MADE, lambda made: [*dict.fromkeys([*(made or ()), path])][: MAX_ATTACHMENTS + 1]
+            )
 
 
 def attach_made_files(context: "RunContext") -> None:
     """As the run has left them, or as they are while it waits. None is attached twice unchanged."""
-    made = context.recorded[MADE].output if MADE in context.recorded else []
-    if not made:
+    if not (made := context.latest(MADE)):
         return
     if len(made) > MAX_ATTACHMENTS:
         context.journal.warn(

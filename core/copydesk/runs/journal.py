@@ -41,6 +41,16 @@ class Audience:
     """Commits together with the attempt's end, given the run as it ends. Not if another process ended it."""
 
 
+@dataclass(frozen=True)
+class Seat:
+    """A worker's part in an attempt that others may share."""
+
+    member_id: UUID
+    leads: bool
+    """The leader enters the whole workflow and ends the run. The others only do items."""
+    crew_size: Callable[[], int]
+
+
 class Journal:
     """Batches events and audit entries, and commits each step together with its edits.
 
@@ -48,7 +58,9 @@ class Journal:
     process has taken the run over, nothing more is staged.
     """
 
-    def __init__(self, database: Database, run: Run, audience: Audience) -> None:
+    def __init__(self, database: Database, run: Run, audience: Audience, seat: Seat | None = None) -> None:
+        self.seat = seat
+        self.is_winding_down = False
         self.cancellation = audience.cancellation
         self.run = run
         self.ended_as: Run | None = None
@@ -118,8 +130,12 @@ class Journal:
         event: Event | None = None,
         replaces: str | None = None,
         applying: Callable[[UnitOfWork], object] | None = None,
+        closing: Callable[[UnitOfWork], None] | None = None,
     ) -> None:
-        """Record a step. `total` adds to the items that the run has to do. `applying` commits with it."""
+        """Record a step. `total` adds to the items that the run has to do.
+
+        `closing` commits with it, before anything is staged, and so does `applying`, afterwards.
+        """
         items = Counts(total=total) if step.item is None else Counts(**{step.status.value: 1})
         if step.item is not None:
             event = Event(f"item.{step.status}", schemas.dump(step))
@@ -127,6 +143,8 @@ class Journal:
             if applying:  # A workbench locks the user first too, and then runs and pages in any order.
                 uow.accounts.user_known_as(self.run.user_id)
             self._require_ownership(uow)
+            if closing:
+                closing(uow)
             if revisions:
                 self._stage(uow, revisions, step.item)
             write_batch(uow, dataclasses.replace(batch, items=items))
@@ -140,6 +158,25 @@ class Journal:
         if event:
             self._tell(event)
 
+    def amend(self, name: str, change: Callable[[Any], Any]) -> StepRecord:
+        """Change the output of a record that other workers may be changing too. A new one's is None."""
+        with self.as_owner() as uow:
+            known = uow.runs.steps(self.run.id, [name]).get(name)
+            record = StepRecord(name=name, output=change(known and known.output))
+            uow.runs.add_step(self.run.id, record)
+        return record
+
+    @contextlib.contextmanager
+    def as_owner(self) -> Iterator[UnitOfWork]:
+        with self._writing() as (uow, batch):
+            self._require_ownership(uow)
+            write_batch(uow, batch)
+            yield uow
+
+    def wind_down(self) -> None:
+        """A turn cannot go on in another process, so it carries on here."""
+        self.is_winding_down = not self.run.attended_until
+
     def orders(self) -> list[Order]:
         self.cancellation.check()
         with self._reading_orders, self._database.read() as uow:
@@ -149,9 +186,8 @@ class Journal:
     def flush(self) -> None:
         """Once this returns, the database holds all that has been recorded."""
         if self._due_at < math.inf or self._turn_to_write.locked():
-            with self._writing() as (uow, batch):
-                self._require_ownership(uow)
-                write_batch(uow, batch)
+            with self.as_owner():
+                pass
 
     def widen(self, roots: Sequence[str]) -> None:
         """Record that the run can now read these subtrees too."""
@@ -170,6 +206,8 @@ class Journal:
                 if last_deed:
                     last_deed(uow)
                 write_batch(uow, batch)
+                if self.seat:
+                    uow.audit.abandon(self.run.id)  # The calls of workers that died helping.
                 if status is RunStatus.WAITING and self._has_more_to_do(uow):
                     status, outcome = RunStatus.QUEUED, {}
                 ended = transition(uow, self._owned(uow), status, **outcome)
@@ -177,9 +215,14 @@ class Journal:
                     self._audience.last_deed(uow, ended)
             self.ended_as = ended
         except Cancelled:
-            if self._entries:  # Calls were made and paid for, whoever owns the run by now.
-                with self._writing() as (uow, batch):
-                    write_batch(uow, Batch(self.run.id, [], batch.entries, []))
+            self._pay()
+
+    def leave(self) -> None:
+        """Stop without ending the run."""
+        try:
+            self.flush()
+        except Cancelled:
+            self._pay()
 
     def is_owner(self, state: tuple[RunStatus, int] | None) -> bool:
         """Given the run's status and claims. If not, the attempt is cancelled."""
@@ -208,6 +251,12 @@ class Journal:
             raise
         finally:
             self._turn_to_write.release()
+
+    def _pay(self) -> None:
+        """Calls were made and paid for, whoever owns the run by now."""
+        if self._entries:
+            with self._writing() as (uow, batch):
+                write_batch(uow, Batch(self.run.id, [], batch.entries, []))
 
     def _unread(self, uow: UnitOfWork) -> dict[int, Order]:
         return orders_after(uow, self.run.id, max(self._orders or (), default=0))
@@ -248,6 +297,9 @@ class Journal:
 
     def _require_ownership(self, uow: UnitOfWork) -> None:
         if not self.is_owner(uow.runs.state(self.run.id)):
+            raise Cancelled
+        if self.seat and not uow.crew.is_member(self.seat.member_id):
+            self.cancellation.request()
             raise Cancelled
 
     @contextlib.contextmanager

@@ -49,6 +49,12 @@ class RunStore(Protocol):
     def deserted(self, moment: datetime) -> list[UUID]:
         """The runs whose `attended_until` has passed."""
 
+    def desert(self, process: str, moment: datetime) -> None:
+        """Bring the `attended_until` of that process's runs forward."""
+
+    def in_background(self) -> list[tuple[UUID, int]]:
+        """The id and attempt of each run that is under way without a caller."""
+
     def spent(self, run_id: UUID) -> Spending: ...
 
     def save(self, run: Run) -> None: ...
@@ -60,7 +66,7 @@ class RunStore(Protocol):
 
     def attend(self, run_id: UUID, until: datetime) -> None: ...
 
-    def steps(self, run_id: UUID) -> dict[str, StepRecord]: ...
+    def steps(self, run_id: UUID, among: Collection[str] | None = None) -> dict[str, StepRecord]: ...
     def kindred_steps(self, run: Run, name: str) -> list[StepRecord]:
         """Those of this name, in the run, the turn that it follows, and those that share its change set."""
 

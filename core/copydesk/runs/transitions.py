@@ -36,6 +36,8 @@ def transition(
         attended_until=run.attended_until if status.is_under_way else None,
     )
     uow.runs.save(run)
+    if run.items.total:
+        uow.crew.withdraw_all(run.id)
     detail = error or waiting
     uow.runs.add_events(run.id, [Event(f"run.{status}", schemas.dump(detail) if detail else {})])
     if status is RunStatus.QUEUED and not run.attended_until:

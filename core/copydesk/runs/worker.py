@@ -8,11 +8,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from copydesk.cancellation import Cancellation, Cancelled
+from copydesk.crew.membership import Membership
+from copydesk.crew.shift import Shift
+from copydesk.errors import DatabaseDown
 from copydesk.runs.executor import Executor
-from copydesk.storage import Database, Engine, Ring
+from copydesk.storage import Database, Ring
 
 DRAIN_SECONDS = 10
 CHORE_SECONDS = 20
+OUTAGE_SECONDS = 2
 QUIET_SECONDS = 1
 
 log = logging.getLogger(__name__)
@@ -38,25 +42,30 @@ class Worker:
         chores: Sequence[Callable[[Database], object]],
         errands: Mapping[str, Errand],
         ring: Ring,
+        takeover_seconds: float,
     ) -> None:
+        self.is_draining = False
         self.executor = executor
         self._database = database
         self._chores = chores
         self._errands = errands
         self._ring = ring
-        self._engine: Engine | None = None
+        self._membership = Membership(database, takeover_seconds)
+        self._shift: Shift | None = None
+        self._switching = threading.Lock()
         self._stopping = Cancellation()
         self._threads: list[threading.Thread] = []
         self._last_request = -float("inf")
 
     def start(self, *, runs_only: bool = False) -> None:
         """A command that does its own run leaves errands and schedules to a server. It may ask again."""
-        if self._engine:
+        if self._shift:
             return
-        self._engine = self._database.engine(
-            self.executor.execute, (lambda *_: None) if runs_only else self._ring
-        )
-        self._engine.start()
+        self.is_draining = False
+        self.executor.open(self._membership if self._database.is_shared else None)
+        ring: Ring = (lambda *_: None) if runs_only else self._ring
+        self._shift = Shift(self._database, self.executor, self._membership, ring, is_stand_in=runs_only)
+        self._shift.start()
         self._stopping = Cancellation()
         errands = {"chores": Errand(self._keep_house, CHORE_SECONDS), **({} if runs_only else self._errands)}
         for name, errand in errands.items():
@@ -74,21 +83,28 @@ class Worker:
         return time.monotonic() - self._last_request > QUIET_SECONDS
 
     def wake(self) -> None:
-        if self._engine:
-            self._engine.wake()
+        if shift := self._shift:
+            shift.wake()
 
-    def stop(self) -> None:
+    def stop(self, grace_seconds: float = 0) -> None:
+        """The steps and turns in hand have that long to end. A call from another thread can shorten it."""
+        self.is_draining = True
         self._stopping.request()
-        if self._engine:
-            self._engine.stop(lambda: self.executor.drain(DRAIN_SECONDS))
-            self._engine = None
-        while self._threads:
-            self._threads.pop().join(DRAIN_SECONDS)
+        if self._shift:
+            self.executor.wind_down(grace_seconds)
+        with self._switching:
+            if self._shift:
+                self._shift.end(lambda: self.executor.drain(DRAIN_SECONDS))
+                self._shift = None
+            while self._threads:
+                self._threads.pop().join(DRAIN_SECONDS)
 
     def _keep_house(self, _: Cancellation) -> None:
         for chore in self._chores:
             try:
                 chore(self._database)
+            except DatabaseDown as error:
+                log.warning(error.message)
             except Exception:
                 log.exception("A chore failed. It will be tried again.")
 
@@ -99,6 +115,8 @@ def _repeat(errand: Errand, stopping: Cancellation) -> None:
             stopping.sleep(errand.seconds)
             try:
                 errand.work(stopping)
+            except DatabaseDown:  # The heartbeat says so in the log.
+                stopping.sleep(OUTAGE_SECONDS)
             except Exception:
                 log.exception(
                     "The work on %s failed. It will be tried again.", threading.current_thread().name

@@ -1,5 +1,6 @@
 """Running the tool calls that a model asks for."""
 
+import contextvars
 import json
 import logging
 import threading
@@ -98,7 +99,9 @@ def _invoke(tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> A
         finished.set()
 
     with context.cancellation.interrupting(finished.set):
-        threading.Thread(target=call, name=f"tool-{tool.id}", daemon=True).start()
+        threading.Thread(
+            target=contextvars.copy_context().run, args=(call,), name=f"tool-{tool.id}", daemon=True
+        ).start()
         if not finished.wait(tool.timeout):
             raise Stuck(
                 f"The tool {tool.id} did not finish within {tool.timeout:g} s. Its outcome is unknown."

@@ -30,6 +30,7 @@ runs = db.Table(
     required("roots", sa.Text, server_default="/"),
     sa.Column("conversation_id", sa.Uuid, index=True),
     sa.Column("attended_until", Moment, index=True),
+    sa.Column("attended_by", sa.Text),  # A process.
     sa.Column("feature", sa.JSON),
     sa.Column("turn", sa.JSON),
     sa.Column("subject", sa.Text, index=True),

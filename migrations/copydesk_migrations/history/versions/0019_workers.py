@@ -8,6 +8,7 @@ down_revision = "0018"
 
 
 def upgrade() -> None:
+    op.add_column("runs", sa.Column("attended_by", sa.Text()))
     op.create_table(
         "workers",
         sa.Column("id", sa.Uuid(), nullable=False),
