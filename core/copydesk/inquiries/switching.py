@@ -52,7 +52,7 @@ class Choice:
     model_name: str
     window: int | None
     calls_tools: bool
-    """If not, tools are offered through a reply schema."""
+    """If not, tools are offered through a reply schema or as text commands."""
 
     def require_room(self, tokens: int) -> None:
         if self.window and tokens > self.window:
@@ -90,7 +90,7 @@ class Switching:
         settings, model = profile.body.chat, None
         with contextlib.suppress(CopydeskError):  # A turn reports it.
             model = self._models.link_in(uow, profile.id).model
-        told = settings.tool_calling
+        told = False if settings.tool_commands else settings.tool_calling
         return Choice(
             id=profile.id,
             alias=profile.alias,
