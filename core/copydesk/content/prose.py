@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _UNSHOWN = ("comment", "shortcode", "template tag", "import or export", "directive")
 _UNSHOWN_CODE = re.compile(r"<(?:script|style|svg)\b", re.IGNORECASE)
-_HTML_TAG = re.compile(r"<[^<>]*>")
+_WORDLESS_HTML = re.compile(r"<[^<>]*>|&#[0-9]{9,};?")  # `html.unescape` raises on an endless number.
 
 
 def prose_of(page: Item, limit: int | None = None) -> str:
@@ -57,5 +57,5 @@ def _words(token: "Token") -> str:
         case "softbreak" | "hardbreak":
             return " "
         case "html_block":
-            return html.unescape(_HTML_TAG.sub(" ", token.content))
+            return html.unescape(_WORDLESS_HTML.sub(" ", token.content))
     return ""
