@@ -11,6 +11,7 @@ from copydesk.site import Site
 from copydesk_web.app import create_app
 from support import postgres, warmth
 from support.browser import Visitor, chromium
+from support.forking import Forker
 from support.model_server import ModelServer
 from support.processes import Home
 from support.site import Desk
@@ -23,6 +24,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 warmth.share_statements()
 warmth.share_parsed_routes()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "cold: its processes start from nothing, as a user's do")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -40,10 +45,22 @@ def pytest_collection():
 @pytest.fixture(scope="session", autouse=True)
 def warm(tmp_path_factory):
     """The home that the others copy is made here, where no test has patched anything."""
-    warmth.share_templates(tmp_path_factory.mktemp("templates"))
+    os.environ[warmth.TEMPLATES] = str(tmp_path_factory.mktemp("templates"))
+    warmth.share_templates()
     with Desk(tmp_path_factory.mktemp("first")) as site:
         create_app(site.core)
     gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def forker():
+    with Forker() as installed:
+        yield installed
+
+
+@pytest.fixture(autouse=True)
+def quick_starts(request, forker):
+    forker.is_on = not request.node.get_closest_marker("cold")
 
 
 @pytest.fixture(autouse=True)

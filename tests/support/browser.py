@@ -1,6 +1,7 @@
 """The backoffice in real Chromium."""
 
 import contextlib
+import json
 import re
 import shutil
 import threading
@@ -12,6 +13,9 @@ from werkzeug.serving import make_server
 
 from support.services import missing
 
+# Playwright is slow to pass anything but text.
+_RUN_AXE = "axe.run({resultTypes: ['violations']}).then(report => JSON.stringify(report.violations))"
+
 
 def program():
     return shutil.which("chromium") or shutil.which("chromium-browser") or missing("Chromium")
@@ -19,9 +23,10 @@ def program():
 
 @contextlib.contextmanager
 def chromium():
+    """Its headless shell, where that is installed, shows the same pages for less than half the work."""
     with sync_playwright() as playwright:
         expect.set_options(timeout=60_000)
-        yield playwright.chromium.launch(executable_path=program())
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell") or program())
 
 
 class Visitor:
@@ -77,7 +82,8 @@ def link(scope, name):
 
 def serious_faults(page):
     """What axe-core finds serious or critical."""
-    found = Axe().run(page).response["violations"]
+    page.evaluate(f"window.axe || (() => {{ {Axe().axe_script}\n }})(); null")
+    found = json.loads(page.evaluate(_RUN_AXE))
     return [
         (fault["id"], node["html"][:200], node["failureSummary"])
         for fault in found

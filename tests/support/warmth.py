@@ -1,6 +1,7 @@
 """What a server compiles once in its life, and a test would otherwise compile again for its own site."""
 
 import functools
+import os
 
 import jinja2
 import sqlalchemy as sa
@@ -8,6 +9,8 @@ import sqlalchemy as sa
 from copydesk_web.lean_routes import LeanFlask
 
 MAX_STATEMENTS = 5000
+TEMPLATES = "TEST_COMPILED_TEMPLATES"
+"""The variable that names their folder."""
 
 
 class _Statements:
@@ -40,9 +43,9 @@ def share_statements():
     sa.engine_from_config = functools.partial(make_sharing, sa.engine_from_config)
 
 
-def share_templates(folder):
-    """Jinja compiles a template again if its text has changed."""
-    LeanFlask.jinja_options = {"bytecode_cache": jinja2.FileSystemBytecodeCache(str(folder))}
+def share_templates():
+    """With the processes that the tests fork. Jinja compiles a template again if its text has changed."""
+    LeanFlask.jinja_options = {"bytecode_cache": jinja2.FileSystemBytecodeCache(os.environ[TEMPLATES])}
 
 
 def share_parsed_routes():
