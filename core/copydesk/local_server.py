@@ -36,6 +36,8 @@ class LocalServer:
     @classmethod
     def find(cls, home: Path | None = None, port: int | None = None) -> Self | None:
         """The server at this port. Without one, any of the home's, the configured one first."""
+        if not hasattr(socket, "AF_UNIX"):
+            raise CopydeskError("This needs a Unix socket, which Windows lacks. Use the browser or the API.")
         config = load_config(home, port=port)
         pointers = (config.home / POINTERS).glob(f"{port or '*'}.txt")
         for pointer in sorted(pointers, key=lambda each: each.stem != str(config.port)):

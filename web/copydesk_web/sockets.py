@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import select
 import socket
 import time
 from collections.abc import Callable, Mapping
@@ -13,7 +12,7 @@ from flask import Response, g, request
 
 from copydesk.errors import Forbidden, InvalidInput
 from copydesk.values import check_json
-from copydesk_web import security
+from copydesk_web import polling, security
 from copydesk_web.api.streams import HEARTBEAT_SECONDS, serving_check, take_place
 
 MAX_MESSAGE_CHARACTERS = 1_000_000
@@ -47,9 +46,7 @@ class JsonSocket:
         deadline = time.monotonic() + seconds
         while (text := self._next_text()) is None:
             self._check_now_and_then()
-            poll = select.poll()
-            poll.register(self._socket, select.POLLIN)
-            if (left := deadline - time.monotonic()) < 0 or not poll.poll(1000 * left):
+            if (left := deadline - time.monotonic()) < 0 or not polling.readable([self._socket], left):
                 return None
             self._protocol.receive_data(self._read())
         self._check()  # What it is told to do is done with the rights that its user has now.
@@ -134,7 +131,7 @@ def websocket(serve: Callable[[JsonSocket], None]) -> Response:
         raise Forbidden("Only this site's own pages may open the socket with a cookie. Send a token.")
     connection = request.environ.get("gunicorn.socket") or request.environ.get("werkzeug.socket")
     if connection is None:
-        raise InvalidInput("This server cannot hold a WebSocket.")
+        raise InvalidInput("This server cannot hold a WebSocket. Serve with gunicorn, on Linux or macOS.")
     with contextlib.ExitStack() as afterwards, contextlib.suppress(_Closed):
         afterwards.callback(take_place())
         opened = JsonSocket(connection)

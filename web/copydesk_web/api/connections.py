@@ -7,7 +7,7 @@ from copydesk import schemas
 from copydesk.providers.probes import ConnectionTest, OfferedModel
 from copydesk.providers.pulls import PullRequest
 from copydesk_web.api.routing import Routes, json_body
-from copydesk_web.api.streams import json_stream, serving_check, take_place
+from copydesk_web.api.streams import finishing_check, json_stream, take_place
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json
 
@@ -33,12 +33,12 @@ def models(key: str) -> list[OfferedModel]:
 @routes.streams()
 def pull(key: str) -> Response:
     """Have a connection's server download a model, and follow its progress. Hanging up stops it."""
-    reports, is_serving = site().probes.pull(actor(), key, json_body()).follow(), serving_check()
+    reports, may_finish = site().probes.pull(actor(), key, json_body()).follow(), finishing_check()
 
     def batches() -> Iterator[list[Json]]:
         for report in reports:
             yield [schemas.dump(report)]
-            if not is_serving():
+            if not may_finish():
                 return
 
     ending = contextlib.ExitStack()

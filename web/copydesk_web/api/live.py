@@ -2,13 +2,8 @@
 
 import logging
 import queue
-import select
-import socket
 import threading
 from collections.abc import Callable, Iterator
-
-from flask import request
-from werkzeug.exceptions import ServiceUnavailable
 
 from copydesk.accounts.actor import Actor
 from copydesk.changesets.changes import SetStatus
@@ -16,7 +11,8 @@ from copydesk.changesets.service import ChangeSets
 from copydesk.errors import NotFound
 from copydesk.runs.journal import Audience
 from copydesk.runs.run import Event, Failure, Run, RunStatus
-from copydesk_web.api.streams import serving_check, take_place
+from copydesk_web.api.streams import serving_check, stopping, take_place
+from copydesk_web.attendance import Client, deserted
 from copydesk_web.context import actor, site
 from copydesk_web.documents import RunFailed
 
@@ -37,7 +33,7 @@ class LiveTurn:
             raise
         self._events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
         self._audience = Audience(self._events.put)
-        self._socket: socket.socket | None = request.environ.get("gunicorn.socket")
+        self._client = Client.of_request()
         self._is_serving = serving_check()
         turns, change_sets, caller = site().turns, site().change_sets, actor()
         self.warnings: list[str] = []
@@ -64,7 +60,7 @@ class LiveTurn:
             yield events
             if batch and batch[-1] is None:
                 return
-            if not self._is_serving() or self._client_has_left():
+            if deserted([self._client]):
                 self.close()
 
     def wait(self) -> Run:
@@ -77,7 +73,7 @@ class LiveTurn:
         """Wait, and raise if the end is a failure."""
         self.wait()
         if not self._is_serving() and self.run.status is RunStatus.CANCELLED:
-            raise ServiceUnavailable("The server is stopping. Try again shortly.", retry_after=5)
+            raise stopping()
         if failure := failure_of(self.run):
             raise RunFailed(failure.message, code=failure.code)
         return self.run
@@ -94,16 +90,6 @@ class LiveTurn:
         while batch[-1] is not None and not self._events.empty():
             batch.append(self._events.get())
         return batch
-
-    def _client_has_left(self) -> bool:
-        if self._socket is None:
-            return False
-        try:
-            watch = select.poll()
-            watch.register(self._socket, select.POLLIN)
-            return bool(watch.poll(0)) and not self._socket.recv(1, socket.MSG_PEEK)
-        except (OSError, ValueError):
-            return True
 
 
 def set_status_of(run: Run, change_sets: ChangeSets, caller: Actor) -> SetStatus | None:

@@ -19,15 +19,31 @@ _places = threading.Semaphore(MAX_STREAMS)
 
 def take_place() -> Callable[[], None]:
     """Return what gives it up again."""
+    if not serving_check()():
+        raise stopping()
     if not _places.acquire(blocking=False):
         raise ServiceUnavailable(f"{MAX_STREAMS} streams are open. Try again shortly.", retry_after=5)
     return _places.release
+
+
+def open_count() -> int:
+    return MAX_STREAMS - _places._value
 
 
 def serving_check() -> Callable[[], bool]:
     """What says, also once the request's context is gone, whether the server means to go on."""
     check: Callable[[], bool] = current_app.config.get("IS_SERVING", lambda: True)
     return check
+
+
+def finishing_check() -> Callable[[], bool]:
+    """What says whether a request under way may go on. A server that stops allows that for a while."""
+    check: Callable[[], bool] = current_app.config.get("MAY_FINISH", lambda: True)
+    return check
+
+
+def stopping() -> ServiceUnavailable:
+    return ServiceUnavailable("The server is stopping. Try again shortly.", retry_after=5)
 
 
 def event_stream(batches: Iterable[Sequence[Event]]) -> Response:

@@ -3,10 +3,8 @@
 import contextlib
 from collections.abc import Iterator
 
-from werkzeug.exceptions import ServiceUnavailable
-
 from copydesk.cancellation import Cancellation, Cancelled
-from copydesk_web.api.streams import take_place
+from copydesk_web.api.streams import stopping, take_place
 from copydesk_web.attendance import attending
 
 
@@ -18,6 +16,6 @@ def attended() -> Iterator[Cancellation]:
         with attending(cancellation := Cancellation()):
             yield cancellation
     except Cancelled:  # If it was the client that left, nobody reads this.
-        raise ServiceUnavailable("The server is stopping. Try again shortly.", retry_after=5) from None
+        raise stopping() from None
     finally:
         leave()

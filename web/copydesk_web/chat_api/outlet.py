@@ -1,6 +1,5 @@
 """Writing a stream from the thread that makes it, with no queue between the model and the client."""
 
-import select
 import socket
 import struct
 import threading
@@ -9,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from copydesk.cancellation import Cancellation
+from copydesk_web import polling
 
 HEARTBEAT_SECONDS = 15
 STALL_SECONDS = 30
@@ -65,8 +65,5 @@ class Outlet:
         self._last_sent = time.monotonic()
 
     def _has_room(self) -> bool:
-        if self._channel is None:
-            return False
-        poll = select.poll()
-        poll.register(self._channel, select.POLLOUT)
-        return bool(poll.poll(0))
+        """waitress shows no connection, and buffers what it is given."""
+        return self._channel is None or polling.is_writable(self._channel)
