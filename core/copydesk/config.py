@@ -86,6 +86,7 @@ class Config:
         ""
     )
     crash_reports: Annotated[bool, "Whether to keep reports of unexpected errors in the home."] = False
+    migration_backup: Annotated[bool, "Whether to back the site up before its database is migrated."] = True
 
     @property
     def checks_for_updates(self) -> bool:
