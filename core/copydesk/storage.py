@@ -22,6 +22,7 @@ from copydesk.folders.store import FolderStore
 from copydesk.inquiries.store import SessionStore
 from copydesk.links.store import LinkStore
 from copydesk.memory.store import MemoryStore
+from copydesk.monitoring.store import WorkloadStore
 from copydesk.records.store import RecordStore
 from copydesk.runs.store import RunStore
 from copydesk.schedules.store import ScheduleStore
@@ -81,6 +82,7 @@ class UnitOfWork:
     audit: AuditStore
     usage: UsageStore
     evals: EvalStore
+    workload: WorkloadStore
     outbox: Outbox
     memos: Memos
 

@@ -42,6 +42,7 @@ from copydesk_persistence.tables import SCHEMA_REVISION, db
 from copydesk_persistence.ties import SqlTies
 from copydesk_persistence.usage import SqlUsage
 from copydesk_persistence.webhooks import SqlWebhooks
+from copydesk_persistence.workload import SqlWorkload
 
 _ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
 
@@ -180,6 +181,7 @@ class SqlDatabase(abc.ABC):
                 audit=SqlAudit(*on, writing=writing),
                 usage=SqlUsage(*on, writing=writing),
                 evals=SqlEvals(*on, writing=writing),
+                workload=SqlWorkload(*on, writing=writing),
                 outbox=SqlOutbox(*on, writing=writing),
                 memos=memos,
             )

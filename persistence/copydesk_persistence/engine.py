@@ -7,6 +7,7 @@ A schedule's next time is a delayed workflow, which outlasts a restart.
 """
 
 import math
+import threading
 import time
 from collections.abc import Callable, Collection
 from datetime import datetime
@@ -35,6 +36,7 @@ class DbosEngine:
         self._ring = ring
         self._timer: Any = None
         self._workflow: Any = None
+        self._at_work: set[int] = set()
         self._last_ending = -math.inf
 
     def start(self) -> None:
@@ -98,16 +100,18 @@ class DbosEngine:
         from dbos import DBOS
 
         # DBOS waits in whole seconds, and only an ending that it has yet to record is worth one.
-        is_recording = time.monotonic() - self._last_ending < 0.5
+        is_recording = bool(self._at_work) or time.monotonic() - self._last_ending < 0.5
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=int(is_recording))
 
     def _step(self, work: Callable[[UUID, Any], None], subject: UUID, detail: Any) -> None:
         from dbos import DBOS
 
+        self._at_work.add(threading.get_ident())
         try:
             DBOS.run_step({"name": "work"}, work, subject, detail)
         finally:
             self._last_ending = time.monotonic()
+            self._at_work.remove(threading.get_ident())
 
     def _list(self, **wanted: Any) -> "list[WorkflowStatus]":
         from dbos import DBOS

@@ -16,6 +16,7 @@ from copydesk.errors import CopydeskError, Forbidden
 from copydesk.guardrails.guard import Blocked, Guard, Verdict
 from copydesk.memory.memory import NOTING
 from copydesk.memory.recall import concealed
+from copydesk.monitoring import observing
 from copydesk.providers.chat import ModelCall, Usage
 from copydesk.providers.link import ModelLink
 from copydesk.providers.meter import Receipt
@@ -62,10 +63,17 @@ class Backstage:
         )
         is_attended = self.context.run.turn is not None and not self.context.turn.is_rehearsal
         if self._is_judge:
-            return Model(link, call, self, self.guard, is_attended=is_attended)
+            return Model(link, call, self, self.guard, is_attended=is_attended, run_id=self.context.run.id)
         wishes = None if self.context.plan.workflow else self.context.turn.wishes
         return Model(
-            link, call, self, self.guard, self.context.equipment.preamble, wishes, is_attended=is_attended
+            link,
+            call,
+            self,
+            self.guard,
+            self.context.equipment.preamble,
+            wishes,
+            is_attended=is_attended,
+            run_id=self.context.run.id,
         )
 
     def screen_edit(self, value: Any, what: str, before: Any) -> Any:
@@ -146,18 +154,18 @@ class Backstage:
         finally:
             verdicts, self._verdicts = [schemas.dump(verdict) for verdict in self._verdicts], []
             details, self._details = self._details, {}
-            self.context.journal.record(
-                dataclasses.replace(
-                    entry,
-                    duration_ms=round((time.monotonic() - start) * 1000),
-                    input_tokens=receipt.usage.input_tokens,
-                    output_tokens=receipt.usage.output_tokens,
-                    cost=link.cost(receipt.usage) if link else 0,
-                    response_snapshot=self._snapshot(receipt.response),
-                    details=entry.details | details | ({"guardrails": verdicts} if verdicts else {}),
-                    **outcome,
-                )
+            ended = dataclasses.replace(
+                entry,
+                duration_ms=round((time.monotonic() - start) * 1000),
+                input_tokens=receipt.usage.input_tokens,
+                output_tokens=receipt.usage.output_tokens,
+                cost=link.cost(receipt.usage) if link else 0,
+                response_snapshot=self._snapshot(receipt.response),
+                details=entry.details | details | ({"guardrails": verdicts} if verdicts else {}),
+                **outcome,
             )
+            self.context.journal.record(ended)
+            observing.call_ended(ended, self.context.run, self.context.registry.tools)
 
     def _snapshot(self, text: str | None) -> str | None:
         if text is None or not self.context.keeps_text:

@@ -16,6 +16,7 @@ from copydesk.cancellation import Cancelled
 from copydesk.crew.membership import Membership
 from copydesk.errors import CopydeskError, DatabaseDown
 from copydesk.media.blobs import Blobs
+from copydesk.monitoring import observing
 from copydesk.mounts.service import Mounts
 from copydesk.ocr.pictures import TRANSCRIPTION, transcribe_pages
 from copydesk.plugins.registry import Registry
@@ -34,7 +35,7 @@ from copydesk.storage import Database
 
 MAX_CRASHES = 5
 
-log = logging.getLogger("copydesk.runs")
+log = logging.getLogger(__name__)
 
 
 class Executor:
@@ -75,10 +76,8 @@ class Executor:
         """Return the run as this attempt left it, unless something else ended it first."""
         seat = None if run.attended_until else self._seat(leads=True)
         journal = Journal(self._database, run, audience or Audience(), seat)
-        with self._at_work(journal):
-            log.info("The run of %r has begun.", run.feature.alias)
+        with self._at_work(journal), observing.attempt(run, lambda: journal.ended_as):
             self._settle(run, journal)
-            log.info("The run is %s.", journal.ended_as.status if journal.ended_as else "no longer ours")
         return journal.ended_as
 
     def help_with(self, run_id: UUID) -> bool:

@@ -17,6 +17,7 @@ from copydesk.cancellation import Cancellation, Cancelled
 from copydesk.changesets.changes import ChangeSet
 from copydesk.changesets.draft import Revision
 from copydesk.changesets.staging import stage
+from copydesk.monitoring import observing
 from copydesk.runs.applying import claim_revision
 from copydesk.runs.batches import Batch, write_batch
 from copydesk.runs.orders import Order, orders_after
@@ -155,6 +156,8 @@ class Journal:
             if applying:
                 applying(uow)
         self._has_staged |= bool(revisions)
+        if step.item is not None:
+            observing.item_ended(step.status)
         if event:
             self._tell(event)
 

@@ -92,6 +92,8 @@ class Worker:
         self._stopping.request()
         if self._shift:
             self.executor.wind_down(grace_seconds)
+            if grace_seconds:
+                log.info("Finishing the work in hand, for up to %g s.", grace_seconds)
         with self._switching:
             if self._shift:
                 self._shift.end(lambda: self.executor.drain(DRAIN_SECONDS))
