@@ -50,7 +50,7 @@ def member_aliases(agent: "Agent", registry: Registry) -> list[str]:
     if not (workflow and workflow.settings):
         return []
     try:
-        settings = schemas.load(workflow.settings, config.settings or {}, "")
+        settings: Any = schemas.load(workflow.settings, config.settings or {}, "")
     except Exception:  # A plugin's own check may raise anything, which `lacks` reports.
         return []
     marked = (name for name, notes in schemas.markers(workflow.settings).items() if MemberAlias in notes)
