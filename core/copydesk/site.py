@@ -28,6 +28,7 @@ from copydesk.conversations.uploads import Uploads
 from copydesk.definitions.service import Definitions
 from copydesk.definitions.writing import take_turn
 from copydesk.delivery.service import Delivery
+from copydesk.duty import Duty
 from copydesk.embeddings.service import Embeddings
 from copydesk.evals.runner import Runner
 from copydesk.evals.service import Evals
@@ -191,15 +192,11 @@ class Site:
             self.registry.watchers.values() if self.config.watch != "off" else (),
             self.workbench,
         )
-        return {
-            "plugins": Errand(lambda _: self.registry.catch_up(), seconds=2),
-            "channels": Errand(lambda stopping: self.channels.look(stopping), seconds=1),
+        duty = Duty(self.database)
+        in_one_process = {
             "triggers": Errand(lambda _: self.starter.catch_up_on_pages(), seconds=2),
             "overdue": Errand(lambda _: self.starter.ring_overdue(), seconds=20),
             "workspaces": Errand(watch.look, seconds=3),
-            "search": Errand(self.search.catch_up),
-            "links": Errand(self.links.catch_up, seconds=2),
-            "webhooks": Errand(self.webhooks.catch_up),
             "schedule": Errand(lambda _: self.publishing.publish_due(admin()), seconds=2),
             "applies": Errand(lambda _: self.change_sets.apply_due(), seconds=2),
             "checks": Errand(
@@ -207,9 +204,18 @@ class Site:
             ),
             "pushes": Errand(lambda stopping: self.sources.push_due(admin(), stopping)),
             "pulls": Errand(lambda stopping: self.sources.pull_due(admin(), stopping), seconds=10),
-            "memory": Errand(lambda stopping: self.noter.catch_up(stopping, lambda: self.worker.is_quiet), 3),
             "sessions": Errand(lambda _: self.inquiries.sessions.tidy(), seconds=60),
             "uploads": Errand(lambda _: self.uploads.tidy(), seconds=60),
+        }
+        return {
+            "plugins": Errand(lambda _: self.registry.catch_up(), seconds=2),
+            "channels": Errand(lambda stopping: self.channels.look(stopping), seconds=1),
+            "search": Errand(self.search.catch_up),
+            "links": Errand(self.links.catch_up, seconds=2),
+            "webhooks": Errand(self.webhooks.catch_up),
+            "memory": Errand(lambda stopping: self.noter.catch_up(stopping, lambda: self.worker.is_quiet), 3),
+            "duty": Errand(duty.hold),
+            **{name: Errand(duty.only(each.work), each.seconds) for name, each in in_one_process.items()},
         }
 
     def _bring_up_to_date(self, create: bool) -> None:

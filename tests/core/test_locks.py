@@ -88,3 +88,19 @@ def test_one_process_is_on_duty_and_its_work_ends_with_its_term(any_site):
         finally:
             stopping.request()
     assert not is_on(second)
+
+
+def test_only_the_process_on_duty_pulls(site, monkeypatch):
+    pulls, stopping = [], Cancellation()
+    monkeypatch.setattr(site.core.sources, "pull_due", lambda *given: pulls.append(given))
+    errands, elsewhere = site.core._errands(), site.core.database.try_lock("duty")
+    errands["duty"].work(stopping)
+    errands["pulls"].work(stopping)
+    assert pulls == []
+    elsewhere.release()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(errands["duty"].work, stopping)
+        try:
+            until(lambda: errands["pulls"].work(stopping) or pulls)
+        finally:
+            stopping.request()
