@@ -31,6 +31,7 @@ Endpoint = Annotated[str, Length(max=2000), URL(schemes={"http", "https"}, requi
 @dataclass(frozen=True, kw_only=True)
 class Retention:
     audit_days: Days = 14
+    event_days: Annotated[Days, "For the step-by-step events of runs that have ended."] = 90
     usage_days: Annotated[int, Range(32, 36_500), "At least a month, which budgets need."] = 365
     version_days: Days = 90
     max_versions: Annotated[int, Range(1, 100_000), "For each definition."] = 50

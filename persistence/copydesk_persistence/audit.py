@@ -10,10 +10,12 @@ from copydesk.audit.queries import AuditQuery, CallFilter, CallQuery, in_utc
 from copydesk.runs.run import Event
 from copydesk.values import Listing, storable
 from copydesk_persistence.store import Row, Store
+from copydesk_persistence.tables.conversations import messages
 from copydesk_persistence.tables.records import audit_log
-from copydesk_persistence.tables.runs import run_events
+from copydesk_persistence.tables.runs import run_events, runs
 
 _entry, _event = audit_log.c, run_events.c
+_EVENT_KEY = sa.tuple_(_event.run_id, _event.number)
 
 _NEWEST = sa.select(*(column for column in _entry if column.name not in SNAPSHOTS)).order_by(
     _entry.start_time.desc(), _entry.id
@@ -73,6 +75,35 @@ class SqlAudit(Store):
     def prune(self, before: datetime, limit: int) -> int:
         old = sa.select(_entry.id).where(_entry.start_time < before).limit(limit)
         return self._connection.execute(audit_log.delete().where(_entry.id.in_(old))).rowcount
+
+    def runs_with_events(
+        self, types: Collection[str], ended_before: datetime, after: UUID | None, take: int
+    ) -> list[UUID]:
+        query = sa.select(runs.c.id).where(
+            runs.c.finished_at < ended_before,
+            runs.c.id > after if after else sa.true(),
+            ~sa.exists().where(messages.c.run_id == runs.c.id),
+            sa.exists().where(_event.run_id == runs.c.id, _event.type.in_(types)),
+        )
+        return list(self._connection.scalars(query.order_by(runs.c.id).limit(take)))
+
+    def replace_first_events(self, run_ids: Collection[UUID], types: Collection[str], event: Event) -> int:
+        firsts = sa.select(_event.run_id, sa.func.min(_event.number)).where(*_of_ended(run_ids, types))
+        update = run_events.update().where(_EVENT_KEY.in_(firsts.group_by(_event.run_id).correlate(None)))
+        return self._connection.execute(update.values(type=event.type, data=event.data)).rowcount
+
+    def prune_events(self, run_ids: Collection[UUID], types: Collection[str], limit: int) -> int:
+        later = run_events.alias("later")
+        is_not_last = sa.exists().where(later.c.run_id == _event.run_id, later.c.number > _event.number)
+        old = sa.select(_event.run_id, _event.number).where(*_of_ended(run_ids, types), is_not_last)
+        delete = run_events.delete().where(_EVENT_KEY.in_(old.limit(limit).correlate(None)))
+        return self._connection.execute(delete).rowcount
+
+
+def _of_ended(run_ids: Collection[UUID], types: Collection[str]) -> list[sa.ColumnElement[bool]]:
+    """One may have been retried since it was chosen."""
+    ended = sa.select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.finished_at.is_not(None))
+    return [_event.run_id.in_(ended), _event.type.in_(types)]
 
 
 def matching(table: sa.Table, query: CallFilter) -> list[sa.ColumnElement[bool]]:

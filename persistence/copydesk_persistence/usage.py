@@ -73,9 +73,12 @@ class SqlUsage(Store):
         return {datetime.fromtimestamp(row.start, UTC): _sums(row) for row in rows}
 
     def prune(self, before: datetime, limit: int) -> int:
-        self._connection.execute(delegated_usage.delete().where(delegated_usage.c.hour < before))
-        old = sa.select(*usage.primary_key).where(usage.c.hour < before).limit(limit)
-        return self._connection.execute(usage.delete().where(sa.tuple_(*usage.primary_key).in_(old))).rowcount
+        removed = 0
+        for table in usage, delegated_usage:
+            old = sa.select(*table.primary_key).where(table.c.hour < before).limit(limit - removed)
+            delete = table.delete().where(sa.tuple_(*table.primary_key).in_(old))
+            removed += self._connection.execute(delete).rowcount
+        return removed
 
     def _delegated(self, *conditions: sa.ColumnElement[bool]) -> Spending:
         tokens, cost = self._connection.execute(DELEGATED.where(*conditions)).one()

@@ -83,10 +83,11 @@ class SqlWebhooks(Store):
         afresh = update.values(status="waiting", attempts=0, queued_at=moment, due_at=moment)
         return self._connection.execute(afresh).rowcount
 
-    def prune(self, before: datetime) -> None:
-        self._connection.execute(
-            announcements.delete().where(_column.status != "waiting", _column.attempted_at < before)
-        )
+    def prune(self, before: datetime, limit: int) -> int:
+        old = sa.select(_column.number).where(_column.status != "waiting", _column.attempted_at < before)
+        return self._connection.execute(
+            announcements.delete().where(_column.number.in_(old.limit(limit)))
+        ).rowcount
 
 
 def _announcement(row: Row) -> Announcement:

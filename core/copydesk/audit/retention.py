@@ -1,17 +1,29 @@
 """Removing what the policy no longer keeps."""
 
+import functools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from copydesk.policy import read_policy
+from copydesk.runs.run import Event
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now
 
 INTERVAL = timedelta(hours=1)
 BATCH_SIZE = 1000
 PAUSE_SECONDS = 0.1  # The longest that a writer waiting for SQLite sleeps before it looks again.
+RUNS_AT_ONCE = 100
+
+_OF_A_REPLY = ("text", "tool.call", "tool.result", "guardrail", "retry", "busy", "progress")
+DETAILS = (
+    *_OF_A_REPLY,
+    *(f"subagent.{each}" for each in (*_OF_A_REPLY, "start", "end")),
+    *("items", "item.done", "item.failed", "item.skipped"),
+)
+"""The bulk of a run's events. The others stay, since retries, books and teams read them."""
 
 _LAST, _LOCK = "cleaned-up-at", "clean-up-lock"
 
@@ -21,6 +33,7 @@ class Removed:
     entries: int
     usage_sums: int
     versions: int
+    events: int = 0
 
 
 def clean_up_if_due(database: Database) -> Removed | None:
@@ -41,10 +54,31 @@ def clean_up(database: Database) -> Removed:
         keep = read_policy(uow).retention
         versions = uow.definitions.prune_versions(_ago(keep.version_days), keep.max_versions)
     return Removed(
-        entries=_in_batches(database, lambda uow: uow.audit.prune(_ago(keep.audit_days), BATCH_SIZE)),
-        usage_sums=_in_batches(database, lambda uow: uow.usage.prune(_ago(keep.usage_days), BATCH_SIZE)),
+        entries=in_batches(database, lambda uow, limit: uow.audit.prune(_ago(keep.audit_days), limit)),
+        usage_sums=in_batches(database, lambda uow, limit: uow.usage.prune(_ago(keep.usage_days), limit)),
         versions=versions,
+        events=_prune_events(database, keep.event_days),
     )
+
+
+def _prune_events(database: Database, days: int) -> int:
+    note = Event("warning", {"message": f"The step-by-step events were removed after {days:,} days."})
+    total, run_ids = 0, list[UUID]()
+    while True:
+        with database.read() as uow:
+            run_ids = uow.audit.runs_with_events(
+                DETAILS, _ago(days), max(run_ids, default=None), RUNS_AT_ONCE
+            )
+        if not run_ids:
+            return total
+        with database.write() as uow:
+            total += uow.audit.replace_first_events(run_ids, DETAILS, note)
+        total += in_batches(database, functools.partial(_prune_details, run_ids))
+        time.sleep(PAUSE_SECONDS)
+
+
+def _prune_details(run_ids: list[UUID], uow: UnitOfWork, limit: int) -> int:
+    return uow.audit.prune_events(run_ids, DETAILS, limit)
 
 
 def _is_due(uow: UnitOfWork) -> bool:
@@ -57,11 +91,12 @@ def _ago(days: int) -> datetime:
     return now() - timedelta(days=days)
 
 
-def _in_batches(database: Database, prune: Callable[[UnitOfWork], int]) -> int:
+def in_batches(database: Database, prune: Callable[[UnitOfWork, int], int]) -> int:
+    """`prune` removes up to so many rows, and says how many."""
     total = 0
     while True:
         with database.write() as uow:
-            removed = prune(uow)
+            removed = prune(uow, BATCH_SIZE)
         total += removed
         if removed < BATCH_SIZE:
             return total

@@ -35,6 +35,17 @@ class AuditStore(Protocol):
     def prune(self, before: datetime, limit: int) -> int:
         """Remove up to `limit` older entries, and say how many."""
 
+    def runs_with_events(
+        self, types: Collection[str], ended_before: datetime, after: UUID | None, take: int
+    ) -> list[UUID]:
+        """In the order of their ids. Not the turns of a conversation, which is shown from their events."""
+
+    def replace_first_events(self, run_ids: Collection[UUID], types: Collection[str], event: Event) -> int:
+        """In each run that is still ended, the first that has one of these types. Says how many."""
+
+    def prune_events(self, run_ids: Collection[UUID], types: Collection[str], limit: int) -> int:
+        """Remove up to `limit` of those, and say how many. A run's last stays: the next is numbered by it."""
+
 
 class UsageStore(Protocol):
     """Model calls summed by the hour. The sums outlive the audit log's entries."""

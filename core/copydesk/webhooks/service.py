@@ -7,6 +7,7 @@ from uuid import UUID
 
 from copydesk.accounts.actor import Actor, Right
 from copydesk.audit import entries
+from copydesk.audit.retention import in_batches
 from copydesk.cancellation import Cancellation
 from copydesk.definitions.lookup import get_record
 from copydesk.definitions.store import Record
@@ -85,8 +86,7 @@ class Webhooks:
         with self._database.read() as uow:
             has_log = bool(uow.webhooks.defined())
         if has_log:
-            with self._database.write() as uow:
-                uow.webhooks.prune(now() - KEPT)
+            in_batches(self._database, lambda uow, limit: uow.webhooks.prune(now() - KEPT, limit))
         self._pruned_at = now()
 
 

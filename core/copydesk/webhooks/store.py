@@ -36,5 +36,5 @@ class WebhookStore(Protocol):
     def requeue(self, webhook_id: UUID, announcement_id: UUID | None, moment: datetime) -> int:
         """Make one, or all changes that are not sent, due as if new, in their old order. Counts them."""
 
-    def prune(self, before: datetime) -> None:
-        """Remove those that no longer wait and were last attempted earlier."""
+    def prune(self, before: datetime, limit: int) -> int:
+        """Remove up to `limit` that no longer wait and were last attempted earlier, and say how many."""

@@ -53,14 +53,22 @@ _PHRASES = {
     "run.approve": "approved a call of",
     "run.deny": "denied a call of",
     "search.rebuild": "rebuilt",
+    "site.backup": "backed up",
+    "site.restore": "restored",
+    "site.resume": "switched on what a restore had paused in",
     "source.pull": "pulled from the source",
     "source.push": "pushed to the source",
     "test.baseline": "set the baseline of the test",
+    "user.connect": "linked the identity provider to",
+    "user.disconnect": "unlinked the identity provider from",
     "user.link": "made a sign-in link for",
+    "user.map": "was given a new role or groups by the identity provider, as",
     "user.profile": "chose a default model for",
     "user.password": "changed the password of",
+    "user.refuse": "was refused a sign-in as",
     "user.register": "registered as",
     "user.reset": "reset the password of",
+    "user.sign_in": "signed in through the identity provider as",
     "webhook.retry": "retried the deliveries of the webhook",
 }
 _SINGLE = {
@@ -68,6 +76,7 @@ _SINGLE = {
     "policy": "the policy",
     "settings": "the settings",
     "search": "the search index",
+    "site": "the site",
 }
 _NAMING_KEYS = ("path", "alias", "title", "tool", "name", "username")
 _PAGES = {

@@ -130,6 +130,7 @@ def _policy_hints(document: Document) -> Hints:
             "anonymise", "From every chat model, whatever its profile says, and from embedding servers."
         ),
         "retention.auditDays": Hint(label="Audit log", help="In days."),
+        "retention.eventDays": Hint(label="Events of runs", help="In days. Results and conversations stay."),
         "retention.usageDays": Hint(label="Usage", help="In days. Budgets need at least 32."),
         "retention.versionDays": Hint(label="Old versions of definitions", help="In days."),
         "retention.maxVersions": Hint(label="Most versions"),
