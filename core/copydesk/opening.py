@@ -1,25 +1,76 @@
 """Finding a site's home and database, and bringing them to this release."""
 
+import contextlib
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
 from copydesk.config import Config
 from copydesk.errors import CopydeskError
 from copydesk.plugins.registry import Registry
-from copydesk.storage import Database
+from copydesk.storage import Database, Migrations
+
+RESTORING = "restoring"
+"""The file that a home has until its restore is whole."""
+_LOOK_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MigrationsWithBackup(Migrations):
+    back_up: Callable[[Database, Config], None]
+    """Called before any migration of a site. If it raises, there is none."""
 
 
 def prepare_home(config: Config, *, create: bool) -> None:
+    require_no_restore(config.home)
     if create:
         _make_home(config)
     elif not config.home.is_dir():
-        raise _not_set_up(config)
+        raise not_set_up(config)
 
 
 def bring_up_to_date(database: Database, config: Config, registry: Registry, *, create: bool) -> None:
     state = database.schema_state()
     if state == "missing" and not create:
-        raise _not_set_up(config)
-    if state != "current":
-        for migrations in registry.migrations.values():
-            migrations.upgrade(database)
+        raise not_set_up(config)
+    if state == "current":
+        return
+    with _sole_migrator(database):
+        state = database.schema_state()  # Whoever had the lock before may have done it.
+        if state == "different" and config.migration_backup:
+            for migrations in registry.migrations.values():
+                if isinstance(migrations, MigrationsWithBackup):
+                    migrations.back_up(database, config)
+        if state != "current":
+            for migrations in registry.migrations.values():
+                migrations.upgrade(database)
+
+
+@contextlib.contextmanager
+def _sole_migrator(database: Database) -> Iterator[None]:
+    """It waits without a limit, since the backup of a large site takes long."""
+    if (release := database.try_lock("migration")) is None:
+        log.warning("Waiting for another process to migrate the database.")
+    while release is None:
+        time.sleep(_LOOK_SECONDS)
+        release = database.try_lock("migration")
+    try:
+        yield
+    finally:
+        release()
+
+
+def require_no_restore(home: Path) -> None:
+    if os.path.lexists(home / RESTORING):
+        raise CopydeskError(
+            f"A restore into {home} has not finished. Wait for it, or if it was killed,"
+            " remove what is in that folder and restore again."
+        )
 
 
 def _make_home(config: Config) -> None:
@@ -32,7 +83,7 @@ def _make_home(config: Config) -> None:
         ) from error
 
 
-def _not_set_up(config: Config) -> CopydeskError:
+def not_set_up(config: Config) -> CopydeskError:
     return CopydeskError(
         f"There is no site in {config.home}. Run `copydesk init`, or name another with --home."
     )

@@ -12,25 +12,22 @@ from copydesk.config import load_config
 from copydesk.errors import CopydeskError
 from copydesk.site import Site
 from copydesk.storage import Database
+from copydesk_migrations.revisions import HISTORY, newer_database
 from copydesk_persistence.database import SqlDatabase
 from copydesk_persistence.tables import db
 
-HISTORY = Path(__file__).with_name("history")
 
-
-def upgrade(database: Database, history: Path = HISTORY) -> None:
+def upgrade(database: Database, history: Path = HISTORY, revision: str = "head") -> None:
     assert isinstance(database, SqlDatabase)
     migrate = _attach(database, history)
     with database.app.app_context():
         try:
-            command.upgrade(migrate.get_config(), "head")
+            command.upgrade(migrate.get_config(), revision)
         except CopydeskError:
             raise
         except Exception as error:
             if isinstance(error, CommandError) and isinstance(error.__cause__, ResolutionError):
-                raise CopydeskError(
-                    "A newer Copydesk wrote this database. Upgrade Copydesk to open it."
-                ) from error
+                raise newer_database() from error
             raise CopydeskError(f"The database could not be migrated, and is unchanged: {error}") from error
 
 

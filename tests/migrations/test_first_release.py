@@ -16,6 +16,7 @@ from copydesk.opening import open_database
 from copydesk.plugins.loader import load_plugins
 from copydesk.testing import call
 from copydesk_migrations.upgrading import HISTORY, upgrade
+from support.backups import restore
 from support.site import Desk
 
 USER, GROUP, AGENT_ID, RUN, SET, APPLIED, PAGE, OTHER_GROUP = (uuid4() for _ in range(8))
@@ -24,6 +25,7 @@ THEN = "2026-01-01 00:00:00.000000"
 
 
 def first_rows():
+    yield "users", {"id": uuid4(), "username": "admin", "folded": "admin", "role": "admin"}
     yield (
         "users",
         {
@@ -125,6 +127,14 @@ def site(tmp_path, database_url):
     database.close()
     with Desk(tmp_path, database_url=database_url) as opened:
         yield opened
+
+
+def test_the_backup_from_before_the_migration_is_restored_at_its_revision_and_migrated(site, tmp_path):
+    assert restore(tmp_path / "backups/schema-0001.zip", tmp_path / "new").manifest.revision == "0001"
+    with Desk(tmp_path / "new") as new:
+        assert new.core.accounts.tokens.holder(SECRETS[0]).reach().roots == ("/a",)
+        new.sets.apply(new.admin, SET)
+        assert [hit.path for hit in new.search("B")] == ["/a"]
 
 
 def test_users_groups_and_tokens_survive(site):

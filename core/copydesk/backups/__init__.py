@@ -1,0 +1,1 @@
+"""A whole site in one file, and a new home made from it."""
