@@ -50,6 +50,7 @@ from copydesk.plugins.loader import load_plugins
 from copydesk.prompts.service import Prompts
 from copydesk.providers.link import Models
 from copydesk.providers.probes import Probes
+from copydesk.public_address import public_root
 from copydesk.runs.executor import Executor
 from copydesk.runs.service import Runs
 from copydesk.runs.turns import Turns, end_deserted_turns
@@ -181,7 +182,7 @@ class Site:
             inquiries=self.inquiries,
             turns=self.turns,
             uploads=self.uploads,
-            links=Addresses(self.config.origin),
+            links=Addresses(public_root(self.config)),
         )
         return Exchange(database=self.database, vault=self.vault, board=board, voices=self.voices)
 

@@ -61,7 +61,7 @@ class SqlAccounts(SqlTokens, SqlTallies):
         row = self._row(_USER, id=user_id)
         return row.password_hash if row else None
 
-    def set_password_hash(self, user_id: UUID, password_hash: str) -> None:
+    def set_password_hash(self, user_id: UUID, password_hash: str | None) -> None:
         self._connection.execute(
             users.update().where(users.c.id == user_id).values(password_hash=password_hash)
         )

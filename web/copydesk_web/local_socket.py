@@ -22,6 +22,7 @@ from copydesk.channels import commands, settings
 from copydesk.describing import json_schema
 from copydesk.errors import CopydeskError, InvalidInput
 from copydesk.local_server import POINTERS
+from copydesk.public_address import public_root
 from copydesk.site import Site
 from copydesk.values import check_json, now
 from copydesk_web.documents import Json
@@ -55,7 +56,8 @@ class Visit:
         """A link that opens a page of the backoffice as `admin`, once."""
         admin = self._site.accounts.local_admin()
         key = self._site.accounts.create_sign_in_link(admin, admin.user.username)
-        return {"link": f"{self._site.config.origin}/sign-in/{key}?{urlencode({'next': page}, safe='/')}"}
+        root = public_root(self._site.config)
+        return {"link": f"{root}/sign-in/{key}?{urlencode({'next': page}, safe='/')}"}
 
     def providers(self) -> Json:
         """Those that can chat, with what a connection to each takes."""

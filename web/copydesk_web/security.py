@@ -3,11 +3,9 @@
 import ipaddress
 from collections.abc import Callable
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import flask_login
-from flask import Flask, Request, Response, current_app, g, request, session
-from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from flask import Flask, Response, current_app, g, request, session
 from flask_wtf import CSRFProtect
 from werkzeug.exceptions import Unauthorized
 
@@ -15,8 +13,11 @@ from copydesk.accounts.actor import Actor
 from copydesk.accounts.sign_in import SESSION_LIFETIME
 from copydesk.errors import Forbidden
 from copydesk.policy import read_policy
+from copydesk.public_address import name_of, own_names
 from copydesk.site import Site
+from copydesk_web import proxies
 from copydesk_web.context import actor, site
+from copydesk_web.cookies import Sessions
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -66,28 +67,22 @@ def _is_marked(mark: str) -> bool:
     return getattr(current_app.view_functions.get(request.endpoint or ""), mark, False)
 
 
-class _Sessions(SecureCookieSessionInterface):
-    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        has_cookies = "HTTP_COOKIE" in request.environ  # Programs send none, and need no signer built.
-        return super().open_session(app, request) if has_cookies else self.session_class()
-
-    def save_session(self, *arguments: Any, **options: Any) -> None:
-        if not _is_marked("is_anonymous"):  # Its `Vary: Cookie` would keep shared caches from sharing.
-            super().save_session(*arguments, **options)
-
-
 def protect(app: Flask, served: Site) -> None:
     app.config.update(
         SECRET_KEY=served.vault.derive("cookies"),
-        # Cookies ignore ports, so two sites on one machine need two names.
-        SESSION_COOKIE_NAME=f"copydesk_{served.vault.derive('cookie name').hex()[:8]}",
+        # Two sites on one host need two names. A development home may be a copy, with the same key.
+        SESSION_COOKIE_NAME=f"copydesk_{served.vault.derive('cookie name').hex()[:8]}"
+        + ("_dev" if served.config.dev else ""),
         SESSION_COOKIE_SAMESITE="Lax",
         PERMANENT_SESSION_LIFETIME=SESSION_LIFETIME,
         SESSION_REFRESH_EACH_REQUEST=False,
         WTF_CSRF_CHECK_DEFAULT=False,  # A token is never sent by accident, so only cookies need the check.
         WTF_CSRF_TIME_LIMIT=None,
+        WTF_CSRF_SSL_STRICT=False,  # It refuses scripts, which send no Referer. See `_check_origin`.
+        OWN_NAMES=own_names(served.config),
     )
-    app.session_interface = _Sessions()
+    proxies.install(app, served.config)
+    app.session_interface = Sessions(lambda: _is_marked("is_anonymous"))
     CSRFProtect(app)
     flask_login.LoginManager(app).user_loader(_load_user)
     app.before_request(_identify)
@@ -128,22 +123,11 @@ def confirm_actor() -> bool:
 
 
 def client_address() -> str:
-    """Where a request comes from, for throttling. Only a proxy on this machine may speak for another."""
-    address = _parse_address(request.remote_addr or "")
-    if address is None or address.is_loopback:
-        # The proxy adds the last entry. The client may have made up the others.
-        address = _parse_address(request.headers.get("X-Forwarded-For", "").rpartition(",")[2]) or address
+    """Where a request comes from, for throttling."""
+    address = proxies.parse_address(request.remote_addr or "")
     if isinstance(address, ipaddress.IPv6Address):  # One subscriber has a whole /64.
         return str(ipaddress.IPv6Network((int(address), 64), strict=False))
     return str(address)
-
-
-def _parse_address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        address = ipaddress.ip_address(text.strip())
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
 
 
 def _adopt(key: str) -> None:
@@ -176,6 +160,7 @@ def _identify() -> None:
         # A script that signs in has no CSRF token yet, and no other site can make a browser send JSON.
         if not (is_public and request.is_json):
             current_app.extensions["csrf"].protect()
+            _check_origin()
         g.actor = getattr(flask_login.current_user, "actor", None)
         g.session_key = flask_login.current_user.get_id()
     if g.actor is None and not (is_public or _admits_visitors()):
@@ -183,13 +168,21 @@ def _identify() -> None:
 
 
 def _check_host() -> None:
-    """Another site could point a name of its own at this server. An address cannot be pointed anywhere."""
-    name, config = urlsplit(f"//{request.host}").hostname or "", site().config
-    try:
-        ipaddress.ip_address(name)
-    except ValueError:
-        if name not in ("localhost", config.host.lower(), *config.allowed_hosts):
-            raise Forbidden(f"This site is not served as {name!r}. Add that to allowed_hosts.") from None
+    # As it arrived: a page whose name was pointed at this machine can send `X-Forwarded-Host` from loopback.
+    host = request.environ.get(proxies.RECEIVED_HOST) or request.host
+    if not proxies.is_own_host(host, current_app.config["OWN_NAMES"]):
+        raise Forbidden(f"This site is not served as {name_of(host)[:300]!r}. Add that to allowed_hosts.")
+
+
+def _check_origin() -> None:
+    """Whoever can set a cookie, over plain HTTP or from a sibling domain, can make a CSRF token to match."""
+    page = request.origin or request.referrer
+    if not (page and request.is_secure) or request.method in ("GET", "HEAD", "OPTIONS"):
+        return
+    if not f"{page}/".startswith(request.host_url):
+        raise Forbidden(
+            f"That came from a page outside {request.host_url}. If it is this site's, correct public_url."
+        )
 
 
 def _add_headers(response: Response) -> Response:

@@ -55,7 +55,7 @@ def end_sessions(uow: UnitOfWork, user_id: UUID) -> None:
     uow.accounts.remove_tokens(user_id, ("session", "sign-in", "reset"))
 
 
-def replace_password(uow: UnitOfWork, user_id: UUID, password_hash: str) -> None:
+def replace_password(uow: UnitOfWork, user_id: UUID, password_hash: str | None) -> None:
     uow.accounts.set_password_hash(user_id, password_hash)
     end_sessions(uow, user_id)
 

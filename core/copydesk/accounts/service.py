@@ -2,6 +2,7 @@
 
 from copydesk.accounts.actor import Actor
 from copydesk.accounts.group_service import Groups
+from copydesk.accounts.identity_service import Identities
 from copydesk.accounts.sign_in import SignIn
 from copydesk.accounts.token import NewToken
 from copydesk.accounts.token_service import Tokens
@@ -18,6 +19,7 @@ class Accounts:
         self.groups = Groups(database)
         self.tokens = Tokens(database)
         self.sign_in = SignIn(database)
+        self.identities = Identities(database)
 
     def local_admin(self) -> Actor:
         """Whoever can open the home folder acts as `admin`."""

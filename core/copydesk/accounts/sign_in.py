@@ -5,13 +5,14 @@ from uuid import UUID
 
 from copydesk.accounts import credentials
 from copydesk.accounts.actor import Actor, Right
+from copydesk.accounts.identity import identity_of
 from copydesk.accounts.lookup import get_user
 from copydesk.accounts.passwords import hash_password, password_matches
 from copydesk.accounts.throttle import Guess
 from copydesk.accounts.token import IssuedToken, TokenPurpose
 from copydesk.accounts.users import NewPassword, User
 from copydesk.audit import entries
-from copydesk.errors import Conflict, InvalidInput, NotFound
+from copydesk.errors import Conflict, Forbidden, InvalidInput, NotFound
 from copydesk.storage import Database, UnitOfWork
 from copydesk.values import now, storable
 
@@ -65,6 +66,8 @@ class SignIn:
         credentials.require_unlimited(actor)
         with self._database.write() as uow:
             stored = uow.accounts.password_hash(actor.id)
+            if not stored and identity_of(uow, actor.id):  # It would outlast their place at the provider.
+                raise Forbidden("You sign in through the identity provider. For a password, ask an admin.")
             guess = Guess(uow, actor.user.username, address)  # An open browser is no licence to guess.
         if stored and not password_matches(stored, new.current_password):
             message = "That is not your current password. Type it again, or ask an admin for a reset link."

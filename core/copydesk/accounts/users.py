@@ -11,9 +11,9 @@ from copydesk.budgets.budget import Budget
 from copydesk.schemas import Restricts
 
 ADMIN = "admin"
+"""The user that `init` makes, and as whom local commands act."""
 DELETED_USERS = "user.deleted"
 """The outbox's topic for those whose files are still to be removed."""
-"""The user that `init` makes, and as whom local commands act."""
 
 Username = Annotated[str, Regexp(r"[\w.@+-]{1,100}\Z", error="Use up to 100 letters, digits and . _ - @ +")]
 Password = Annotated[str, Length(10, 200)]

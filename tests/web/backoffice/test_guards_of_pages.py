@@ -1,15 +1,10 @@
 """Walks every route of the backoffice as users who lack the right, so that a new one cannot be left open."""
 
 import re
-from uuid import uuid4
 
 import pytest
 
-from copydesk.accounts.token import NewToken
-from copydesk.conversations.asking import Ask
-from copydesk_plugins.books.authoring.studio import Studio
-from support.office import workspace_of
-from support.scheduling import schedule
+from support.walking import FITS_ALL, filled, furnish
 
 SECRETS = re.compile("Wages|/hr/pay|hush")
 ADMINS_ONLY = re.compile(
@@ -20,55 +15,17 @@ ADMINS_ONLY = re.compile(
 OWN = re.compile(
     r"/(account|sign-out|register|reset|sign-in|tokens/new|welcome/skip|memory|apps/(books|schedules)/new)"
 )
-FITS_ALL = {
-    "action": "bin", "version": "1", "revision": "1", "path": "/hr/new", "title": "New", "name": "New",
-    "alias": "new", "username": "new", "role": "admin", "agent": "assistant", "text": "Hi", "prompt": "Hi",
-    "after": "New", "left_out": "true", "deed": "apply", "remark": "Again", "answer": "approve",
-    "at": "2099-01-01T09:00", "type": "page",
-}  # fmt: skip
 
 
 @pytest.fixture
 def ids(site):
-    """Things of the admin's, which tell a secret wherever they are shown."""
-    page = site.add_page("/hr/pay", title="Wages", body="hush")
-    staged = site.stage(lambda content: content.set_field("/hr/pay", "title", "Wages hush"))
-    site.model.respond(lambda request: "hush")
-    conversation = site.core.chats.ask(site.admin, None, Ask(agent="assistant", text="hush"))
-    list(site.core.chats.follow(site.admin, conversation.id))
-    session = site.run("team", "Wages", inputs={"plan": [{"id": "team", "description": "hush"}]})
-    site.model.requests.clear()
-    workspace_of(site).write("Wages.txt", b"hush")
-    other = site.add_user("other", content_roots=["/"])
-    book = Studio(site.core.workbench(site.admin)).create({"title": "Wages"})
-    return {
-        **dict.fromkeys(["session_id", "job_id"], session["id"]),
-        **dict.fromkeys(["task_id", "name"], "team"),
-        "book_id": book.book.id,
-        "part_id": book.chapters.add({"content": "hush"}).id,
-        "folder": "chapters",
-        "action": "delete",
-        "schedule_id": schedule(site, prompt="hush").id,
-        "item_id": page.id,
-        "set_id": staged,
-        "change_id": site.changes(staged)[0].id,
-        "run_id": site.sets.get(site.admin, staged).run_id,
-        "conversation_id": conversation.id,
-        "token_id": site.core.accounts.tokens.create(site.admin, NewToken(name="hush")).id,
-        "user_id": other.id,
-        "group_id": other.group_ids[0],
-        "entry_id": site.audited("change")[0].id,
-        "kind": "agent",
-        "key": "assistant",
-        "number": 1,
-    }
+    return furnish(site)
 
 
 def requests(app, ids):
     for rule in app.url_map.iter_rules():
         if "/api/v1" not in rule.rule and not OWN.match(rule.rule):
-            url = re.sub(r"<(?:\w+:)?(\w+)>", lambda slot: str(ids.get(slot[1], uuid4())), rule.rule)
-            yield from ((method, url) for method in rule.methods & {"GET", "POST"})
+            yield from ((method, filled(rule, ids)) for method in rule.methods & {"GET", "POST"})
 
 
 def state(site, ids):

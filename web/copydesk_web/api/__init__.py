@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from apispec.ext.marshmallow import MarshmallowPlugin
-from flask import Flask
+from flask import Flask, has_request_context, request
 from flask_smorest import Api
 
 from copydesk.definitions.kinds import KINDS
 from copydesk.describing import describe_own_fields
+from copydesk.public_address import public_address
 from copydesk_web.agui import routes as agui
 from copydesk_web.api import (
     accounts,
@@ -40,6 +41,7 @@ from copydesk_web.api import (
 )
 from copydesk_web.api.naming import SchemaNames
 from copydesk_web.api.routing import BASE, UMBRACO_BASE
+from copydesk_web.context import site
 
 BASES = ("/api/", UMBRACO_BASE)
 
@@ -91,7 +93,14 @@ def register(app: Flask) -> None:
     for routes in shared:
         app.register_blueprint(routes, url_prefix=UMBRACO_BASE, name=f"umbraco_{routes.name}")
     described = [*((BASE, routes) for routes in every), *plugin_routes.mount(app, registry)]
-    app.add_url_rule(f"{BASE}/openapi.json", "openapi", functools.cache(lambda: _document(described)))
+    document = functools.cache(lambda: _document(described))
+    app.add_url_rule(f"{BASE}/openapi.json", "openapi", lambda: document() | _servers())
+
+
+def _servers() -> dict[str, Any]:
+    """Without any, a client looks for the routes at the root of the document's host."""
+    root = has_request_context() and (public_address(site().config) or request.script_root)
+    return {"servers": [{"url": str(root)}]} if root else {}
 
 
 def _document(described: Sequence[plugin_routes.Mounted]) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from flask import url_for
 from flask.typing import ResponseReturnValue
 
 from copydesk import schemas
+from copydesk.accounts.actor import Right
+from copydesk.accounts.identity import Identity, NewIdentity, identity_at
 from copydesk.accounts.users import Group, NewUser, User
 from copydesk.values import Listing
+from copydesk_web.addresses import public_url_for
 from copydesk_web.api.routing import Paging, Routes, json_body
 from copydesk_web.context import actor, site
 from copydesk_web.documents import Json, ResetLink
@@ -62,8 +64,32 @@ def delete_user(key: str) -> ResponseReturnValue:
 def create_reset_link(key: str) -> ResetLink:
     """Make a link with which a user chooses a new password."""
     link = site().accounts.sign_in.create_reset_link(actor(), key)
-    url = url_for("account.reset", secret=link.secret, _external=True)
+    url = public_url_for("account.reset", secret=link.secret)
     return ResetLink(url=url, expires_at=link.expires_at)
+
+
+@routes.on("GET", "/users/<key>/identity")
+@routes.gives(Identity)
+def identity(key: str) -> Identity:
+    """Read who a user is at the identity provider."""
+    return site().accounts.identities.get(actor(), key)
+
+
+@routes.on("PUT", "/users/<key>/identity")
+@routes.body(NewIdentity)
+@routes.gives(Identity)
+def link_identity(new: NewIdentity, key: str) -> Identity:
+    """Link a user to a subject of the identity provider. It removes their password."""
+    actor().require(Right.ADMINISTER)
+    return site().accounts.identities.link(actor(), key, identity_at(site().config, new.subject))
+
+
+@routes.on("DELETE", "/users/<key>/identity")
+@routes.documents(204)
+def unlink_identity(key: str) -> ResponseReturnValue:
+    """Unlink a user from the identity provider, and end their sessions."""
+    site().accounts.identities.unlink(actor(), key)
+    return "", 204
 
 
 @routes.on("GET", "/groups")

@@ -12,6 +12,7 @@ from copydesk.delivery.presenting import DeliveredPage, Reader
 from copydesk.delivery.rules import ANY_ORIGIN
 from copydesk.delivery.service import Moved
 from copydesk_web import documents, security
+from copydesk_web.addresses import public_url_for
 from copydesk_web.api.media import send_sandboxed
 from copydesk_web.api.routing import Decorator, Routes, listing_schema
 from copydesk_web.context import site
@@ -77,10 +78,11 @@ def file(path: str) -> Response:
 
 
 def _reader(asked: _InLanguage) -> Reader:
-    # With no host, which behind a proxy is whatever the client says.
+    # A cache may keep the answer, so it names no host but one that the operator gave.
+    address_of = public_url_for if site().config.public_url else url_for
     return Reader(
         language=asked.language and language_tag(asked.language),
-        file_url=lambda path: url_for(".file", path=path.lstrip("/")),
+        file_url=lambda path: address_of(".file", path=path.lstrip("/")),
     )
 
 

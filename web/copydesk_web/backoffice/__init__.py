@@ -19,6 +19,7 @@ from copydesk_web.backoffice import (
     reference,
     review,
     runs,
+    single_sign_on,
     system,
     templating,
     usage,
@@ -46,6 +47,7 @@ def register(app: Flask) -> None:
     assets.serve(app)
     templating.equip(app.jinja_env)
     app.register_blueprint(account.pages)
+    app.register_blueprint(single_sign_on.pages)
     app.register_blueprint(reference.pages)
     for feature in _FEATURES:
         for blueprint in feature.BLUEPRINTS:

@@ -1,6 +1,5 @@
 """Registering, signing in and out, and one's own author name, model and password."""
 
-import re
 from typing import Any, TypeVar
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
@@ -11,13 +10,12 @@ from copydesk.accounts.users import Byline, NewPassword, Registration
 from copydesk.errors import Conflict, CopydeskError, Forbidden, InvalidInput, NotFound, Throttled
 from copydesk.providers.preferences import Preference, Preferences
 from copydesk_web import documents, security
+from copydesk_web.backoffice.pages import go_to
 from copydesk_web.context import actor, site
 
 T = TypeVar("T")
 
 pages = Blueprint("account", __name__)
-
-_OWN_PAGE = re.compile(r"/(?!/)[\w/?=&.%-]*", re.ASCII)
 
 
 @pages.context_processor
@@ -25,6 +23,7 @@ def _about_the_site() -> dict[str, Any]:
     return {
         "may_register": site().accounts.users.may_register,
         "has_password": site().accounts.has_password,
+        "identity_of": site().accounts.identities.find,
         "model_choices": Preferences(site().database).choices,
     }
 
@@ -146,5 +145,4 @@ def _password_is_set() -> ResponseReturnValue:
 
 
 def _go_on() -> ResponseReturnValue:
-    wanted = request.args.get("next", "")
-    return redirect(wanted if _OWN_PAGE.fullmatch(wanted) else url_for("home.home"), 303)
+    return go_to(request.args.get("next", ""))

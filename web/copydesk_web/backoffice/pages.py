@@ -2,10 +2,11 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from flask import flash, redirect, request
 from werkzeug.wrappers import Response
@@ -17,6 +18,8 @@ from copydesk_web.context import actor
 
 PER_PAGE = 50
 MAX_NOTICE_LENGTH = 600  # A notice travels in the session's cookie.
+
+_OWN_PAGE = re.compile(r"/(?!/)[\w/?=&.%-]*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,12 @@ def notify(message: str, tone: Literal["good", "warning", "bad"] = "good") -> No
 def done(message: str, address: str) -> Response:
     notify(message)
     return redirect(address, 303)
+
+
+def go_to(wanted: str) -> Response:
+    """To the page that a `next` parameter names, without the site's prefix. Anything else leads home."""
+    is_ours = _OWN_PAGE.fullmatch(wanted) and ".." not in unquote(wanted.partition("?")[0]).split("/")
+    return redirect(request.script_root + (wanted if is_ours else "/"), 303)
 
 
 @contextlib.contextmanager

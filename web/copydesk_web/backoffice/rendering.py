@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlencode
 
+from flask import has_request_context, request
 from markupsafe import Markup
 
 if TYPE_CHECKING:
@@ -104,5 +105,6 @@ def _attribute(tag: str, name: str, value: str) -> str | None:
     if value.startswith("//"):
         return f"https:{value}"
     if value.startswith("/"):
-        return f"/content/at?{urlencode({'path': unquote(re.split('[?#]', value)[0])}, safe='/')}"
+        root = request.script_root if has_request_context() else ""
+        return f"{root}/content/at?{urlencode({'path': unquote(re.split('[?#]', value)[0])}, safe='/')}"
     return None

@@ -11,6 +11,7 @@ from copydesk.accounts.actor import Right
 from copydesk.merging.diff import as_text, word_diff
 from copydesk.policy import read_policy
 from copydesk.wording import count
+from copydesk_web.addresses import public_url_for
 from copydesk_web.backoffice import moments, rendering
 from copydesk_web.backoffice.icons import icon
 from copydesk_web.backoffice.menu import menu
@@ -36,6 +37,7 @@ def equip(environment: Environment) -> None:
         icon=icon,
         may=may,
         menu=menu,
+        public_url_for=public_url_for,
         script=script,
         theme=theme,
         with_query=with_query,

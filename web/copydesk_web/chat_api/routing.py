@@ -1,8 +1,9 @@
 """What the routes under /v1 share."""
 
-from flask import Blueprint, request
+from flask import Blueprint
 
 from copydesk.inquiries.telling import Links
+from copydesk_web.addresses import public_root
 
 
 class ChatRoutes(Blueprint):
@@ -11,4 +12,4 @@ class ChatRoutes(Blueprint):
 
 
 def links() -> Links:
-    return Links(request.url_root.rstrip("/"))
+    return Links(public_root())

@@ -144,6 +144,28 @@ def reset_link(user: str, port: int | None, as_json: bool) -> None:
         show(url)
 
 
+@users.command()
+@click.argument("user")
+@click.argument("subject")
+def link(user: str, subject: str) -> None:
+    """Let SUBJECT of the identity provider sign in as USER, whose password is removed."""
+    from copydesk.accounts.identity import identity_at
+
+    site, admin = open_site()
+    identity = site.accounts.identities.link(admin, user, identity_at(site.config, subject))
+    show(f"Linked the user {user} to {identity.subject} at {identity.issuer}.")
+
+
+@users.command()
+@click.argument("user")
+def unlink(user: str) -> None:
+    """Part USER from the identity provider, and end their sessions."""
+    site, admin = open_site()
+    site.accounts.identities.unlink(admin, user)
+    show(f"Unlinked the user {user}.")
+    tell(f"To let them choose a password: copydesk users reset-link {user}")
+
+
 def _budget_change(user: "User", options: dict[str, Any]) -> dict[str, Any]:
     wanted = {name: options[f"budget_{name}"] for name in ("tokens", "cost", "period")}
     given = {name: value for name, value in wanted.items() if value is not None}

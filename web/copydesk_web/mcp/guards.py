@@ -8,10 +8,11 @@ from flask import Response, jsonify, request
 from werkzeug.exceptions import Unauthorized
 
 from copydesk.errors import Forbidden
+from copydesk.public_address import own_names
 from copydesk_web.context import site
 
 _INVALID_REQUEST, _INTERNAL_ERROR = -32600, -32603
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_LOOPBACK = ("127.0.0.1", "::1")
 
 
 def client_of_request() -> str:
@@ -39,10 +40,9 @@ def _check_origin() -> None:
     """Only browsers send one. It is not compared with Host, which a rebound name would match."""
     if (origin := request.headers.get("Origin")) is None:
         return
-    config = site().config
     try:
         name = urlsplit(origin).hostname
     except ValueError:
         name = None
-    if name not in (*_LOOPBACK, config.host.lower(), *config.allowed_hosts):
+    if name not in (*_LOOPBACK, *own_names(site().config)):
         raise Forbidden(f"Pages from {origin[:200]!r} may not call this site. Add its name to allowed_hosts.")

@@ -8,8 +8,10 @@ from flask.typing import ResponseReturnValue
 
 from copydesk import schemas
 from copydesk.accounts.actor import Right
+from copydesk.accounts.identity import identity_at
 from copydesk.accounts.users import ADMIN, NewUser, Role, User
 from copydesk.errors import Conflict, InvalidInput
+from copydesk_web.addresses import public_url_for
 from copydesk_web.backoffice.forms import Form, Hint, Option
 from copydesk_web.backoffice.forms.options import MAX_OPTIONS
 from copydesk_web.backoffice.pages import done, notify, paging, query, reporting
@@ -54,8 +56,14 @@ def user(user_id: UUID) -> ResponseReturnValue:
             if is_freed(found, saved):
                 notify(f"No group confines {saved.username}, who now reaches the whole site.", "warning")
             return done(f"Saved {saved.username}.", url_for(".users"))
+    identity = site().accounts.identities.find(actor(), user_id)
     page = render_template(
-        "people/user.html", form=form, user=found, shown=shown(present), is_needed=is_needed
+        "people/user.html",
+        form=form,
+        user=found,
+        shown=shown(present),
+        is_needed=is_needed,
+        identity=identity,
     )
     return page, form.status
 
@@ -63,6 +71,22 @@ def user(user_id: UUID) -> ResponseReturnValue:
 @pages.post("/users/<uuid:user_id>/link")
 def make_link(user_id: UUID) -> ResponseReturnValue:
     return _with_link(site().accounts.users.get(actor(), user_id), request.form.get("purpose", ""))
+
+
+@pages.post("/users/<uuid:user_id>/identity")
+def link_user(user_id: UUID) -> ResponseReturnValue:
+    found = site().accounts.users.get(actor(), user_id)
+    with reporting():
+        identity = identity_at(site().config, request.form.get("subject", "").strip())
+        site().accounts.identities.link(actor(), user_id, identity)
+        notify(f"{found.username} is linked, and now signs in through the identity provider.")
+    return redirect(url_for(".user", user_id=user_id), 303)
+
+
+@pages.post("/users/<uuid:user_id>/identity/delete")
+def unlink_user(user_id: UUID) -> ResponseReturnValue:
+    site().accounts.identities.unlink(actor(), user_id)
+    return done("The account is unlinked.", url_for(".user", user_id=user_id))
 
 
 @pages.post("/users/<uuid:user_id>/switch")
@@ -95,9 +119,7 @@ def _with_link(holder: User, purpose: str, *, is_new: bool = False) -> str:
     """No redirect follows, since that would carry the secret in a cookie or an address."""
     sign_in, signs_in = site().accounts.sign_in, purpose == "sign-in"
     issued = (sign_in.create_link if signs_in else sign_in.create_reset_link)(actor(), holder.id)
-    link = url_for(
-        "account.follow_link" if signs_in else "account.reset", secret=issued.secret, _external=True
-    )
+    link = public_url_for("account.follow_link" if signs_in else "account.reset", secret=issued.secret)
     return render_template("people/link.html", user=holder, link=link, signs_in=signs_in, is_new=is_new)
 
 

@@ -101,8 +101,5 @@ def _larger(limit: Limit, spent: Spending) -> Limit:
 def _back(run_id: UUID) -> str:
     """The page that the button was on, if it names one of ours."""
     path = request.args.get("back", "")
-    return (
-        path
-        if re.fullmatch(r"(/[\w-]{1,100}){1,9}|/", path, re.ASCII)
-        else url_for("run_pages.run", run_id=run_id)
-    )
+    is_ours = re.fullmatch(rf"{re.escape(request.script_root)}((/[\w-]{{1,100}}){{1,9}}|/)", path, re.ASCII)
+    return path if is_ours else url_for("run_pages.run", run_id=run_id)

@@ -17,7 +17,8 @@ function showTimes(within) {
 }
 
 function setCookie(name, value) {
-  document.cookie = `${name}=${value}; path=/; max-age=31536000; samesite=lax`;
+  const { pathname, protocol } = new URL("../..", import.meta.url); // This file is at static/STAMP/ in the site.
+  document.cookie = `${name}=${value}; path=${pathname}; max-age=31536000; samesite=lax${protocol === "https:" ? "; secure" : ""}`;
 }
 
 export function toast(message, tone = "good") {
