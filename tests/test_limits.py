@@ -46,8 +46,10 @@ def in_the_code():
         "Open streams and chat turns in a process": web("api.streams", "MAX_STREAMS"),
         "Background runs at once in a process": code("copydesk_persistence.engine", "RUNS_AT_ONCE"),
         "A write that waits for another, on SQLite": code("copydesk_sqlite.database", "BUSY_SECONDS"),
-        "Audit entries; usage figures": times(
-            "day", core("policy", "Retention.audit_days", "Retention.usage_days")
+        "A worker's silence": core("config", "Config.takeover_seconds"),
+        "Work in hand after SIGTERM": core("config", "Config.drain_seconds"),
+        "Audit entries; a run's events; usage figures": times(
+            "day", core("policy", "Retention.audit_days", "Retention.event_days", "Retention.usage_days")
         ),
         "A browser's session; a sign-in or reset link": core(
             "accounts.sign_in", "SESSION_LIFETIME", "LINK_LIFETIME"
