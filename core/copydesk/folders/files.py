@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -20,6 +21,9 @@ from copydesk.values import Fields
 MAX_FILE_BYTES = 5_000_000
 _UNFINISHED = re.compile(r"\.copydesk-[0-9a-f]{32}")
 _GIT_CONFLICT = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
+_NOT_ON_WINDOWS = re.compile(
+    r'[<>:"|?*]|[. ](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(?:[./]|$)', re.IGNORECASE
+)
 _NEVER_CONTENT = ("node_modules", "__MACOSX")
 
 
@@ -157,6 +161,8 @@ def write_files(
     progress: Progress = unwatched,
 ) -> None:
     """Write every file beside its place first, so that a full disk or a locked folder changes nothing."""
+    for name in filter(_NOT_ON_WINDOWS.search, writes) if sys.platform == "win32" else ():
+        raise CopydeskError(f"Windows allows no file named {name}. Rename it. Nothing was exported.")
     made: list[Path] = []
     unfinished: dict[str, str] = {}
 
@@ -173,6 +179,11 @@ def write_files(
             beside(name).write_bytes(data.get() if isinstance(data, Kept) else data)
             if target.exists():
                 shutil.copymode(target, beside(name))
+        for name, twin in _alike_but_for_case(writes):
+            if (folder / twin).with_name(unfinished[name].upper()).exists():  # The disk ignores case.
+                raise CopydeskError(
+                    f"On this disk {name} and {twin} are one file. Rename one. Nothing was exported."
+                )
     except BaseException as error:
         for name in unfinished:
             beside(name).unlink(missing_ok=True)
@@ -190,6 +201,13 @@ def write_files(
         with contextlib.suppress(OSError):  # Stops at the first folder that is not empty.
             for parent in PurePosixPath(name).parents[:-1]:
                 (folder / parent).rmdir()
+
+
+def _alike_but_for_case(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    firsts: dict[str, str] = {}
+    for name in names:
+        if (first := firsts.setdefault(name.casefold(), name)) != name:
+            yield first, name
 
 
 def _make_folders(directory: Path, made: list[Path]) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Generic, TypeVar, cast
@@ -19,12 +20,12 @@ _ON_DISK = "/var/tmp"  # /tmp is often memory.
 
 @dataclass(frozen=True, slots=True)
 class Kept(Generic[T]):
-    descriptor: int
+    spool: "Spool"
     offset: int
     size: int
 
     def get(self) -> T:
-        return cast(T, pickle.loads(os.pread(self.descriptor, self.size, self.offset)))
+        return cast(T, pickle.loads(self.spool.read(self.offset, self.size)))
 
 
 class Spool:
@@ -33,13 +34,21 @@ class Spool:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._size = 0
+        self._position = threading.Lock()  # Windows has no `pread`.
+
+    def read(self, offset: int, size: int) -> bytes:
+        with self._position:
+            self._file.seek(offset)
+            return self._file.read(size)
 
     def keep(self, value: T) -> Kept[T]:
         data = pickle.dumps(value)
-        kept: Kept[T] = Kept(self._file.fileno(), self._size, len(data))
+        kept: Kept[T] = Kept(self, self._size, len(data))
         try:
-            while data:
-                data = data[self._file.write(data) :]
+            with self._position:
+                self._file.seek(self._size)
+                while data:
+                    data = data[self._file.write(data) :]
         except OSError as error:
             raise CopydeskError(
                 f"A temporary file cannot be written: {error.strerror}. Nothing was changed."

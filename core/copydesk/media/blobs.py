@@ -40,7 +40,10 @@ class Blobs:
                     raise InvalidInput("The file is empty. Send its bytes.")
                 file.flush()
                 os.fsync(file.fileno())
-            unfinished.replace(self.path(digest.hexdigest()))
+            try:
+                unfinished.replace(self.path(digest.hexdigest()))
+            except PermissionError:  # Windows replaces no file that is being read. It has the same bytes.
+                os.utime(self.path(digest.hexdigest()))
         finally:
             unfinished.unlink(missing_ok=True)
         return digest.hexdigest(), size

@@ -72,6 +72,8 @@ class Reader:
         return answer
 
     def _running(self) -> subprocess.Popen[bytes]:
+        if sys.platform == "win32":  # It has no limits to set on the child.
+            raise InvalidInput("Reading such a document needs Linux or macOS. Send its text.")
         if self._process and self._process.poll() is None:
             return self._process
         self.close()

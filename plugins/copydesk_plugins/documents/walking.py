@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +53,8 @@ class Closed:
 
 
 def walk(folder: Path, leaving_out: Path) -> Iterator[File | Closed]:
+    if sys.platform == "win32":
+        raise InvalidInput("Folders of documents need Linux or macOS. Import their text as Markdown.")
     with _opened(str(folder), None) as root:
         yield from _walk(root, "", leaving_out.stat())
 

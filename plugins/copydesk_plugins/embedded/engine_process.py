@@ -11,7 +11,7 @@ import sys
 def main() -> None:
     import xllamacpp
 
-    settings = json.loads(sys.stdin.readline())
+    settings = json.loads(sys.stdin.buffer.readline())
     params = xllamacpp.CommonParams()
     params.model.path = settings["weights"]
     params.n_ctx = settings["window"]
@@ -28,7 +28,7 @@ def main() -> None:
         params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     server = xllamacpp.Server(params)
     print(server.listening_address, flush=True)
-    sys.stdin.read()
+    sys.stdin.buffer.read()
     os._exit(0)  # The server's destructor would wait for the reply in progress.
 
 

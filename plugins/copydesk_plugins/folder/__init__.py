@@ -1,9 +1,10 @@
 """A folder or git checkout as a connected source."""
 
+import sys
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from copydesk import Source, SourceSetup, SourceType, hookimpl
+from copydesk import CopydeskError, Source, SourceSetup, SourceType, hookimpl
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +23,8 @@ def register_sources() -> list[SourceType[Settings]]:
 
 
 def _connect(setup: SourceSetup[Settings]) -> Source:
+    if sys.platform == "win32":  # It cannot open a file by its folder's handle, which keeps links out.
+        raise CopydeskError("Connected folders need Linux or macOS. Use `content import` and `export`.")
     from .source import FolderSource
 
     return FolderSource(setup)

@@ -23,6 +23,8 @@ def apart(cancellation: Cancellation, function: str, *arguments: Any) -> Any:
 
     Its arguments and its result are pickled. It may raise `InvalidInput`.
     """
+    if sys.platform == "win32":  # It has no limits to set on the child.
+        raise CopydeskError("Office files need a server on Linux or macOS. Write text or Markdown.")
     # It needs none of the site's keys. Each of NumPy's threads would count against its memory.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("COPYDESK_")}
     limits = map(str, (MAX_MEMORY_BYTES, MAX_CPU_SECONDS))

@@ -1,5 +1,6 @@
 """The telephone: people call an agent, or it calls them, over SIP."""
 
+import sys
 from importlib.util import find_spec
 
 from copydesk import Channel, ChannelContext, FixedRoutes, Unavailable, hookimpl
@@ -8,6 +9,8 @@ from copydesk_plugins.telephone.settings import TRANSPORT, SipSettings
 
 
 def _serve(context: ChannelContext[SipSettings]) -> None:
+    if sys.platform == "win32":  # Its event loop cannot watch a socket for reading.
+        raise Unavailable("The telephone needs a server on Linux or macOS.")
     if not (find_spec("aiosipua") and find_spec("aiortp")):
         raise Unavailable("The telephone needs the extra `telephone`: pip install 'copydesk[telephone]'.")
     from copydesk_plugins.telephone.serving import serve

@@ -117,7 +117,8 @@ def test_overload_gets_503_and_a_finished_call_frees_its_place(admin, monkeypatc
     monkeypatch.setattr(streams, "_places", threading.Semaphore(1))
     request = rpc("tools/call", name="list_content")
     assert [admin.post("/mcp", json=request).status_code for _ in range(2)] == [200, 200]
-    streams.take_place()
+    with admin.application.app_context():
+        streams.take_place()
     answer = admin.post("/mcp", json=request)
     assert (answer.status_code, answer.headers["Retry-After"]) == (503, "5")
 

@@ -32,6 +32,8 @@ _places = threading.BoundedSemaphore(AT_ONCE)
 
 
 def require_playwright() -> None:
+    if sys.platform == "win32":  # It has no process groups, by which a browser is ended.
+        raise CopydeskError("The browser needs a server on Linux or macOS. Try fetch_page.")
     if importlib.util.find_spec("playwright") is None:
         raise CopydeskError(
             "The browser needs the extra `browser`: pip install 'copydesk[browser]'. Try fetch_page.",
