@@ -16,6 +16,7 @@ from copydesk.changesets.redoing import Redos
 from copydesk.changesets.service import ChangeSets
 from copydesk.channels.callers import Switchboard
 from copydesk.channels.context import Exchange
+from copydesk.channels.development import shift_defaults
 from copydesk.channels.keeper import Keeper
 from copydesk.config import Config
 from copydesk.content.bin import Bin
@@ -77,6 +78,8 @@ class Site:
         self.config = config
         self.vault = Vault(config.home)
         self.registry = load_plugins(config.home / "plugins", plugins)
+        if config.dev:
+            shift_defaults(self.registry.channels)
         self.database = open_database(config, self.registry)
         self.accounts = Accounts(self.database)
         self.definitions = Definitions(self.database, self.registry, self.vault)
