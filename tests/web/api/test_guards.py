@@ -12,6 +12,7 @@ from copydesk.media.service import Upload
 
 OPEN = {"static", "health", "liveness", "ready", "account.sign_in", "account.follow_link"}
 OPEN |= {"account.register", "account.reset", "sessions.register", "sessions.sign_in"}
+OPEN |= {"single_sign_on.begin", "single_sign_on.finish"}
 OPEN |= {"delivery.listing", "delivery.page", "delivery.file"}
 
 KINDS = "(agents|connections|content-types|contexts|guardrails|profiles|prompts|search-engines"
@@ -55,7 +56,7 @@ FITS_ALL = {
     "alias": "a", "name": "a", "username": "a", "role": "admin", "path": "/hr/new", "fields": {},
     "version": 1, "agent": "assistant", "prompt": "Hi", "answer": "a", "leftOut": True,
     "propertyAlias": "title", "messages": [{"role": "user", "content": "Hi"}], "authorName": "A",
-    "password": "long enough", "profile": None, "text": "Hi",
+    "password": "long enough", "profile": None, "text": "Hi", "subject": "a",
 }  # fmt: skip
 
 
