@@ -1,8 +1,10 @@
+import functools
 import gc
 import os
 import signal
 import uuid
 
+import argon2
 import pytest
 from hypothesis import settings
 
@@ -16,6 +18,8 @@ from support.model_server import ModelServer
 from support.processes import Home
 from support.site import Desk
 
+SITE_FIXTURES = {"any_site", "any_production", "open_site"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -24,6 +28,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 warmth.share_statements()
 warmth.share_parsed_routes()
+# A real hash takes a fifth of a second, on purpose. The tests' own processes still make those.
+argon2.PasswordHasher = functools.partial(argon2.PasswordHasher, time_cost=1, memory_cost=64, parallelism=1)
 
 
 def pytest_configure(config):
@@ -88,15 +94,17 @@ def postgres_template(postgres_server, tmp_path_factory):
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
-    """An empty database, unless it is for `any_site`."""
+    """An empty database, unless it is for one of `SITE_FIXTURES`."""
     if request.param == "sqlite":
         yield ""
         return
     server, name = request.getfixturevalue("postgres_server"), f"test_{uuid.uuid4().hex}"
-    is_for_site = "any_site" in request.fixturenames
-    yield server.new_database(
-        name, request.getfixturevalue("postgres_template") if is_for_site else "template1"
-    )
+    if SITE_FIXTURES.isdisjoint(request.fixturenames):
+        yield server.new_database(name)
+    else:
+        url = server.new_database(name, request.getfixturevalue("postgres_template"))
+        Desk.set_up_databases.add(url)
+        yield url
     server.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
 

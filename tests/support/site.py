@@ -1,22 +1,36 @@
 """The public test site, opened up for tests of what is behind it."""
 
+from typing import ClassVar
 from uuid import UUID
 
 from copydesk import Workflow, hookimpl, schemas
 from copydesk.accounts.actor import Actor
 from copydesk.accounts.users import Group, NewUser, Role
 from copydesk.definitions.kinds import KINDS
+from copydesk.opening import prepare_home
 from copydesk.policy import POLICY_ID
 from copydesk.runs.run import RunRequest
 from copydesk.testing import TestSite
+from copydesk.vault import Vault
 from copydesk_persistence.tables.records import audit_log
 
 
 class Desk(TestSite):
+    set_up_databases: ClassVar[set[str]] = set()
+    """The URLs of those that are as `init` leaves them, and that no site has opened."""
+
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
         self.core, self.admin = self._site, self._admin
         self.sets, self.finish = self.core.change_sets, self._finish
+
+    def _prepare(self, config):
+        if config.database_url not in self.set_up_databases or config.home.exists():
+            return super()._prepare(config)
+        self.set_up_databases.remove(config.database_url)
+        prepare_home(config, create=True)
+        Vault(config.home).create_key()
+        return True
 
     def add_user(self, name, role="editor", password=None, **group):
         """With any of a group's fields, the user gets a group of their own."""

@@ -54,7 +54,7 @@ class TestSite:
         self.model = ScriptedModel()
         settings.setdefault("embeddings", "off")
         config = Config(home=home, database_url=database_url, **settings)
-        is_ready = copy_new_home(config) and not plugins
+        is_ready = self._prepare(config) and not plugins
         self._site = Site(config, create=not is_ready, plugins=[_ScriptedProvider(self.model), *plugins])
         if problems := self._site.registry.problems:
             self._site.close()
@@ -114,6 +114,9 @@ class TestSite:
     def apply(self, run: Mapping[str, Any]) -> None:
         assert run["changeSetId"], f"The run staged nothing: {run}"
         self._site.change_sets.apply(self._admin, UUID(run["changeSetId"]))
+
+    def _prepare(self, config: Config) -> bool:
+        return copy_new_home(config)
 
     def _finish(self, run: Run) -> Json:
         self._site.worker.executor.execute(run.id, run.attempt)
