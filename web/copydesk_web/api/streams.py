@@ -1,5 +1,6 @@
 """Server-sent events. Each open stream holds a thread, so their number is limited."""
 
+import contextlib
 import json
 import threading
 import time
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from flask import Response, current_app
 from werkzeug.exceptions import ServiceUnavailable
 
+from copydesk.errors import DatabaseDown
 from copydesk.runs.run import Event
 from copydesk_web.documents import Json
 
@@ -65,11 +67,13 @@ def json_stream(batches: Iterable[Sequence[Json]], on_close: Callable[[], None])
 def text_stream(texts: Iterable[str], on_close: Callable[[], None]) -> Response:
     def chunks() -> Iterator[str]:
         last_sent = -float("inf")
-        for text in texts:
-            # Only a write shows a proxy that we are alive, and us that the client has left.
-            if text or time.monotonic() - last_sent > HEARTBEAT_SECONDS:
-                yield text or ":\n\n"
-                last_sent = time.monotonic()
+        # It is too late for a 503. A client takes a stream up again that ends, but not one that fails.
+        with contextlib.suppress(DatabaseDown):
+            for text in texts:
+                # Only a write shows a proxy that we are alive, and us that the client has left.
+                if text or time.monotonic() - last_sent > HEARTBEAT_SECONDS:
+                    yield text or ":\n\n"
+                    last_sent = time.monotonic()
 
     response = Response(chunks(), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(on_close)
