@@ -6,6 +6,11 @@ RUN python -m venv /opt/copydesk \
     && /opt/copydesk/bin/pip install --no-cache-dir --constraint constraints.txt ".[$EXTRAS]"
 
 FROM python:3.14-slim
+# The embedded model needs OpenMP, which its wheel leaves to the system.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends libgomp1 \
+    && rm -rf /var/lib/apt/lists/*
 # A new volume takes its owner from the folder that it covers.
 RUN useradd --uid 5290 --user-group --create-home copydesk \
     && install -d -m 700 -o 5290 -g copydesk /var/lib/copydesk /var/cache/copydesk

@@ -15,9 +15,9 @@ from copydesk.storage import Database
 from copydesk.values import now
 from copydesk.vault import Vault, is_reference
 from copydesk.wording import count, some_of
+from copydesk_migrations.backing_up import LAST_BACKUP
 from copydesk_web.doctor.findings import Verdict
 
-LAST_BACKUP = "last-backup"
 BACKUP_AGE = timedelta(days=7)
 
 
