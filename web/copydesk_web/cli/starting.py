@@ -47,9 +47,7 @@ def start(
     terminal = installed("terminal")
     context.meta["home"] = config.home
     port = port or overrides.given(context).get("port")
-    notices: list[str] = []
-    look_in_background(config, notices.append)
-    context.call_on_close(lambda: notices and tell(notices[0]))  # Until then, the UI has the screen.
+    look_in_background(config, lambda notice: context.call_on_close(lambda: tell(notice)))  # After the UI.
     is_served = _is_served(config, port)
     if is_served and overrides.given(context).keys() - {"dev", "port"}:
         raise CopydeskError("A server of this home is running, and keeps its own settings. Stop it first.")
