@@ -252,8 +252,6 @@ def test_a_users_budget_is_shared(servers, shared_home):
 
 def test_wrong_passwords_count_on_both(servers):
     guess = {"username": "nobody", "password": "not the password"}
-    answers = [
-        urllib3.request("POST", f"{each.origin}/api/v1/sign-in", json=guess, retries=False)
-        for each in servers * 3
-    ]
+    urls = [f"{each.origin}/api/v1/sign-in" for each in servers * 3]
+    answers = [urllib3.request("POST", url, json=guess, timeout=60, retries=False) for url in urls]
     assert [each.status for each in answers] == [401] * 5 + [429]

@@ -80,7 +80,7 @@ class Throttle:
         self._under_way = 0
         self._corrections: list[tuple[float, int]] = []
         self._pauses: list[tuple[str, float]] = []
-        self._has_news = self._has_clerk = False
+        self._has_news = self._has_clerk = self._is_failing = False
         self._clerk_woken = threading.Event()
 
     def follow(self, uow: UnitOfWork, connection: Record) -> None:
@@ -186,7 +186,8 @@ class Throttle:
                     self._has_clerk = False
                     return
                 seconds = min(self._look_at - time.time(), BEAT_SECONDS)
-            if seconds <= 0 or not self._clerk_woken.wait(seconds):
+            is_due = seconds <= 0 or not self._clerk_woken.wait(seconds)
+            if is_due and (self._waiting or self._under_way or self._has_news):
                 with self._writing:
                     self._settle()
 
@@ -204,9 +205,12 @@ class Throttle:
                 must_write = bool(verdicts.started or verdicts.refused)
             if must_write:
                 verdicts = self._write(waiting, under_way, corrections, pauses)
+            self._is_failing = False
         except Exception as error:
-            log.warning("The limits of the connection %r cannot be kept. %s", self._connection.alias, error)
-            self._has_news, moment = True, time.time()
+            if not self._is_failing:
+                log.warning("Calls on the connection %r are held up. %s", self._connection.alias, error)
+            self._has_news = self._is_failing = True
+            moment = time.time()
             refused = {call: self._crowded(0) for call in waiting if call.give_up_at <= moment}
             verdicts = _Verdicts(refused=refused, look_at=moment + BEAT_SECONDS)
         self._announce(verdicts)
