@@ -8,7 +8,6 @@ from pathlib import Path
 from faults.audit import audit
 from faults.databases import DATABASES
 from faults.ordeal import undergo
-from support.forking import Forker
 
 
 def main():
@@ -67,5 +66,4 @@ def _tallies(ordeal):
     }
 
 
-with Forker():  # Otherwise most of the time would go on the imports of restarted processes.
-    sys.exit(main())
+sys.exit(main())

@@ -22,7 +22,10 @@ class Sqlite:
 
     def use_up_reserves(self):
         """A log that is being reused needs no new space, so a full disk would go unnoticed for long."""
-        with contextlib.closing(sqlite3.connect(self._file, timeout=1)) as connection:
+        with (
+            contextlib.suppress(sqlite3.OperationalError),
+            contextlib.closing(sqlite3.connect(self._file, timeout=1)) as connection,
+        ):
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def ensure_up(self):

@@ -6,8 +6,10 @@ import signal
 import subprocess
 import threading
 
+from faults.api import PATIENCE_SECONDS
 from faults.ports import lasting_port
 from support.processes import COPYDESK
+from support.services import until
 
 TAKEOVER_SECONDS = 3
 STARTED = {"serve": "/sign-in/", "worker": "Working for"}
@@ -75,7 +77,6 @@ class Fleet:
         self.servers = [Member("serve", number, logs) for number in range(database.servers)]
         self.workers = [Member("worker", number, logs) for number in range(database.workers)]
         self.members = self.servers + self.workers
-        self.restarting = threading.Lock()
         self._ledger, self._stopping = ledger, threading.Event()
         self._keeper = threading.Thread(target=self._keep_running, daemon=True)
 
@@ -94,6 +95,9 @@ class Fleet:
             member.kill()
             member.process.wait()
 
+    def wait_until_whole(self):
+        until(lambda: all(member.is_up for member in self.members), PATIENCE_SECONDS)
+
     def cli(self, *arguments):
         done = subprocess.run([COPYDESK, *arguments], env=self._env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
@@ -101,11 +105,10 @@ class Fleet:
 
     def _keep_running(self):
         while not self._stopping.wait(0.1):
-            with self.restarting:
-                for member in self.members:
-                    if (status := member.process.poll()) is None:
-                        continue
-                    # One that starts while the database is away is right to say so and end.
-                    if member.has_started and not member.is_doomed:
-                        self._ledger.surprises.append(f"{member.name} ended by itself, with status {status}.")
-                    member.start(self._env)
+            for member in self.members:
+                if (status := member.process.poll()) is None:
+                    continue
+                # One that starts while the database is away is right to say so and end.
+                if member.has_started and not member.is_doomed:
+                    self._ledger.surprises.append(f"{member.name} ended by itself, with status {status}.")
+                member.start(self._env)

@@ -5,11 +5,11 @@ import signal
 import time
 from dataclasses import dataclass
 
+from faults.api import PATIENCE_SECONDS
 from faults.fleet import TAKEOVER_SECONDS
 from faults.outside import TIMEOUT_SECONDS
 from support.services import until
 
-PATIENCE_SECONDS = 180
 AIMS = [("apply", "undo"), ("deploy", "rollback"), ("letter",), ("edit", "start", "approve"), ("model call",)]
 """A transaction is over in milliseconds, so a fault waits for one to begin."""
 AIMING_SECONDS = 2

@@ -33,9 +33,6 @@ class Ledger:
     def __post_init__(self):
         self._under_way, self._changed = [], threading.Condition()
 
-    def __getstate__(self):
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
-
     def asked(self, *verbs):
         return [write for write in self.writes if write.verb in verbs]
 

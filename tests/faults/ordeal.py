@@ -10,11 +10,10 @@ from faults.api import Api
 from faults.databases import DATABASES
 from faults.disk import disk
 from faults.fleet import Fleet
-from faults.harm import PATIENCE_SECONDS, Harm
+from faults.harm import Harm
 from faults.ledger import Ledger
 from faults.outside import PLUGIN, Outside
 from faults.survey import Survey, settle, survey
-from support.services import until
 
 
 @dataclass
@@ -38,13 +37,14 @@ def undergo(database_name, seed, logs, count=None, *, may_mount=True, tell=lambd
         stack.callback(database.stop)
         database.ensure_up()
         fleet = stack.enter_context(Fleet(home, database, f"{outside.origin}/v1", logs, ledger))
-        until(lambda: all(member.is_up for member in fleet.members), PATIENCE_SECONDS)
+        fleet.wait_until_whole()
         api, harm = Api(fleet, ledger, random.Random(seed)), Harm(fleet, database, space, outside, ledger)
         clients.furnish(api)
         with clients.working(seed, fleet, ledger):
             for fault in harm.inflict(seed, count or len(harm.kinds)):
                 faults.append(fault)
                 tell(fault)
+        fleet.wait_until_whole()  # One that was told to stop must have done so.
         settle(api)
         return Ordeal(faults, ledger, survey(api), space.kind)
 

@@ -4,9 +4,8 @@ import json
 import time
 from dataclasses import dataclass
 
+from faults.api import PATIENCE_SECONDS
 from faults.clients import FINAL, deployed
-
-SETTLING_SECONDS = 120
 
 
 @dataclass
@@ -20,7 +19,7 @@ class Survey:
 
 def settle(api):
     """Wait for the runs that have lost their client. Nobody will answer those that ask."""
-    deadline = time.monotonic() + SETTLING_SECONDS
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
         unended = [
             run
