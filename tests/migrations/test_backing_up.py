@@ -23,6 +23,7 @@ CHANGED_BY_PAUSING = {"audit_log", "definitions", "definition_versions", "memos"
 
 
 def test_every_row_survives_the_way_into_postgresql_and_back(tmp_path, postgres_server):
+    postgres_server.require_pgvector()
     url = postgres_server.new_database(f"test_{os.urandom(8).hex()}")
     with FullSite(home_of(RELEASES[-1], tmp_path / "first")) as first:
         rows = rows_of(first.core.database)

@@ -24,7 +24,9 @@ def test_its_home_opens(release, tmp_path):
         use(site, facts_of(release))
 
 
-def test_its_backup_is_restored(release, tmp_path, database_url):
+def test_its_backup_is_restored(release, tmp_path, database_url, request):
+    if database_url:
+        request.getfixturevalue("postgres_server").require_pgvector()
     restored = restore(release / "backup.zip", tmp_path / "home", database_url)
     assert [each.name for each in restored.paused] == [
         "Weekly",
@@ -82,10 +84,10 @@ def browse(site, facts):
     caller = Caller(site, create_app(site.core))
     assert [task["status"] for task in caller.read({"id": facts["team"]})["tasks"]] == ["completed"] * 4
     for path, text in (
-        (f"/books/{facts['book']}", "The Last Ferry"),
+        (f"/apps/books/{facts['book']}", "The Last Ferry"),
         (f"/runs/{facts['finished']}", "Retitle it."),
         (f"/change-sets/{facts['pending']}", "Tickets"),
-        ("/audit", "the site"),
+        ("/audit", "asked the model"),
     ):
         assert text in caller.client.get(path, follow_redirects=True).text, path
 

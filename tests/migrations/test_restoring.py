@@ -143,6 +143,16 @@ def test_vectors_that_were_kept_elsewhere_are_made_again_under_another_name(tmp_
             assert read_indexes(uow).serving.name != index.name
 
 
+def test_a_user_who_may_not_add_pgvector_gets_the_site_with_keyword_search(tmp_path, postgres_server):
+    postgres_server.execute("CREATE ROLE restorer LOGIN")
+    postgres_server.execute("CREATE DATABASE restored OWNER restorer")
+    url = postgres_server.url("restored").replace("copydesk@", "restorer@")
+    restore(BACKUP, tmp_path / "new", url, told := [])
+    assert ("needs pgvector" in told[0], "Keywords work now" in told[1]) == (True, True)
+    with Desk(tmp_path / "new", database_url=url) as new:
+        assert [hit.path for hit in new.search("cafe")] == ["/ferries"]
+
+
 def test_nothing_goes_out_or_fires_until_it_is_resumed(site, tmp_path, monkeypatch):
     source = Elsewhere(site)
     source.put("a", body="Old")

@@ -47,7 +47,7 @@ def restore_search(database: Database, reader: Reader, tell: Callable[[str], Non
             tell("The vectors were not restored. A server or worker makes them again. Keywords work now.")
         uow.memos.set(PROBLEM, "")
         uow.backlog.add_all("keywords")
-        while versions := uow.backlog.next("keywords", 5 * ITEMS_AT_ONCE):
+        while versions := uow.backlog.next("keywords", 2 * ITEMS_AT_ONCE):
             index_keywords(uow, list(uow.content.by_ids(versions).values()))
             uow.backlog.done("keywords", versions)
 
