@@ -16,7 +16,7 @@ _TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
 @contextlib.contextmanager
-def nginx(folder, name, port, upstream, *, strips=False):
+def nginx(folder, name, port, upstream):
     """Serves https://NAME:PORT/desk/, and gives the authority that has signed its certificate."""
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin") or missing("nginx")
     folder.mkdir()
@@ -27,7 +27,7 @@ def nginx(folder, name, port, upstream, *, strips=False):
         r"/etc/ssl/example\.org\.\w+": f'"{folder}/tls.pem"',
         r"example\.org": name,
         r"listen 443": f"listen 127.0.0.1:{port}",
-        r"http://127\.0\.0\.1:5290": upstream + "/" * strips,
+        r"http://127\.0\.0\.1:5290": upstream,
     }.items():
         server, found = re.subn(pattern, ours, server)
         assert found, pattern

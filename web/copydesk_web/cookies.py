@@ -28,9 +28,10 @@ class Sessions(SecureCookieSessionInterface):
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
         if "HTTP_COOKIE" not in request.environ:  # Programs send none, and need no signer built.
             return self.session_class()
+        if self.get_cookie_name(app) in request.cookies:
+            return super().open_session(app, request)
         # Earlier releases gave the cookie the same name at every address.
-        reader = super() if self.get_cookie_name(app) in request.cookies else SecureCookieSessionInterface()
-        return reader.open_session(app, request)
+        return SecureCookieSessionInterface().open_session(app, request)
 
     def save_session(self, *arguments: Any, **options: Any) -> None:
         if not self._is_shared():  # Its `Vary: Cookie` would keep shared caches from sharing.

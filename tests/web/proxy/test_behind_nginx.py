@@ -42,7 +42,7 @@ def test_an_editors_day(home, model_server, browser, tmp_path):
         assert home.api("GET", "change-sets")["items"][0]["status"] == "applied"
         chat(page, model_server)
         link(page, "Office").click()
-        expect(page.get_by_text(re.compile("All quiet|idle|working")).first).to_be_visible()  # By WebSocket.
+        expect(page.get_by_text(re.compile("All quiet|working")).first).to_be_visible()  # By WebSocket.
         assert (errors, strays) == ([], [])
 
         trusting = ssl.create_default_context()
@@ -52,13 +52,14 @@ def test_an_editors_day(home, model_server, browser, tmp_path):
 
 
 def run_a_job(page, root, model_server):
-    turns = threading.Semaphore(1)
-    model_server.respond = lambda request: turns.acquire(timeout=60) and {"content": "A page of news."}
+    turns = threading.Semaphore(0)
+    model_server.respond = lambda request: turns.acquire(timeout=180) and {"content": "A page of news."}
     page.goto(f"{root}/jobs/new?agent=describer")
     expect(page.locator("#estimate")).to_have_attribute("data-pages", "3")
-    # The first event comes while the stream is still open, which it would not through a buffer.
     button(page, "Run all").click()
-    expect(page.get_by_text("1 of 3 pages")).to_be_visible(timeout=50_000)
+    expect(page.get_by_text("0 of 3 pages")).to_be_visible()
+    turns.release()
+    expect(page.get_by_text("1 of 3 pages")).to_be_visible()
     turns.release(2)
     link(page, "Review 3 changes").click()
     button(page, "Apply 3 changes").click()

@@ -46,12 +46,14 @@ def test_every_page_and_redirect_stays_under_the_prefix(tmp_path):
         headers = {"Authorization": f"Bearer {site.core.accounts.create_token(site.admin, 'admin')}"}
         rules = [rule for rule in app.url_map.iter_rules() if "/api/v1" not in rule.rule]
         waiting = [ROOT + filled(rule, ids) for rule in rules if "GET" in rule.methods]
-        seen, pages, redirects = set(), set(), set()
+        seen, pages, redirects, streams = set(), set(), set(), set()
 
         def check(url, method, **options):
             with client.open(url, method=method, headers=headers | {"Prefer": "wait=0"}, **options) as answer:
                 is_page = answer.mimetype == "text/html" and answer.status_code < 400 and not answer.location
                 found = Addresses(answer.text, routed).found if is_page else {answer.location} - {None}
+            if answer.mimetype == "text/event-stream":
+                streams.add(answer.headers.get("X-Accel-Buffering"))
             (pages if is_page else redirects).update([url] if found else [])
             inside = [each for each in (urljoin(url, it) for it in found) if "//example.org/" in each]
             assert [each for each in inside if not each.startswith(f"{ROOT}/")] == [], (method, url)
@@ -68,6 +70,7 @@ def test_every_page_and_redirect_stays_under_the_prefix(tmp_path):
             if "POST" in rule.methods and not rule.rule.startswith(("/v1/", "/api/", "/welcome")):
                 check(ROOT + filled(rule, ids), "POST", data=FITS_ALL | {"id": ids["item_id"]})
     assert (len(pages) > 100, len(redirects) > 20) == (True, True)
+    assert streams == {"no"}
     assert {url.split("/")[5] for url in pages if "/apps/" in url} >= {"books", "teams", "schedules"}
 
 

@@ -16,7 +16,7 @@ _KEY_TYPES = {
     "EdDSA": "OKP",
 }
 """By the algorithms that are allowed. With HS256, whoever knows the client's secret could sign."""
-_CURES = {
+_CURES: dict[type[Exception], str] = {
     jwt.ExpiredSignatureError: "An admin should check the clocks of this server and the provider.",
     jwt.ImmatureSignatureError: "An admin should check the clocks of this server and the provider.",
     jwt.InvalidAudienceError: "An admin should check oidc_client_id.",

@@ -1,6 +1,5 @@
 """The `oidc_*` settings, checked."""
 
-import ipaddress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -8,6 +7,7 @@ from urllib.parse import urlsplit
 from copydesk.accounts.mapping import GroupMapping
 from copydesk.config import Config
 from copydesk.errors import InvalidInput, NotFound
+from copydesk.urls import is_loopback
 from copydesk.vault import Vault, is_reference
 
 
@@ -57,8 +57,4 @@ def is_safe_address(url: object) -> bool:
 
 
 def is_on_this_machine(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return is_loopback(urlsplit(url).hostname or "")

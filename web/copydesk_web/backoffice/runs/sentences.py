@@ -62,7 +62,7 @@ _PHRASES = {
     "user.connect": "linked the identity provider to",
     "user.disconnect": "unlinked the identity provider from",
     "user.link": "made a sign-in link for",
-    "user.map": "was given a new role or groups by the identity provider, as",
+    "user.map": "had the identity provider's groups mapped to",
     "user.profile": "chose a default model for",
     "user.password": "changed the password of",
     "user.refuse": "was refused a sign-in as",
