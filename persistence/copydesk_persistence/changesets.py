@@ -13,6 +13,7 @@ from copydesk.content.items import texts_in
 from copydesk.content.reach import Reach
 from copydesk.values import ABSENT, Listing
 from copydesk_persistence.change_checks import ORDER, SqlChangeChecks, matching
+from copydesk_persistence.line import frequent
 from copydesk_persistence.store import Row, Select, batches
 from copydesk_persistence.store import within as lies_within
 from copydesk_persistence.tables import runs as tables
@@ -25,17 +26,14 @@ _check, _redo = tables.change_checks.c, tables.change_redos.c
 _MAX_PATHS_SOUGHT = 20
 _STATES = ("before", "after", "replaced", "written", "added")
 
-_PENDING = sa.select(tables.change_sets).where(
-    _set.conversation_id == sa.bindparam("conversation"), _set.status == SetStatus.PENDING
-)
-_REJECTED = sa.select(_set.id).where(
-    _set.conversation_id == sa.bindparam("conversation"), _set.status == SetStatus.REJECTED
-)
+_IN_CONVERSATION = _set.conversation_id == sa.bindparam("conversation")
+_PENDING = frequent(sa.select(tables.change_sets).where(_IN_CONVERSATION, _set.status == SetStatus.PENDING))
+_REJECTED = frequent(sa.select(_set.id).where(_IN_CONVERSATION, _set.status == SetStatus.REJECTED))
 _CHANGES = sa.select(tables.changes).where(_change.set_id == sa.bindparam("set"))
-_OF_ITEM = _CHANGES.where(_change.item_id == sa.bindparam("item"))
+_OF_ITEM = frequent(_CHANGES.where(_change.item_id == sa.bindparam("item")))
 _PROPOSED = _CHANGES.where(_change.status == ChangeStatus.PROPOSED)
-_ARRIVAL = _PROPOSED.where(
-    _change.space == sa.bindparam("space"), _change.destination == sa.bindparam("path")
+_ARRIVAL = frequent(
+    _PROPOSED.where(_change.space == sa.bindparam("space"), _change.destination == sa.bindparam("path"))
 )
 _PROPOSED_PAGES = _PROPOSED.with_only_columns(_change.item_id)
 _PLACED = _PROPOSED_PAGES.where(
@@ -46,7 +44,7 @@ _ARRIVING = _PROPOSED_PAGES.add_columns(_change.destination).where(
     _change.destination >= sa.bindparam("first"),
     _change.destination < sa.bindparam("beyond"),
 )
-_ANY = sa.select(_change.id).where(_change.set_id == sa.bindparam("set")).limit(1)
+_ANY = frequent(sa.select(_change.id).where(_change.set_id == sa.bindparam("set")).limit(1))
 
 
 class SqlChangeSets(SqlChangeChecks):
@@ -55,7 +53,7 @@ class SqlChangeSets(SqlChangeChecks):
         return ChangeSet(**_set_values(row)) if row else None
 
     def pending_of(self, conversation_id: UUID) -> ChangeSet | None:
-        row = self._row(self._locking(_PENDING), conversation=conversation_id)
+        row = self._row(self._locking_kept(_PENDING), conversation=conversation_id)
         return ChangeSet(**_set_values(row)) if row else None
 
     def has_rejected(self, conversation_id: UUID) -> bool:
@@ -213,8 +211,7 @@ class SqlChangeSets(SqlChangeChecks):
     def _mark_unread(self, pages: Iterable[tuple[UUID, UUID]]) -> None:
         """Tells the link index of them. Each is a change set's id and a page's."""
         rows = [{"set_id": set_id, "kind": UNREAD, "key": "", "item_id": each} for set_id, each in set(pages)]
-        if rows:
-            self._connection.execute(self._insert(link_staged).on_conflict_do_nothing(), rows)
+        self._add_missing(link_staged, rows)
 
 
 def _summaries(within: Sequence[Reach] | None) -> Select:

@@ -58,6 +58,10 @@ class Store:
         if rows:
             self._connection.execute(_adding(table), rows)
 
+    def _add_missing(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self._connection.execute(_adding_missing(self._insert, table), rows)
+
     def _put(self, table: sa.Table, rows: Sequence[Mapping[str, Any]], *keys: str) -> None:
         """Insert each row, or replace the one that has its keys."""
         if rows:
@@ -77,6 +81,11 @@ def _for_update(query: Select) -> Select:
 @functools.cache
 def _adding(table: sa.Table) -> sa.Insert:
     return table.insert()
+
+
+@functools.cache
+def _adding_missing(insert: Insert, table: sa.Table) -> Any:
+    return frequent(insert(table).on_conflict_do_nothing())
 
 
 @functools.cache

@@ -92,7 +92,7 @@ class SqliteDatabase(SqlDatabase):
         return Lock(lock.release)
 
     def disconnect(self, process: str) -> None:
-        """Whoever asks has the engine's lock, so that process has ended."""
+        """No process can end another's hold on a file."""
 
     def may_pass(self, error: BaseException) -> bool:
         return getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING

@@ -70,14 +70,19 @@ class Role:
 
     def __init__(self, context: RunContext) -> None:
         self._context = context
+        self._latest: tuple[object, Toolbox] | None = None
         self._subagents: dict[RunContext, Role] = {}
         remembering = () if context.memories is None else MEMORY_TOOLS
         self._more = [*context.mounted_tools(), *delegate_tool(context, self._work), *remembering]
 
     def toolbox(self, client_tools: Sequence[ClientTool] = ()) -> Toolbox:
-        context = self._context
-        tools = _offered(context.decide, context.equipment, context.tools, client_tools, self._more)
-        return Toolbox([tool for tool in tools if _is_wanted(tool, context.turn)], context.decide_now)
+        context, latest = self._context, self._latest
+        grounds = context.actor, context.switches, client_tools
+        if latest is None or latest[0] != grounds:  # Deciding on every tool took a tenth of a sweep's item.
+            tools = _offered(context.decide, context.equipment, context.tools, client_tools, self._more)
+            wanted = [tool for tool in tools if _is_wanted(tool, context.turn)]
+            latest = self._latest = grounds, Toolbox(wanted, context.decide_now)
+        return latest[1]
 
     def _work(self, step: Step, task: str, outer: Progress) -> Any:
         context, item = backstage_of(step).context, backstage_of(step).item

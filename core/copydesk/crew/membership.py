@@ -72,8 +72,7 @@ class Membership:
     def dismiss_the_silent(self) -> bool:
         with self._database.read() as uow:
             others = [each for each in uow.crew.members() if each.id != self.id]
-        # Where one process at a time has the engine, whoever had it before has gone.
-        silent = self._silent_among(others) if self._database.is_shared else others
+        silent = self._silent_among(others)
         self.crew_size = 1 + len(others) - len(silent)
         for member in silent:
             self._dismiss(member)

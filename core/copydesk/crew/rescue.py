@@ -26,6 +26,9 @@ def rescue_lost_runs(database: Database, engine: Engine) -> None:
 
 
 def living_processes(database: Database) -> set[str]:
+    """Those that may have taken something from the queue. Only whoever is on duty may ask."""
+    if not database.is_shared:
+        return {database.process}
     with database.read() as uow:
         return {member.process for member in uow.crew.members()}
 

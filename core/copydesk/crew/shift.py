@@ -41,8 +41,11 @@ class Shift:
         self._is_ending = False
         self._rescue_at = self._tidy_at = 0.0
         self._relay = threading.Thread(target=self._keep_relaying, name="run-relay", daemon=True)
+        self._heart = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
 
     def start(self) -> None:
+        if not self._is_stand_in:  # Even on standby, so that its turns are ended if it dies.
+            self._join()
         self._come_on_duty()
         self._relay.start()
 
@@ -58,31 +61,30 @@ class Shift:
             self._relay.join(PARTING_SECONDS)  # DBOS waits for ever for a database that is away.
         if self._duty:
             self._duty.close()
+        self._leave()
 
     def _come_on_duty(self) -> None:
         database = self._database
-        if database.is_shared:
-            if self._is_stand_in and self._membership.has_company():
-                return
-            lock: Lock | None = Lock(lambda: None)
-        else:
-            lock = database.try_lock("engine")
-        if lock is None:
+        if database.is_shared and self._is_stand_in and self._membership.has_company():
+            return
+        if not (lock := Lock(lambda: None) if database.is_shared else database.try_lock("engine")):
             return
         with contextlib.ExitStack() as duty:
             duty.callback(lock)
-            self._membership.join()
-            self._ended.clear()
-            heart = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
-            duty.callback(self._leave, heart)
-            heart.start()
+            self._join()
             duty.callback(self._engine.stop)
             self._engine.start()
             self._duty = duty.pop_all()
 
-    def _leave(self, heart: threading.Thread) -> None:
+    def _join(self) -> None:
+        if self._membership.id is None:
+            self._membership.join()
+            self._heart.start()
+
+    def _leave(self) -> None:
         self._ended.set()
-        heart.join(PARTING_SECONDS)
+        if self._heart.is_alive():
+            self._heart.join(PARTING_SECONDS)
         with contextlib.suppress(DatabaseDown):  # The others will notice the silence.
             self._membership.leave()
 
@@ -104,6 +106,7 @@ class Shift:
 
     def _beat(self) -> None:
         self._membership.beat()
+        self._executor.end_cut_off_turns()
         if self._membership.dismiss_the_silent():
             self._rescue_at = 0
             self.wake()

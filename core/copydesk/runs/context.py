@@ -96,7 +96,7 @@ class RunContext:
             self.memories = uow.memories.cards(run.user_id) if self.uses_memory else None
             """None unless both the agent and its user have memory on."""
             policy = read_policy(uow)
-            self._switches = policy.tools
+            self.switches = policy.tools
             self.keeps_text = policy.retention.keep_text and run.feature.type != NOTING
             self.recorded = uow.runs.steps(run.id)
             hiding = strictest([self.equipment.anonymisation, self.turn.anonymisation])
@@ -176,12 +176,12 @@ class RunContext:
 
     def decide(self, tool: Tool | ClientTool) -> Decision:
         """Whether the tool is offered."""
-        return decide_tool(self.plan.agent, tool, self.actor, self._switches)
+        return decide_tool(self.plan.agent, tool, self.actor, self.switches)
 
     def decide_now(self, tool: Tool | ClientTool) -> Decision:
         """Whether the tool is still allowed. An admin who withdraws it need not wait for the run to end."""
         standing = self._standing()
-        return decide_tool(self._agent, tool, self.actor, self._switches) if standing.allowed else standing
+        return decide_tool(self._agent, tool, self.actor, self.switches) if standing.allowed else standing
 
     def _equip(self, uow: UnitOfWork) -> Equipment:
         guarded = dataclasses.replace(self.plan.agent, guardrail_ids=self._agent.guardrail_ids)
@@ -201,7 +201,7 @@ class RunContext:
     def _standing(self) -> Decision:
         with self.database.read() as uow:
             actor, agent = _acting_user(uow, self.run), self._agent_now(uow)
-            self._switches = read_policy(uow).tools
+            self.switches = read_policy(uow).tools
         self._note_reach(actor.reach(self._space))
         self.actor = actor
         return self._decide_standing(agent)

@@ -59,6 +59,7 @@ class Executor:
         self._scribe = Scribe(database)
         self._active: set[Journal] = set()
         self._changed = threading.Condition()
+        self._cut_off: dict[tuple[UUID, int], Failure] = {}
         self._crew: Membership | None = None
         self._grace_ends = math.inf
         """Set once the process is winding down."""
@@ -69,7 +70,9 @@ class Executor:
 
     def execute(self, run_id: UUID, attempt: int, audience: Audience | None = None) -> None:
         """Safe to repeat: an attempt that is over or superseded does nothing."""
-        if run := self._claim(run_id, attempt):
+        with self._noting_outage(run_id, attempt):
+            run = self._claim(run_id, attempt)
+        if run:
             self.execute_claimed(run, audience)
 
     def execute_claimed(self, run: Run, audience: Audience | None = None) -> Run | None:
@@ -77,8 +80,19 @@ class Executor:
         seat = None if run.attended_until else self._seat(leads=True)
         journal = Journal(self._database, run, audience or Audience(), seat)
         with self._at_work(journal), observing.attempt(run, lambda: journal.ended_as):
-            self._settle(run, journal)
+            with self._noting_outage(run.id, run.attempt):
+                self._settle(run, journal)
         return journal.ended_as
+
+    def end_cut_off_turns(self) -> None:
+        """Say how the turns ended whose end the database could not take at the time."""
+        for (run_id, attempt), failure in list(self._cut_off.items()):
+            with self._database.write() as uow:
+                run = uow.runs.get(run_id)
+                if run and run.attended_until and run.attempt == attempt:
+                    uow.audit.abandon(run_id)
+                    transition(uow, run, RunStatus.FAILED, error=failure)
+            del self._cut_off[run_id, attempt]
 
     def help_with(self, run_id: UUID) -> bool:
         """Enter another worker's run, and do items of its open map. False if this worker lost its seat."""
@@ -126,6 +140,14 @@ class Executor:
             for journal in self._active:
                 journal.cancellation.request()
             self._changed.wait_for(lambda: not self._active, timeout)
+
+    @contextlib.contextmanager
+    def _noting_outage(self, run_id: UUID, attempt: int) -> Iterator[None]:
+        try:
+            yield
+        except DatabaseDown as error:
+            self._cut_off[run_id, attempt] = describe(error)
+            raise
 
     def _seat(self, *, leads: bool) -> Seat | None:
         crew = self._crew

@@ -117,7 +117,7 @@ def end_if_deserted(database: Database, run_id: UUID) -> bool:
         if not (run and run.attended_until and run.attended_until < now()):
             return False
         uow.audit.abandon(run_id)
-        failure = Failure("crashed", "The process died during this turn. Ask again.")
+        failure = Failure("crashed", "The process died during this turn, or lost the database. Ask again.")
         transition(uow, run, RunStatus.FAILED, error=failure)
     return True
 

@@ -7,6 +7,7 @@ from copydesk.crew.membership import Membership
 from copydesk.crew.rescue import rescue_lost_runs
 from copydesk.errors import DatabaseDown
 from copydesk.runs.executor import MAX_CRASHES
+from copydesk.runs.run import RunRequest, Turn
 from copydesk.runs.transitions import QUEUED_RUNS
 from copydesk.testing import call
 
@@ -71,3 +72,21 @@ def test_a_run_that_the_database_always_fails_ends_and_says_so(site):
         relay(site)
         run = rescue(site, run)
     assert "the database failed, 5 times" in site.finish(run)["error"]["message"]
+
+
+def test_a_turn_whose_end_could_not_be_written_is_ended_once_the_database_is_back(site, monkeypatch):
+    def refuse():
+        raise DatabaseDown("The disk is full.")
+
+    def reply(request):
+        monkeypatch.setattr(site.core.database, "write", refuse)
+        return "Hello."
+
+    site.model.respond(reply)
+    turn = site.core.turns.begin(site.admin, RunRequest(agent="assistant", prompt="Hi"), Turn())
+    with pytest.raises(DatabaseDown):
+        site.core.turns.carry_out(turn)
+    monkeypatch.undo()
+    site.core.worker.executor.end_cut_off_turns()
+    ended = site.core.runs.get(site.admin, turn.id)
+    assert (ended.status, ended.error.message) == ("failed", "The disk is full.")

@@ -145,7 +145,6 @@ def test_the_engines_timer_outlasts_a_restart(any_site, monkeypatch):
 
     until(is_set)
     site.core.worker.stop()
-    site.core.worker.executor._draining = False
     site.core.worker.start()
     until(lambda: [each.status for each in schedules_of(site).firings(saved.id)] == ["completed"])
     assert schedules_of(site).firings(saved.id)[0].at >= saved.next_at - timedelta(seconds=1)
