@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from copydesk.channels.context import ChannelContext
     from copydesk.channels.desk import ChannelDesk
     from copydesk.channels.pin import PinGate
+    from copydesk.content.entities import unescape_html
     from copydesk.content.formats import FileFormat
     from copydesk.content.items import Item, ItemVersion
     from copydesk.content.languages import language_tag
@@ -59,7 +60,8 @@ if TYPE_CHECKING:
     from copydesk.providers.embedding import EmbeddingModel, EmbeddingReply, RankingModel
     from copydesk.providers.langchain_chat import LangChainChat
     from copydesk.providers.model import Model
-    from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
+    from copydesk.providers.openai_reply import OpenAIReplyReader
+    from copydesk.providers.openai_wire import openai_request
     from copydesk.providers.provider import ChatModel, ConnectionSetup, ModelSetup, Provider
     from copydesk.records.records import Records
     from copydesk.runs.exposure import Outside
@@ -230,6 +232,7 @@ __all__ = [
     "refers_to",
     "to_json",
     "tool",
+    "unescape_html",
 ]
 
 _HOMES = {
@@ -247,6 +250,7 @@ _HOMES = {
     "channels.context": "ChannelContext",
     "channels.desk": "ChannelDesk",
     "channels.pin": "PinGate",
+    "content.entities": "unescape_html",
     "content.formats": "FileFormat",
     "content.items": "Item ItemVersion",
     "content.languages": "language_tag",
@@ -270,7 +274,8 @@ _HOMES = {
     "providers.embedding": "EmbeddingModel EmbeddingReply RankingModel",
     "providers.langchain_chat": "LangChainChat",
     "providers.model": "Model",
-    "providers.openai_wire": "OpenAIReplyReader openai_request",
+    "providers.openai_reply": "OpenAIReplyReader",
+    "providers.openai_wire": "openai_request",
     "providers.provider": "ChatModel ConnectionSetup ModelSetup Provider",
     "records.records": "Records",
     "runs.exposure": "Outside",

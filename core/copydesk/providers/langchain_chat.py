@@ -17,7 +17,8 @@ from copydesk.cancellation import Cancellation
 from copydesk.errors import ModelError
 from copydesk.providers.chat import ChatReply, ChatRequest, Message, ModelCall
 from copydesk.providers.constrained import with_system_text
-from copydesk.providers.openai_wire import OpenAIReplyReader, openai_request
+from copydesk.providers.openai_reply import OpenAIReplyReader
+from copydesk.providers.openai_wire import openai_request
 from copydesk.providers.provider import ChatModel
 
 _LONGEST_MESSAGE = 1000
