@@ -1,11 +1,12 @@
 """Reading through escapes, so that `Ren&eacute;e` and `Ren\\u00e9e` are found as `Renée` is."""
 
 import bisect
-import html
 import json
 import re
 from collections.abc import Callable
 from urllib.parse import unquote
+
+from copydesk.content.entities import unescape_html
 
 _ESCAPE = re.compile(
     r"\\{1,4}+(?:u(?P<code>[0-9a-fA-F]{4})|(?P<blank>[nrt])|(?P<mark>[-_.@+/\"'*]))"
@@ -41,7 +42,7 @@ def _meaning(escape: re.Match[str]) -> str:
         case "mark":
             return escape["mark"]
         case "entity":
-            return html.unescape(escape[0]).replace("\u00ad", "")
+            return unescape_html(escape[0]).replace("\u00ad", "")
         case "quoted":
             return unquote(escape[0])
     return ""

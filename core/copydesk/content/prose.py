@@ -1,10 +1,10 @@
 """A page's words without its markup, which costs tokens and confuses small models."""
 
 import functools
-import html
 import re
 from typing import TYPE_CHECKING
 
+from copydesk.content.entities import unescape_html
 from copydesk.content.items import DATA, MEDIA, Item, is_blank
 from copydesk.content.markup import Markup
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _UNSHOWN = ("comment", "shortcode", "template tag", "import or export", "directive")
 _UNSHOWN_CODE = re.compile(r"<(?:script|style|svg)\b", re.IGNORECASE)
-_WORDLESS_HTML = re.compile(r"<[^<>]*>|&#[0-9]{9,};?")  # `html.unescape` raises on an endless number.
+_TAG = re.compile(r"<[^<>]*>")
 
 
 def prose_of(page: Item, limit: int | None = None) -> str:
@@ -57,5 +57,5 @@ def _words(token: "Token") -> str:
         case "softbreak" | "hardbreak":
             return " "
         case "html_block":
-            return html.unescape(_WORDLESS_HTML.sub(" ", token.content))
+            return unescape_html(_TAG.sub(" ", token.content))
     return ""

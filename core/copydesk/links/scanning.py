@@ -1,11 +1,11 @@
 """Finding the links and anchors in one text."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from copydesk.content.entities import unescape_html
 from copydesk.links.masking import masked
 from copydesk.links.targets import MAX_TARGET_LENGTH, Target
 from copydesk.links.templates import Tags
@@ -87,8 +87,8 @@ def scan(name: str, text: str, anchors: Anchors, *, is_markdown: bool) -> list[T
 
 
 def unescaped(text: str) -> str:
-    """Only well-formed entities: `html.unescape` raises on a very long number, and reads `&copy=1` as one."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    """Only well-formed entities, since the `&copy=1` of an address is none."""
+    return _ENTITY.sub(lambda entity: unescape_html(entity[0]), text)
 
 
 def _in_elements(text: str) -> tuple[list[_Span], list[_Span]]:

@@ -4,9 +4,10 @@ Every save passes through here, and a page often mixes both with template tags. 
 take linear time, and no parser.
 """
 
-import html
 import re
 from collections.abc import Iterator
+
+from copydesk.content.entities import unescape_html
 
 _MARK = "\0"  # No field can hold it.
 _FENCE = re.compile(r"^[ \t]{0,8}(`{3,}+(?![^\n]*`)|~{3,}+)[^\n]*+\n?", re.MULTILINE)
@@ -153,7 +154,7 @@ def _tidy(text: str) -> str:
     if "*" in text or "_" in text or "~" in text:
         text = _EMPHASIS.sub(r"\2", text)
     if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = _ENTITY.sub(lambda entity: unescape_html(entity[0]), text)
     if not text.isascii():
         text = _SHIELDED.sub(lambda run: run[0].translate(_UNSHIELD), text)
     text = "\n".join(" ".join(line.split()) for line in text.split("\n"))

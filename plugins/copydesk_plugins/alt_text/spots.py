@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from copydesk import unescape_html
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -76,7 +78,7 @@ def _candidates(text: str) -> Iterator[Spot]:
 
 
 def _values(attributes: str) -> dict[str, str]:
-    return {name.lower(): html.unescape(value.strip("\"'")) for name, value in _ATTRIBUTE.findall(attributes)}
+    return {name.lower(): unescape_html(value.strip("\"'")) for name, value in _ATTRIBUTE.findall(attributes)}
 
 
 @functools.cache

@@ -1,14 +1,13 @@
 """Searching the web through the engines that admins have defined."""
 
 import contextlib
-import html
 import json
 import re
 import socket
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from copydesk import CopydeskError, Defined, InvalidInput, ToolContext
+from copydesk import CopydeskError, Defined, InvalidInput, ToolContext, unescape_html
 
 from .addresses import Address
 from .engines import SEARCH_ENGINE, SearchEngine
@@ -133,7 +132,7 @@ def _listed(entries: Any, excerpt_key: str) -> list[_Result]:
 
 
 def _plain(value: Any, most: int) -> str:
-    text = html.unescape(_EMPHASIS.sub("", value[:2000])) if isinstance(value, str) else ""
+    text = unescape_html(_EMPHASIS.sub("", value[:2000])) if isinstance(value, str) else ""
     text = " ".join(text.split())
     return text if len(text) <= most else f"{text[:most]}…"
 

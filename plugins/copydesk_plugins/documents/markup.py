@@ -23,6 +23,7 @@ _WIDEST_SPAN = 100
 _ADDRESS = re.compile(r"(?:https?://|mailto:)[^\s<>]+", re.IGNORECASE)
 # The parser would take the start of &region=1 for an entity. In a link, no browser does.
 _BEFORE_PARAMETER = re.compile(r"&(?=[A-Za-z][\w.%\[\]-]{0,60}=)")
+_ENDLESS_NUMBER = re.compile(r"&#[0-9]{20,};?")  # The parser would raise.
 _LONGEST_LIST = 20_000  # Characters. Each item that is added copies it.
 _CHARSET = re.compile(rb"""<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _WESTERN = re.compile("utf|(us-)?ascii|latin-?1$|iso-8859-1$", re.IGNORECASE)
@@ -34,7 +35,8 @@ def page_blocks(data: bytes, *, whole: bool = False) -> list[str]:
 
 def html_blocks(html: str, *, with_links: bool) -> list[str]:
     page = _Page(with_links)
-    page.feed(_BEFORE_PARAMETER.sub("&amp;", re.sub(r"\r\n?", "\n", html)))
+    html = _ENDLESS_NUMBER.sub("\ufffd", re.sub(r"\r\n?", "\n", html))
+    page.feed(_BEFORE_PARAMETER.sub("&amp;", html))
     page.close()
     has_title = any(block.startswith("# ") for block in page.blocks)
     return [heading(1, page.title), *page.blocks] if page.blocks and not has_title else page.blocks

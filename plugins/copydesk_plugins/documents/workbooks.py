@@ -1,13 +1,14 @@
 """The cells of a workbook, as someone who opens it would understand them."""
 
 import functools
-import html
 import io
 import re
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from typing import Any
+
+from copydesk import unescape_html
 
 from .writing import merged_down
 
@@ -66,7 +67,7 @@ def _uncalculated(source: bytes, is_stale: bool) -> dict[int, dict[int, str]]:
     for reference, attributes, formula, zero in _FORMULA.findall(source):
         if is_stale or not (zero or b't="str"' in attributes):
             row, column = _place(reference.decode())
-            formulas.setdefault(row, {})[column] = f"={html.unescape(formula.decode())}"
+            formulas.setdefault(row, {})[column] = f"={unescape_html(formula.decode())}"
     return formulas
 
 

@@ -1,12 +1,11 @@
 """A page as the reporter reads it, and finding a model's quote there."""
 
-import html
 import json
 import re
 import unicodedata
 from collections.abc import Iterator
 
-from copydesk import Item, Model
+from copydesk import Item, Model, unescape_html
 
 _UNSEEN = re.compile(r"<[^<>]*>|\]\([^()]*\)")
 _ELLIPSIS = re.compile(r"\.{3}|…")
@@ -48,7 +47,7 @@ class Quotable:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", html.unescape(text)).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", unescape_html(text)).casefold())
 
 
 def _in_order(parts: list[str], text: str) -> bool:

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from urllib.parse import unquote
 
+from copydesk import unescape_html
 from copydesk_plugins.rewrite.fields import Field
 
 _LINK = re.compile(r"""(?:\]\(\s*+<?|\]:[ \t]*+|href=["'])#([\w%.-]++)""")
@@ -41,7 +42,7 @@ class Anchors:
 
 
 def _plain(heading: str) -> str:
-    return html.unescape(_MARKUP.sub("", heading))
+    return unescape_html(_MARKUP.sub("", heading))
 
 
 def _letters(text: str) -> str:

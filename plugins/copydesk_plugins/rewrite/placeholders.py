@@ -4,11 +4,11 @@
 from localisation files, and it has no letters to translate.
 """
 
-import html
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 
+from copydesk import unescape_html
 from copydesk_plugins.rewrite.marks import ENTITY, TAG, Mark, Role
 from copydesk_plugins.rewrite.task import PLACEHOLDER
 
@@ -57,7 +57,7 @@ class Masking:
             is_address = alone in self._addresses
             return " " * (is_address and before.isalnum()) + alone + " " * (is_address and after.isalnum())
 
-        reply = re.sub(ENTITY, lambda entity: html.unescape(entity[0]), reply)
+        reply = re.sub(ENTITY, lambda entity: unescape_html(entity[0]), reply)
         return _LOOSE_PLACEHOLDER.sub(mend, reply)
 
     def restorer(self, whole: str) -> Callable[[str], str]:
@@ -107,7 +107,7 @@ class Masking:
 
 
 def _spelled(text: str, start: int, end: int) -> str | None:
-    character = html.unescape(text[start:end])
+    character = unescape_html(text[start:end])
     if character == "&":
         return None if re.match(r"#?\w+;", text[end : end + 40]) else character
     return character if _SPELLING.fullmatch(character) else None

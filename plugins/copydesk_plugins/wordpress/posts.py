@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import html
 import mimetypes
 import re
 from collections.abc import Iterable
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from copydesk import Entry
+from copydesk import Entry, unescape_html
 from copydesk_plugins.wordpress.paths import Finder, Position, path_of
 
 TRASH = "trash"
@@ -116,7 +115,7 @@ def entry_of(post: Post, find: Finder, root: str) -> Entry:
         }
     if_any |= {
         "date": date and date.replace(tzinfo=None).isoformat(),
-        "author": kind in USUAL_TYPES and html.unescape(post.author),  # The API hides that of most others.
+        "author": kind in USUAL_TYPES and unescape_html(post.author),  # The API hides that of most others.
         "permalink": post.link,
     }
     is_dated = post.status in _STATUSES and kind != "attachment"
@@ -134,7 +133,7 @@ def entry_of(post: Post, find: Finder, root: str) -> Entry:
 
 def term_names(stored: Iterable[str]) -> list[str]:
     """WordPress stores them as HTML, and in no order."""
-    return sorted({html.unescape(name) for name in stored if name}, key=lambda name: (name.casefold(), name))
+    return sorted({unescape_html(name) for name in stored if name}, key=lambda name: (name.casefold(), name))
 
 
 def _media_type(url: str) -> str | None:

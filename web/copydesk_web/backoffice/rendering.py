@@ -1,7 +1,6 @@
 """Markdown and HTML from pages and models, made safe to show. Showing it makes the browser fetch nothing."""
 
 import functools
-import html
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -9,6 +8,8 @@ from urllib.parse import unquote, urlencode
 
 from flask import has_request_context, request
 from markupsafe import Markup
+
+from copydesk.content.entities import unescape_html
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -52,7 +53,7 @@ def safe_html(unsafe: str, find_image: ImageFinder | None = None) -> Markup:
     def shown(tag: re.Match[str]) -> str:
         if tag[1] != "img":
             return tag[0]
-        given = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(tag[2])}
+        given = {name: unescape_html(value) for name, value in _ATTRIBUTE.findall(tag[2])}
         source, alt = given.get("src", ""), given.get("alt", "")
         if own := find_image and find_image(source):
             return Markup('<img src="{}" alt="{}" loading="lazy">').format(own, alt)

@@ -6,10 +6,10 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from html import escape, unescape
+from html import escape
 from pathlib import Path
 
-from copydesk import InvalidInput, language_tag
+from copydesk import InvalidInput, language_tag, unescape_html
 
 from .markup import SlideWriter, direction_of, shown_text
 from .slides import Slide, text_of
@@ -89,7 +89,7 @@ def deck_in(data: bytes) -> Deck | None:
         deck.restyle(*(str(source[key]) for key in ("theme", "accent", "language")))
     except (ValueError, KeyError, TypeError, RecursionError, InvalidInput):
         return None
-    deck.pictures = {unescape(name): address for name, address in _PICTURE.findall(html)}
+    deck.pictures = {unescape_html(name): address for name, address in _PICTURE.findall(html)}
     return deck
 
 

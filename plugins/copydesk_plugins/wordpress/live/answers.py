@@ -1,7 +1,6 @@
 """Understanding what a site answers, which is not always what WordPress meant to send."""
 
 import contextlib
-import html
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -10,7 +9,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from copydesk import CopydeskError, Forbidden, InvalidInput
+from copydesk import CopydeskError, Forbidden, InvalidInput, unescape_html
 
 Row = dict[str, Any]
 """One post, term or user, as the API gives it."""
@@ -78,7 +77,7 @@ def as_rows(value: Any) -> list[Row]:
 
 
 def visible_text(markup: str) -> str:
-    return " ".join(html.unescape(_HIDDEN.sub(" ", markup)).split())
+    return " ".join(unescape_html(_HIDDEN.sub(" ", markup)).split())
 
 
 def _parsed(text: str, warn: Callable[[str], None]) -> Any:

@@ -1,11 +1,10 @@
 """What to send so that a post becomes what is wanted: only what differs."""
 
-import html
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from copydesk import Entry, InvalidInput
+from copydesk import Entry, InvalidInput, unescape_html
 from copydesk_plugins.wordpress.live.answers import Row
 from copydesk_plugins.wordpress.live.library import TAXONOMIES, Library, PostType, position_of, raw
 from copydesk_plugins.wordpress.paths import Position, folder_of, path_of, slug_for, untrashed
@@ -83,7 +82,7 @@ class Changes:
         """Two categories may share a name, so a post keeps the ones it has."""
         listed = value if isinstance(value, list) else [value]
         names = dict.fromkeys(filter(None, (_text(taxonomy, each).strip() for each in listed)))
-        held = {each: html.unescape(name) for each, name in self._library.term_names(row, taxonomy).items()}
+        held = {each: unescape_html(name) for each, name in self._library.term_names(row, taxonomy).items()}
         new = [self._library.term_id(taxonomy, name) for name in names if name not in held.values()]
         return [*(each for each, name in held.items() if name in names), *new]
 

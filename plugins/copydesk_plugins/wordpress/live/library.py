@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from copydesk import CopydeskError, Entry, Forbidden
+from copydesk import CopydeskError, Entry, Forbidden, unescape_html
 from copydesk_plugins.wordpress.live.answers import Refused, Row
 from copydesk_plugins.wordpress.live.client import Client
 from copydesk_plugins.wordpress.live.paging import PAGE_SIZE, every_row
@@ -103,7 +103,7 @@ class Library:
         """The term is created if it is new."""
         route, stored = f"/wp/v2/{taxonomy}", html.escape(name, quote=False)
         rows = every_row(self._client, route, search=stored, _fields="id,name")
-        alike = [row for row in rows if html.unescape(str(row.get("name"))).casefold() == name.casefold()]
+        alike = [row for row in rows if unescape_html(str(row.get("name"))).casefold() == name.casefold()]
         term = alike[0] if alike else self._client.row("POST", route, {"name": name}, _fields="id,name")
         return int(term["id"])
 
