@@ -26,6 +26,15 @@ def test_a_server_deploys_without_its_secret_and_the_plan_says_what_it_widens(st
     }
 
 
+def test_a_plan_calls_out_new_trust_in_a_servers_results(staging, production):
+    staging.define("mcp-server", "shop", settings={"url": URL}, countsAsOutsideText=True)
+    production.deploy(staging.export())
+    staging.change("mcp-server", "shop", countsAsOutsideText=False)
+    assert widened(production.plan(staging.export())) == {
+        "shop": ["What its tools return no longer counts as text from outside."]
+    }
+
+
 def test_a_plan_warns_of_a_server_that_the_target_lacks(staging, production):
     staging.add_agent("buyer", allowedToolIds=["mcp__shop__price"], allowedToolScopeIds=["mcp:Shop"])
     (warning,) = production.plan(staging.export()).warnings

@@ -16,6 +16,10 @@ RESULTS = {
 TOOLS = [
     *({"name": name, "inputSchema": {"type": "object"}} for name in (*RESULTS, "die", "hang")),
     {"name": "research", "inputSchema": {"type": "object"}, "execution": {"taskSupport": "required"}},
+    {"name": "bare"},
+    {"name": "listy", "inputSchema": {"type": "array"}},
+    {"name": 7, "inputSchema": {"type": "object"}},
+    None,
 ]
 
 

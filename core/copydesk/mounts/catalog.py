@@ -2,7 +2,6 @@
 
 import collections
 import json
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -25,6 +24,13 @@ class Offer:
     claims_read_only: bool
 
 
+@dataclass(frozen=True)
+class Listed:
+    offers: list[Offer]
+    malformed: list[str]
+    """The names of the tools whose descriptions are not valid MCP."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Catalog:
     version: int
@@ -41,11 +47,12 @@ class Catalog:
         return now().timestamp() - self.asked_at > (RETRY_SECONDS if self.fault else FRESH_SECONDS)
 
 
-def sifted(record: Record, offers: Sequence[Offer]) -> Catalog:
+def sifted(record: Record, listed: Listed) -> Catalog:
     """Ids compare without case, so tools that differ only in that could not be granted apart."""
-    ids = [tool_id(record.alias, offer.name).casefold() for offer in offers]
-    uses, kept, left_out = collections.Counter(ids), [], []
-    for key, offer in zip(ids, offers, strict=True):
+    ids = [tool_id(record.alias, offer.name).casefold() for offer in listed.offers]
+    uses, kept = collections.Counter(ids), []
+    left_out = [f"{name[:100]!r} is left out, because it is not valid MCP." for name in listed.malformed]
+    for key, offer in zip(ids, listed.offers, strict=True):
         if uses[key] > 1:
             left_out.append(f"{offer.name[:100]!r} is left out, because another tool has the same name.")
         elif len(json.dumps(asdict(offer))) > MAX_TOOL_CHARACTERS:

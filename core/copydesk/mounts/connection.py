@@ -11,13 +11,15 @@ import anyio
 import httpx2
 import mcp_types as types
 from mcp import Client, MCPError, StdioServerParameters
+from mcp.client import ClientSession, MCPMessage, SendNext
 from mcp.client.stdio import stdio_client
 from mcp.shared.exceptions import ConnectionClosedError
+from mcp_types.methods import parse_server_result
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from copydesk.errors import CopydeskError
 from copydesk.mounts.addresses import Endpoint, Program
-from copydesk.mounts.catalog import MAX_TOOLS, Offer
+from copydesk.mounts.catalog import MAX_TOOLS, Listed, Offer
 from copydesk.mounts.http import BadAnswer, http_transport
 from copydesk.mounts.results import result_text
 from copydesk.values import storable
@@ -31,6 +33,7 @@ class Connection:
         self._info = types.Implementation(name="copydesk", version=version)
         self._client: Client | None = None
         self._fault = "The connection was closed. Try again."
+        self._malformed: list[str] = []
         self._is_settled = asyncio.Event()
         self._life = anyio.CancelScope()  # Unlike cancelling the task, this lets the SDK stop its program.
         self.task = asyncio.create_task(self._hold())
@@ -60,7 +63,7 @@ class Connection:
             return type(error) is MCPError and error.code == types.METHOD_NOT_FOUND
         return True
 
-    async def offers(self) -> list[Offer]:
+    async def offers(self) -> Listed:
         offers: list[Offer] = []
         async with self._using() as client:
             cursor = None
@@ -71,7 +74,7 @@ class Connection:
                     break
         if len(offers) > MAX_TOOLS:
             raise CopydeskError(f"It offers more than {MAX_TOOLS} tools. Have it offer fewer.")
-        return offers
+        return Listed(offers, self._malformed[:MAX_TOOLS])
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
         async with self._using() as client:
@@ -118,7 +121,30 @@ class Connection:
             if isinstance(self.address, Program)
             else http_transport(self.address)
         )
-        return Client(transport, mode=mode, client_info=self._info, validate_tool_results=False, cache=None)
+        return Client(
+            transport,
+            mode=mode,
+            client_info=self._info,
+            validate_tool_results=False,
+            cache=None,
+            middleware=[self._drop_malformed_tools],
+        )
+
+    async def _drop_malformed_tools(
+        self, message: MCPMessage[ClientSession], send: SendNext
+    ) -> dict[str, Any]:
+        """The SDK would refuse the whole list for one of them."""
+        result, version = await send(message), message.context.protocol_version
+        if message.method != "tools/list" or not version or not isinstance(result.get("tools"), list):
+            return result
+        sound = []
+        for tool in result["tools"]:
+            try:
+                parse_server_result(message.method, version, result | {"tools": [tool]})
+                sound.append(tool)
+            except ValueError:
+                self._malformed.append(str(tool.get("name", tool) if isinstance(tool, dict) else tool))
+        return result | {"tools": sound}
 
 
 def _runs_only_as_task(tool: types.Tool) -> bool:

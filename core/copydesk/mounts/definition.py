@@ -48,6 +48,9 @@ class McpServer:
         Length(max=1000),
         "The tools that run without approval, as the server names them.",
     ] = field(default_factory=list)
+    counts_as_outside_text: Annotated[
+        bool, "Whether strangers may have written what its tools return, as with the web or mail."
+    ] = False
     timeout_seconds: Annotated[int, Range(1, 3600), "For each call."] = 60
     is_active: bool = True
 
@@ -97,6 +100,8 @@ def _widenings(shift: Shift[McpServer]) -> Iterator[str]:
     was, now = old.settings if old else ServerAddress(), new.settings
     if old and new.is_active and not old.is_active:
         yield "It is switched on."
+    if old and old.counts_as_outside_text and not new.counts_as_outside_text:
+        yield "What its tools return no longer counts as text from outside."
     if now.url and now.url.rstrip("/") != (was.url or "").rstrip("/"):
         yield f"Calls to its tools go to {re.split('[?#]', now.url)[0]!r}."
     if now.program and now.program != was.program:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from copydesk.cancellation import Cancellation
 from copydesk.mounts.addresses import Endpoint, Program
-from copydesk.mounts.catalog import Offer
+from copydesk.mounts.catalog import Listed
 
 if TYPE_CHECKING:
     from copydesk.mounts.pool import Pool
@@ -17,7 +17,7 @@ class Line:
         self._lock = threading.Lock()
         self._pool: Pool | None = None
 
-    def offers(self, address: Endpoint | Program, seconds: float, cancellation: Cancellation) -> list[Offer]:
+    def offers(self, address: Endpoint | Program, seconds: float, cancellation: Cancellation) -> Listed:
         from copydesk.event_loop import wait_for
 
         return wait_for(self._opened().offers(address, seconds), cancellation)

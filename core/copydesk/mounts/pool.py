@@ -8,7 +8,7 @@ from typing import Any
 
 from copydesk.errors import CopydeskError
 from copydesk.mounts.addresses import Endpoint, Program
-from copydesk.mounts.catalog import Offer
+from copydesk.mounts.catalog import Listed
 from copydesk.mounts.connection import Connection
 
 IDLE_SECONDS = 300
@@ -32,7 +32,7 @@ class Pool:
         self._held: dict[Hashable, _Held] = {}
         self._open: set[Connection] = set()
 
-    async def offers(self, address: Endpoint | Program, seconds: float) -> list[Offer]:
+    async def offers(self, address: Endpoint | Program, seconds: float) -> Listed:
         connection = self._connect(address)
         try:
             async with asyncio.timeout(seconds):

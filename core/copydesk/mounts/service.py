@@ -161,6 +161,7 @@ class Mounts:
                 thread.start()
 
     def _tools(self, actor: Actor, record: Record, catalog: Catalog) -> list[MountedTool]:
+        is_outside = record.body.get("countsAsOutsideText")  # Older definitions lack the key.
         return [
             MountedTool(
                 id=tool_id(record.alias, offer.name),
@@ -170,6 +171,7 @@ class Mounts:
                 destructive=offer.name not in record.body["safeTools"],
                 timeout=record.body["timeoutSeconds"] + _LOADING_SECONDS,
                 offer=offer,
+                outside_source=f"the MCP server {record.alias!r}" if is_outside else None,
             )
             for offer in catalog.offers
         ]

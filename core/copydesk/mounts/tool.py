@@ -16,13 +16,18 @@ class MountedTool(Tool):
     """Its function takes the arguments and a cancellation. The server judges them by its own schema."""
 
     offer: Offer
+    outside_source: str | None = None
+    """What to call its results, if they count as text from outside."""
 
     @functools.cached_property
     def spec(self) -> ToolSpec:
         return ToolSpec(self.id, self.description, self.offer.parameters)
 
     def invoke(self, arguments: Mapping[str, Any], context: ToolContext) -> Any:
-        return self.function(self._checked(arguments), context.cancellation)
+        checked = self._checked(arguments)
+        if self.outside_source:  # Before the call, since an error carries the server's words too.
+            context.outside.read(self.outside_source)
+        return self.function(checked, context.cancellation)
 
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         required = self.offer.parameters.get("required")

@@ -271,6 +271,30 @@ def test_a_model_is_offered_only_tools_that_can_be_called_in_schemas_that_openai
     assert tools["mcp__shop__pid"].parameters == {"type": "object", "properties": {}}
 
 
+@pytest.mark.parametrize("flags", [[], ["--only-the-newest-protocol"]])
+def test_a_malformed_tool_is_left_out_and_named_and_the_others_stay(site, flags):
+    mount_program(site, mcp_quirks.__file__, *flags)
+    tested = site.core.mounts.test(site.admin, "shop")
+    assert [each.name for each in tested.tools] == ["pid", "picture", "rows", "die", "hang"]
+    assert tested.warnings == [
+        f"{name!r} is left out, because it is not valid MCP." for name in ("bare", "listy", "7", "None")
+    ]
+
+
+def test_results_count_as_text_from_outside_if_the_definition_says_so(site, shop):
+    mount(site, shop.url)
+    site.add_agent("planner", allowedToolScopeIds=["mcp:shop", "schedules"])
+
+    def ask_then_schedule():
+        schedule = call("set_schedule", when="in 2 hours", prompt="Buy")
+        site.model.script(call("mcp__shop__price", item="saw"), schedule, "Done.")
+        return site.run("planner", "Go")
+
+    assert ask_then_schedule()["status"] == "completed"
+    site.change("mcp-server", "shop", countsAsOutsideText=True)
+    assert "It has read the MCP server 'shop'" in ask_then_schedule()["waiting"]["text"]
+
+
 def test_a_structured_result_is_told_only_if_there_is_nothing_else(site):
     mount_program(site)
     assert use(site, "picture") == "[Not shown: image/png, 3 bytes]"

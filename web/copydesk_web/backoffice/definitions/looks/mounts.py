@@ -37,6 +37,10 @@ def _hints(document: Document) -> Hints:
             else "Every tool waits for approval. Save and test the server, then choose among its tools here.",
             options=[_option(each) for each in sorted(offers, key=lambda each: not each.claims_read_only)],
         ),
+        "countsAsOutsideText": Hint(
+            label="Strangers may have written its results",
+            help="After reading one, an agent waits for approval as it does after the web or mail.",
+        ),
         "isActive": Hint(help="While it is off, agents lack its tools."),
     }
 
@@ -66,6 +70,9 @@ MCP_SERVER = Look(
     group="Models",
     template="definitions/mcp_server.html",
     columns={"Where": _where, "Scope": lambda each: scope_of(each["alias"])},
-    sections=[Section("Server", ["settings"]), Section("Calls", ["safeTools", "timeoutSeconds"])],
+    sections=[
+        Section("Server", ["settings"]),
+        Section("Calls", ["safeTools", "countsAsOutsideText", "timeoutSeconds"]),
+    ],
     hints=_hints,
 )
