@@ -1,5 +1,6 @@
-"""Checking an address that an admin gives for another server."""
+"""Checking the address of a server."""
 
+import ipaddress
 import re
 from urllib.parse import urlsplit
 
@@ -17,3 +18,10 @@ def check_server_url(url: str, *, example: str, instead_of_password: str) -> Non
         raise InvalidInput(f"The url must be an address such as {example}, with no spaces.")
     if "@" in parts.netloc:
         raise InvalidInput(f"The url must hold no user or password. {instead_of_password}")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -7,7 +7,6 @@ import asyncio
 import contextlib
 import email.utils
 import functools
-import ipaddress
 import ssl
 from collections.abc import Mapping
 from datetime import UTC
@@ -15,6 +14,7 @@ from datetime import UTC
 import httpx2
 
 from copydesk.cancellation import Cancellation, Cancelled
+from copydesk.urls import is_loopback
 from copydesk.values import now, storable
 from copydesk.webhooks.announcement import Outcome
 
@@ -43,7 +43,7 @@ def post(url: str, headers: Mapping[str, str], body: bytes, cancellation: Cancel
 
 async def _post(url: str, headers: Mapping[str, str], body: bytes) -> Outcome:
     try:
-        uses_proxy = not _is_loopback(httpx2.URL(url).host)
+        uses_proxy = not is_loopback(httpx2.URL(url).host)
         async with (
             asyncio.timeout(CALL_SECONDS),
             httpx2.AsyncClient(verify=_tls(), timeout=None, trust_env=uses_proxy) as client,
@@ -98,10 +98,3 @@ def _seconds_until(retry_after: str) -> float:
         return (moment.replace(tzinfo=moment.tzinfo or UTC) - now()).total_seconds()
     except (ValueError, OverflowError):
         return 0
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,7 +1,5 @@
 """A site that is reached through its management API."""
 
-import contextlib
-import ipaddress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -11,6 +9,7 @@ import httpx2
 from copydesk import schemas
 from copydesk.deployments.store import Deployment
 from copydesk.errors import Conflict, CopydeskError, InvalidInput
+from copydesk.urls import is_loopback
 from copydesk.values import Listing
 from copydesk_deploy.plan import DeployPlan, Export, Request, Rollback, Selection
 from copydesk_deploy.remote.environments import Environment
@@ -52,10 +51,7 @@ class RemoteDeploys:
 
     @property
     def _is_loopback(self) -> bool:
-        host = urlsplit(self._environment.url).hostname or ""
-        with contextlib.suppress(ValueError):
-            return ipaddress.ip_address(host).is_loopback
-        return host == "localhost"
+        return is_loopback(urlsplit(self._environment.url).hostname or "")
 
     def _ask(self, method: str, route: str, *, writes: bool = False, **content: Any) -> Any:
         doubt = " It may have been carried out: see `copydesk deploy history`." * writes

@@ -1,6 +1,5 @@
 """Checks of the settings, the home and the address, which need no database."""
 
-import ipaddress
 import os
 import shutil
 import socket
@@ -14,6 +13,7 @@ from copydesk.errors import CopydeskError
 from copydesk.local_server import LocalServer
 from copydesk.opening import require_no_restore
 from copydesk.search.indexes import uses_vectors
+from copydesk.urls import is_loopback
 from copydesk.vault import Vault
 from copydesk.wording import suggestion
 from copydesk_web import server
@@ -75,11 +75,11 @@ def key(config: Config) -> Iterator[Verdict]:
 
 
 def address(config: Config) -> Iterator[Verdict]:
-    if _is_loopback(config.host):
+    if is_loopback(config.host):
         yield "ok", "Only this machine can connect."
     elif config.public_url.startswith("https://"):
         yield "ok", f"People reach it at {config.public_url}."
-    elif config.public_url and _is_loopback(urlsplit(config.public_url).hostname or ""):
+    elif config.public_url and is_loopback(urlsplit(config.public_url).hostname or ""):
         yield "note", f"It listens on {config.host}. Publish its port on loopback only, as compose.yaml does."
     else:
         risk = f"Other machines can reach {config.host}, and passwords would travel unencrypted."
@@ -110,10 +110,3 @@ def _others_may_read(file: Path) -> bool:
     if sys.platform == "win32" or not file.exists():
         return False
     return bool(file.stat().st_mode & 0o004 and file.parent.stat().st_mode & 0o001)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
