@@ -5,8 +5,8 @@ from collections.abc import Collection
 from copydesk.accounts.actor import Actor
 from copydesk.changesets.changes import Change, ChangeKind, ChangeSet
 from copydesk.changesets.concerns import Rewording, examples
-from copydesk.changesets.draft import if_staged
 from copydesk.changesets.findings import Concern
+from copydesk.changesets.staged_pages import if_staged
 from copydesk.content.reach import SITE, Reach
 from copydesk.links.atlas import Atlas
 from copydesk.links.keys import parse

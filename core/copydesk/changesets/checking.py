@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from copydesk.changesets.broken_links import LinkCheck, may_break_links
 from copydesk.changesets.changes import ChangeSet, ChangeStatus, SetStatus, Summary
 from copydesk.changesets.concerns import Rewording
-from copydesk.changesets.draft import if_staged
 from copydesk.changesets.findings import ChangeFilter, Examined, Unchecked
 from copydesk.changesets.replay import clashes_within_pages
+from copydesk.changesets.staged_pages import if_staged
 from copydesk.links.indexing import PATIENCE_SECONDS, caught_up
 from copydesk.links.staged import index_staged
 from copydesk.storage import Database

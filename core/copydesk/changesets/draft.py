@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 
 from copydesk import schemas
 from copydesk.accounts.actor import Actor, ReadableSpace, Right, SpaceName
-from copydesk.changesets.changes import Change, ChangeKind, ChangeStatus
+from copydesk.changesets.staged_pages import as_staged, if_staged, with_changes
 from copydesk.content.items import BLANK_FIELDS, PAGE, Item, check_fields, with_field
 from copydesk.content.paths import clean_path, direct_children, is_within, page_path
 from copydesk.content.reach import Reach
@@ -271,10 +271,10 @@ class Draft:
     def _staged_page(self, uow: UnitOfWork, path: str) -> Item | None:
         pending = uow.change_sets.pending_of(self._conversation_id)
         if pending and (arrival := uow.change_sets.arrival(pending.id, self._reach.space, path)):
-            return _as_staged(uow, pending.id, arrival)
+            return as_staged(uow, pending.id, arrival)
         page = uow.content.at_paths(self._reach, [path]).get(path)
         if page and pending:
-            page = _changed(page, uow.change_sets.changes_of(pending.id, page.id))
+            page = with_changes(page, uow.change_sets.changes_of(pending.id, page.id))
         return page if page and page.path == path and not page.deleted else None
 
     def _moved(
@@ -336,29 +336,3 @@ def screened_by(draft: Draft, screen: Screen) -> Draft:
 
 def _saved_paths(uow: UnitOfWork, pages: Sequence[Item]) -> dict[UUID, str]:
     return {page.id: page.path for page in uow.content.by_ids([page.id for page in pages]).values()}
-
-
-def _as_staged(uow: UnitOfWork, set_id: UUID, change: Change) -> Item:
-    page = uow.content.by_ids([change.item_id]).get(change.item_id) or change.unborn_page()
-    return _changed(page, uow.change_sets.changes_of(set_id, change.item_id))
-
-
-def if_staged(uow: UnitOfWork, set_id: UUID, item_id: UUID) -> Item | None:
-    if not (changes := uow.change_sets.changes_of(set_id, item_id)):
-        return None
-    if saved := uow.content.by_ids([item_id]).get(item_id):
-        return _changed(saved, changes)
-    is_placed = any(change.destination and change.status is ChangeStatus.PROPOSED for change in changes)
-    return _changed(changes[0].unborn_page(), changes) if is_placed else None
-
-
-def _changed(page: Item, changes: Sequence[Change]) -> Item:
-    for change in changes:
-        if change.status is ChangeStatus.PROPOSED:
-            page = dataclasses.replace(
-                page,
-                path=change.destination or page.path,
-                fields=with_field(page.fields, change.field, change.after) if change.field else page.fields,
-                deleted=page.deleted or change.kind is ChangeKind.DELETE,
-            )
-    return page
