@@ -15,6 +15,7 @@ from ..files import Pictures, stem_of
 from ..operations import xml_text
 from ..paging import paged, with_warnings
 from ..pictures import picture
+from ..wording import counted
 from .document import Deck, deck_in, html_of, is_untouched
 from .editing import OPERATIONS
 from .fitting import body_scale
@@ -56,7 +57,7 @@ def edit(path: str, old: bytes, operations: Any, overwrite: bool, pictures: Pict
 
 def read(path: str, data: bytes, page: int) -> str:
     deck = _opened(path, data)
-    about = f"{_counted(deck)}, accent {deck.accent or 'of the theme'}, language {deck.language}."
+    about = f"{_summary(deck)}, accent {deck.accent or 'of the theme'}, language {deck.language}."
     if not is_untouched(data):
         about += "\nWarning: It was edited by hand, and those edits are not shown here."
     slides = (f"[Slide {number}]\n{slide}" for number, slide in enumerate(deck.slides, 1))
@@ -93,7 +94,7 @@ def _finished(path: str, deck: Deck, pictures: Pictures) -> tuple[bytes, str]:
     slides = [slide_of(markdown, is_first=not index) for index, markdown in enumerate(sources)]
     deck.pictures = _embedded(slides, pictures, deck.pictures)
     warnings += _crowded(slides)
-    said = with_warnings("\n".join([f"{_counted(deck)}.", *_listed(slides)]), warnings)
+    said = with_warnings("\n".join([f"{_summary(deck)}.", *_listed(slides)]), warnings)
     return html_of(deck, slides, stem_of(path)), said
 
 
@@ -153,5 +154,5 @@ def _listed(slides: Sequence[Slide]) -> Iterator[str]:
         yield f"{number}. {short} ({slide.layout})"
 
 
-def _counted(deck: Deck) -> str:
-    return f"{len(deck.slides)} slide{'s' * (len(deck.slides) != 1)}, theme {deck.theme}"
+def _summary(deck: Deck) -> str:
+    return f"{counted(len(deck.slides), 'slide')}, theme {deck.theme}"

@@ -10,6 +10,7 @@ from copydesk import InvalidInput
 from .. import runs
 from ..files import Pictures
 from ..operations import Operations, coerced, folded, shown
+from ..wording import counted
 from .element import Batch, Element, Properties, Root, about, usually_spelled
 from .formats import converted, opened
 from .paths import kind_named, resolve
@@ -121,7 +122,7 @@ def replace(editing: Editing, find: str, with_: str, path: str = "/") -> None:
     if not (count := element.replace(runs.literal(find), with_)):
         raise InvalidInput(f"{shown(find)} is not in {path}.")
     element.changed()
-    editing.notes.append(f"Replaced {shown(find)} {count} time{'s' * (count > 1)}.")
+    editing.notes.append(f"Replaced {shown(find)} {counted(count, 'time')}.")
 
 
 OPERATIONS = Operations(set_, add, remove, move, replace)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..templates.fields import PLACEHOLDER
+from ..wording import counted
 from .element import Batch, Element, TooLarge
 from .formats import opened
 from .integrity import package_problems
@@ -23,9 +24,7 @@ def validation(file: str, data: bytes, path: str) -> list[str]:
         problems.append("Its content cannot all be read, so it was not all checked.")
     else:
         problems = in_package() + in_content
-    return (
-        [f"{len(problems)} problem{'s' * (len(problems) > 1)}:", *problems] if problems else ["No problems."]
-    )
+    return [f"{counted(len(problems), 'problem')}:", *problems] if problems else ["No problems."]
 
 
 def problems_in(top: Element) -> Iterator[str]:

@@ -7,6 +7,7 @@ from copydesk import ToolContext
 from ..apart import apart
 from ..files import markdown_from, path_ending_in, pictures_for, stem_of, stored
 from ..paging import with_warnings
+from ..wording import counted
 
 
 def write(
@@ -17,5 +18,5 @@ def write(
     data, pages, warnings = apart(
         context.cancellation, "reports.report:make", markdown, pictures, stem_of(path), options, contents
     )
-    said = f"{stored(context.workspace, path, data)} It has {pages} page{'s' * (pages != 1)}."
+    said = f"{stored(context.workspace, path, data)} It has {counted(pages, 'page')}."
     return with_warnings(said, warnings)

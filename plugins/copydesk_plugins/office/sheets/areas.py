@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from openpyxl.utils import column_index_from_string, get_column_letter
@@ -81,16 +81,7 @@ def split_sheet(text: str) -> tuple[str, str]:
     return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet, rest
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def last_before_gap(numbers: list[int]) -> int:
     """Of rows or columns in order. What comes after a long gap is astray, and no part of the data."""
     pairs = itertools.pairwise(numbers)
     return next((each for each, following in pairs if following - each > STRAY_GAP), max(numbers, default=0))
-
-
-def listed(things: Sequence[object], most: int = 8) -> str:
-    more = f" and {len(things) - most:,} more" if len(things) > most else ""
-    return ", ".join(map(str, things[:most])) + more

@@ -11,7 +11,8 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from copydesk import InvalidInput
 
-from .areas import area_of, listed
+from ..wording import listed
+from .areas import area_of
 from .file.markup import unescaped
 from .formulas import SPILLING, stored_formula
 from .grammar import gathers_arrays

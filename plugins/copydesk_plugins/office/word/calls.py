@@ -9,13 +9,14 @@ from ..apart import apart
 from ..files import markdown_from, path_ending_in, pictures_for, stored, texts_under
 from ..operations import folded
 from ..paging import with_warnings
+from ..wording import counted
 
 
 def create(context: ToolContext, path: str, markdown: str, title: str, source: str) -> str:
     path, markdown = path_ending_in(".docx", path), markdown_from(context.workspace, markdown, source)
     pictures = pictures_for(context, source or path, [markdown])
     data, blocks, warnings = apart(context.cancellation, "word.jobs:create", markdown, title, pictures)
-    said = f"{stored(context.workspace, path, data)} It has {blocks} block{'s' * (blocks != 1)}."
+    said = f"{stored(context.workspace, path, data)} It has {counted(blocks, 'block')}."
     return with_warnings(said, warnings)
 
 

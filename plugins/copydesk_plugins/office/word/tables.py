@@ -26,6 +26,11 @@ class Cell(NamedTuple):
     align: str = ""
 
 
+def plain_cell(document: Document, text: str) -> Cell:
+    font = document.styles.body_look[1]
+    return Cell(text, lambda width: [run(text, font)])
+
+
 def table(document: Document, rows: Sequence[Sequence[Cell]], width: int, *, has_header: bool) -> Element:
     """All rows have the same length."""
     if len(rows[0]) > MAX_COLUMNS or len(rows) * len(rows[0]) > MAX_CELLS:

@@ -78,19 +78,11 @@ class Holder(Element):
         return look_of(last[0], "pPr"), tables.font_of(last[0])
 
     def _add_table(self, given: Properties) -> "Table":
-        rows = taken(given, "rows", _texts)
-        font = self.root.document.styles.body_look[1]
-
-        def cell(text: str) -> tables.Cell:
-            return tables.Cell(text, lambda width: [run(text, font)])
-
+        document = self.root.document
+        cells = [[tables.plain_cell(document, text) for text in row] for row in taken(given, "rows", _texts)]
         width = self.root.text_width // EMU_IN_TWIP
         has_header = as_flag(given.pop("header", True))
-        self.append(
-            node := tables.table(
-                self.root.document, [[*map(cell, row)] for row in rows], width, has_header=has_header
-            )
-        )
+        self.append(node := tables.table(document, cells, width, has_header=has_header))
         return Table(self, node)
 
 

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...sheets.areas import Area, Place, listed, split_sheet
+from ...sheets.areas import Area, Place, split_sheet
 from ...sheets.cells import put_value
 from ...sheets.file.markup import parsed
 from ...sheets.file.rows import delete_rows
 from ...sheets.file.workbook import WorkbookFile
 from ...sheets.loading import blank_workbook, finish, open_workbook
 from ...templates.fields import PLACEHOLDER, folded
+from ...wording import listed
 from ..element import Batch, Element, Makers, Properties, Replacement, Root, Setters, TooLarge
 from .sheet import Sheet
 

@@ -8,7 +8,8 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from copydesk import InvalidInput
 
-from ..areas import Area, area_of, last_before_gap, listed
+from ...wording import listed
+from ..areas import Area, area_of, last_before_gap
 from ..file import rows as file_rows
 from ..file.markup import named
 from ..file.workbook import Sheet, Table, WorkbookFile

@@ -13,7 +13,8 @@ from openpyxl.drawing.line import LineProperties
 from copydesk import InvalidInput
 
 from ... import pictures
-from ..areas import LAST_COLUMN, Area, address, area_of, listed, split_sheet
+from ...wording import listed
+from ..areas import LAST_COLUMN, Area, address, area_of, split_sheet
 from ..file.drawings import drawn_on, remove_drawn
 from ..reading.worksheet import Worksheet
 from .editor import Editor

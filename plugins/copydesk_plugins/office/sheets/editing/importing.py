@@ -9,7 +9,8 @@ from openpyxl.utils import get_column_letter
 
 from copydesk import InvalidInput
 
-from ..areas import Area, listed
+from ...wording import listed
+from ..areas import Area
 from ..cells import put_value
 from ..reading.delimited import Delimited
 from ..reading.figures import CURRENCY, date_in

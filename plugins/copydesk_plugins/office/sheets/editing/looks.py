@@ -12,7 +12,8 @@ from PIL import ImageColor
 
 from copydesk import InvalidInput
 
-from ..areas import Area, address, area_of, listed, split_sheet
+from ...wording import listed
+from ..areas import Area, address, area_of, split_sheet
 from ..reading.rows import ROWS_SAMPLED, header_among
 from ..reading.worksheet import Worksheet
 from ..saving.sheet import MAX_MERGED_CELLS

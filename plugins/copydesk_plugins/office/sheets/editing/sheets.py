@@ -4,7 +4,8 @@ import copy
 
 from copydesk import InvalidInput
 
-from ..areas import LAST_ROW, Area, area_of, listed
+from ...wording import listed
+from ..areas import LAST_ROW, Area, area_of
 from ..file import rows as file_rows
 from ..file import sheets as file_sheets
 from .editor import Editor, checked_title

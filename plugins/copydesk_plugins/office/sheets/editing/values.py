@@ -11,7 +11,8 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from copydesk import InvalidInput
 
-from ..areas import Area, area_of, listed, split_sheet
+from ...wording import listed
+from ..areas import Area, area_of, split_sheet
 from ..cells import formula_for, put_formula, put_value
 from ..formulas import SPILLING
 from ..references import TOKEN, function_of, moved

@@ -10,7 +10,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..areas import Area, Place, address, listed
+from ...wording import listed
+from ..areas import Area, Place, address
 from ..formulas import KNOWN, reaches_outside
 from ..references import TOKEN, function_of
 from .grid import Grid

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from copydesk import InvalidInput
 
-from ..areas import Area, Place, listed
+from ...wording import listed
+from ..areas import Area, Place
 from ..references import TOKEN, prefix_of, sheet_of
 from .markup import MAIN, RELATION_ID, RELATIONS, add, child, escaped, named, remove
 from .rewriting import Rewrite, renaming, rewrite_all, rewrite_sheet

@@ -9,7 +9,8 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from copydesk import InvalidInput
 
-from ..areas import Area, area_of, listed
+from ...wording import listed
+from ..areas import Area, area_of
 from .grid import Grid
 from .markup import is_set, named, unescaped
 from .package import Package, Relation

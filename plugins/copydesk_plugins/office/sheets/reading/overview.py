@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..areas import counted, last_before_gap
+from ...wording import counted
+from ..areas import last_before_gap
 from ..file.drawings import drawn_on
 from ..file.markup import is_set
 from ..file.workbook import Sheet, WorkbookFile

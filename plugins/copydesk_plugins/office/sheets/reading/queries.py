@@ -10,7 +10,8 @@ from openpyxl.utils import get_column_letter
 
 from copydesk import InvalidInput
 
-from ..areas import area_or_none, listed
+from ...wording import listed
+from ..areas import area_or_none
 from .rows import Row, Value
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|<>|==|=|<|>|~|\scontains\s)\s*(.*)", re.DOTALL | re.IGNORECASE)

@@ -10,7 +10,8 @@ from openpyxl.utils import get_column_letter
 from copydesk import InvalidInput
 
 from ...paging import PAGE_CHARACTERS, paged
-from ..areas import LAST_COLUMN, Area, address, area_of, area_or_none, counted, listed, split_sheet
+from ...wording import counted, listed
+from ..areas import LAST_COLUMN, Area, address, area_of, area_or_none, split_sheet
 from ..file.workbook import WorkbookFile
 from .delimited import SUFFIXES, Delimited
 from .overview import overview

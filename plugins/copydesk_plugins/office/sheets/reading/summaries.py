@@ -10,7 +10,7 @@ from openpyxl.utils import get_column_letter
 
 from copydesk import InvalidInput
 
-from ..areas import counted
+from ...wording import counted
 from .queries import column_named
 from .rows import Row, Value
 

@@ -15,7 +15,8 @@ from openpyxl.utils.datetime import from_excel
 
 from copydesk import InvalidInput
 
-from ..areas import Area, area_or_none, last_before_gap, listed
+from ...wording import listed
+from ..areas import Area, area_or_none, last_before_gap
 from ..file.markup import is_set, named, text_of, unescaped
 from ..file.workbook import Sheet, WorkbookFile, id_of
 from .rows import Row, Value

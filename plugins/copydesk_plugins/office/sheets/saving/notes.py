@@ -6,7 +6,8 @@ from openpyxl.comments import Comment
 from openpyxl.comments.shape_writer import ShapeWriter
 from openpyxl.worksheet.hyperlink import Hyperlink
 
-from ..areas import Area, Place, address, area_or_none, listed
+from ...wording import listed
+from ..areas import Area, Place, address, area_or_none
 from ..file.markup import MAIN, RELATION_ID, add, child, named, remove, set_text, text_of
 from ..file.workbook import SPREADSHEET_TYPE, WorkbookFile, id_of
 

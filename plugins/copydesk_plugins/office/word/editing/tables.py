@@ -6,7 +6,6 @@ from copydesk import InvalidInput
 
 from ...runs import W
 from .. import tables
-from ..inline import run
 from ..markup import Element, children, find, number, remove, value
 from .editor import Editor
 from .removal import release
@@ -20,12 +19,8 @@ def table(
     """A new table of plain text."""
     if not (columns := max(map(len, rows), default=0)):
         raise InvalidInput("rows is empty.")
-    font = editor.document.styles.body_look[1]
-
-    def cell(text: str) -> tables.Cell:
-        return tables.Cell(text, lambda width: [run(text, font)])
-
-    cells = [[cell(text or "") for text in [*row, *[""] * (columns - len(row))]] for row in rows]
+    padded = [[*row, *[""] * (columns - len(row))] for row in rows]
+    cells = [[tables.plain_cell(editor.document, text or "") for text in row] for row in padded]
     position = editor.position(after, before)
     width = editor.writer(position).room[0]
     editor.insert(position, [tables.table(editor.document, cells, width, has_header=header)])
