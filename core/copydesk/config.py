@@ -54,6 +54,7 @@ class Config:
     ] = ()
     oidc_roles: Annotated[tuple[str, ...], "Each is THEIRS=ROLE."] = ()
     oidc_session_hours: Annotated[int, "How long a session lasts that began at the provider."] = 12
+    database_connections: Annotated[int, "How many a process may pool, on PostgreSQL."] = 10
     takeover_seconds: Annotated[int, "How long a worker may be silent before others take over."] = 15
     drain_seconds: Annotated[int, "How long the work in hand may go on after SIGTERM."] = 20
     model_url: Annotated[str, "An OpenAI-compatible address, which `init` makes the default model's."] = ""

@@ -136,6 +136,9 @@ class Database(Protocol):
     def jot(self) -> AbstractContextManager[UnitOfWork]:
         """`write`, without waiting for the disk. A power cut can lose it, until a `write` has followed."""
 
+    def aside(self) -> AbstractContextManager[UnitOfWork]:
+        """`jot`, for the heartbeat alone: it needs no connection that others may all be using."""
+
     def try_lock(self, name: str) -> Lock | None:
         """Become the one thread, in any process, that does this job. The lock ends with its process."""
 

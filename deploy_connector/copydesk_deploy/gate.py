@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, cast
 from uuid import UUID, uuid4
 
@@ -20,7 +20,7 @@ from copydesk.evals.service import MAX_TESTS
 from copydesk.prompts.prompt import PROMPT
 from copydesk.providers.profiles import SETTINGS_ID
 from copydesk.site import Site
-from copydesk.storage import Database, UnitOfWork
+from copydesk.storage import Database, Lock, UnitOfWork
 from copydesk.values import now
 from copydesk.wording import some_of
 from copydesk_deploy.applying import planned_record
@@ -170,7 +170,7 @@ class _PlannedDatabase:
 
     jot = write
 
-    def try_lock(self, name: str) -> Callable[[], None] | None:
+    def try_lock(self, name: str) -> Lock | None:
         return self._database.try_lock(name)
 
     @contextlib.contextmanager

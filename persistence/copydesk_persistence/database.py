@@ -108,14 +108,20 @@ class SqlDatabase(abc.ABC):
     def dbos_config(self) -> dict[str, Any]:
         """Where DBOS keeps its own tables."""
 
+    def spare_transaction(self) -> contextlib.AbstractContextManager[sa.Connection]:
+        return self.light_transaction()
+
     def read(self) -> contextlib.AbstractContextManager[UnitOfWork]:
-        return self._unit_of_work(writing=False)
+        return self._unit_of_work(self.transaction(writing=False), writing=False)
 
     def write(self) -> contextlib.AbstractContextManager[UnitOfWork]:
-        return self._unit_of_work(writing=True)
+        return self._unit_of_work(self.transaction(writing=True), writing=True)
 
     def jot(self) -> contextlib.AbstractContextManager[UnitOfWork]:
-        return self._unit_of_work(writing=True, is_durable=False)
+        return self._unit_of_work(self.light_transaction(), writing=True)
+
+    def aside(self) -> contextlib.AbstractContextManager[UnitOfWork]:
+        return self._unit_of_work(self.spare_transaction(), writing=True)
 
     def shortcut(self, connection: sa.Connection) -> Shortcut | None:
         return None
@@ -149,8 +155,9 @@ class SqlDatabase(abc.ABC):
             ) from error
 
     @contextlib.contextmanager
-    def _unit_of_work(self, *, writing: bool, is_durable: bool = True) -> Iterator[UnitOfWork]:
-        opening = self.transaction(writing=writing) if is_durable else self.light_transaction()
+    def _unit_of_work(
+        self, opening: contextlib.AbstractContextManager[sa.Connection], *, writing: bool
+    ) -> Iterator[UnitOfWork]:
         with self.explaining_errors(), opening as connection:
             line = Line(connection, self.shortcut(connection))
             on = cast(sa.Connection, line), self.insert

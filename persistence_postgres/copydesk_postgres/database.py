@@ -36,8 +36,16 @@ class PostgresDatabase(SqlDatabase):
 
     def __init__(self, config: Config) -> None:
         url = parse_url(config.database_url).set(drivername="postgresql+psycopg")
-        super().__init__(url.set(query=_DEFAULTS | dict(url.query)), pool_pre_ping=True)
-        sa.event.listen(self.sql, "do_connect", self._introduce)
+        url = url.set(query=_DEFAULTS | dict(url.query))
+        super().__init__(
+            url, pool_pre_ping=True, pool_size=max(config.database_connections, 2), max_overflow=0
+        )
+        # Requests that wait for a paused worker's locks may fill the pool, and this is what ends those locks.
+        self._spare = sa.create_engine(
+            url, pool_pre_ping=True, pool_size=1, max_overflow=1, hide_parameters=True
+        )
+        for engine in self.sql, self._spare:
+            sa.event.listen(engine, "do_connect", self._introduce)
         self._snapshots = self.sql.execution_options(
             isolation_level="REPEATABLE READ", postgresql_readonly=True
         )
@@ -47,11 +55,15 @@ class PostgresDatabase(SqlDatabase):
         with (self.sql if writing else self._snapshots).begin() as connection:
             yield connection
 
-    @contextlib.contextmanager
-    def light_transaction(self) -> Iterator[sa.Connection]:
-        with self.sql.begin() as connection:
-            connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
-            yield connection
+    def light_transaction(self) -> contextlib.AbstractContextManager[sa.Connection]:
+        return _unsynced(self.sql)
+
+    def spare_transaction(self) -> contextlib.AbstractContextManager[sa.Connection]:
+        return _unsynced(self._spare)
+
+    def close(self) -> None:
+        super().close()
+        self._spare.dispose()
 
     def search_index(self, connection: sa.Connection) -> TextSearchIndex:
         return TextSearchIndex(connection)
@@ -74,7 +86,7 @@ class PostgresDatabase(SqlDatabase):
             return Lock(unless_locked.pop_all().close, functools.partial(_is_alive, connection))
 
     def disconnect(self, process: str) -> None:
-        with self.explaining_errors(), self.sql.begin() as connection:
+        with self.explaining_errors(), self._spare.begin() as connection:
             connection.execute(_DISCONNECT, {"process": process})
 
     def may_pass(self, error: BaseException) -> bool:
@@ -85,12 +97,19 @@ class PostgresDatabase(SqlDatabase):
         return {
             "system_database_url": self.sql.url.render_as_string(hide_password=False),
             "dbos_system_schema": "dbos",
-            "sys_db_pool_size": 4,
+            "sys_db_pool_size": 3,
             "db_engine_kwargs": {"connect_args": {"application_name": self.process}},
         }
 
     def _introduce(self, dialect: object, record: object, arguments: object, options: dict[str, Any]) -> None:
         options["application_name"] = self.process
+
+
+@contextlib.contextmanager
+def _unsynced(engine: sa.Engine) -> Iterator[sa.Connection]:
+    with engine.begin() as connection:
+        connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
+        yield connection
 
 
 def _is_alive(connection: sa.Connection) -> bool:

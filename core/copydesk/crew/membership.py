@@ -63,19 +63,19 @@ class Membership:
         """Having been given up for dead, it joins as a new member: what it held is lost to it."""
         if self.id is None:
             return
-        with self._database.jot() as uow:
+        with self._database.aside() as uow:
             is_member = uow.crew.beat(self.id, now())
         if not is_member:
             log.warning("This worker was silent for too long, and others have taken over its work.")
             self.join()
 
     def dismiss_the_silent(self) -> bool:
-        with self._database.read() as uow:
+        with self._database.aside() as uow:
             others = [each for each in uow.crew.members() if each.id != self.id]
         silent = self._silent_among(others)
         self.crew_size = 1 + len(others) - len(silent)
-        for member in silent:
-            self._dismiss(member)
+        if silent:
+            self._dismiss(silent)
         return bool(silent)
 
     def _silent_among(self, others: list[Member]) -> list[Member]:
@@ -91,12 +91,14 @@ class Membership:
         }
         return [each for each in others if moment - self._sightings[each.id].at >= self._takeover_seconds]
 
-    def _dismiss(self, member: Member) -> None:
-        is_another = member.process != self._database.process  # An answer to `join` may have been lost.
-        if is_another:
+    def _dismiss(self, silent: list[Member]) -> None:
+        # One may be this very process, if the answer to a `join` was lost.
+        gone = [member for member in silent if member.process != self._database.process]
+        for member in gone:
             log.warning("The worker %s on %s has gone. Its work is taken over.", member.pid, member.host)
             self._database.disconnect(member.process)  # If it is only paused, it may hold locks.
-        with self._database.write() as uow:
-            if is_another:
+        with self._database.aside() as uow:
+            for member in gone:
                 uow.runs.desert(member.process, now())
-            uow.crew.remove(member.id)
+            for member in silent:
+                uow.crew.remove(member.id)

@@ -38,6 +38,7 @@ class Shift:
         self._helper = Helper(database, executor)
         self._duty: contextlib.ExitStack | None = None
         self._woken, self._ended = threading.Event(), threading.Event()
+        self._has_dismissed = threading.Event()
         self._is_ending = False
         self._rescue_at = self._tidy_at = 0.0
         self._relay = threading.Thread(target=self._keep_relaying, name="run-relay", daemon=True)
@@ -106,11 +107,10 @@ class Shift:
 
     def _beat(self) -> None:
         self._membership.beat()
-        self._executor.end_cut_off_turns()
         if self._membership.dismiss_the_silent():
             self._rescue_at = 0
+            self._has_dismissed.set()
             self.wake()
-            end_deserted_turns(self._database)
 
     def _keep_relaying(self) -> None:
         while not self._is_ending:
@@ -118,6 +118,10 @@ class Shift:
             self._woken.wait(POLL_SECONDS if _survive(self._relay_once) else self._membership.beat_seconds)
 
     def _relay_once(self) -> None:
+        self._executor.end_cut_off_turns()
+        if self._has_dismissed.is_set():
+            self._has_dismissed.clear()
+            end_deserted_turns(self._database)
         if not self._duty:
             self._come_on_duty()
         if not self._duty:

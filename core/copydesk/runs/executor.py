@@ -79,9 +79,12 @@ class Executor:
         """Return the run as this attempt left it, unless something else ended it first."""
         seat = None if run.attended_until else self._seat(leads=True)
         journal = Journal(self._database, run, audience or Audience(), seat)
-        with self._at_work(journal), observing.attempt(run, lambda: journal.ended_as):
-            with self._noting_outage(run.id, run.attempt):
-                self._settle(run, journal)
+        with (
+            self._at_work(journal),
+            observing.attempt(run, lambda: journal.ended_as),
+            self._noting_outage(run.id, run.attempt),
+        ):
+            self._settle(run, journal)
         return journal.ended_as
 
     def end_cut_off_turns(self) -> None:

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from copydesk.cancellation import Cancelled
+from copydesk.errors import DatabaseDown
 from copydesk.runs.batches import Batch, write_batches
 from copydesk.runs.journal import ATTENDANCE, Journal
 from copydesk.storage import Database
 from copydesk.values import now
 
 TICK_SECONDS = 0.1
+OUTAGE_SECONDS = 1
 _RUNS_IN_A_TICK = 50
 
 log = logging.getLogger(__name__)
@@ -51,6 +53,8 @@ class Scribe:
                     return
             try:
                 self._tick(journals)
+            except DatabaseDown:
+                time.sleep(OUTAGE_SECONDS)  # The heartbeat says so in the log.
             except Exception:
                 log.exception("The events of runs could not be written.")
 
@@ -78,7 +82,7 @@ class Scribe:
 
     def _write_alone(self, journal: Journal) -> None:
         try:
-            with contextlib.suppress(Cancelled):
+            with contextlib.suppress(Cancelled, DatabaseDown):
                 journal.flush()
         except Exception:
             log.exception("The events of the run %s could not be written.", journal.run.id)

@@ -20,6 +20,7 @@ from copydesk_web.doctor.findings import Verdict
 
 SKEW_SECONDS = 5
 _SET_UP = "Run `copydesk init`, or check --home and database_url."
+CONNECTIONS_BESIDE_THE_POOL = 8  # For the queue, the heartbeat and locks.
 
 
 def is_postgres(store: SqlDatabase) -> bool:
@@ -93,6 +94,6 @@ def connections(store: SqlDatabase) -> Iterator[Verdict]:
     with reading(store) as connection:
         allowed = postgres.connections_allowed(connection)
     pool = cast(dict[str, Any], store.app.config["SQLALCHEMY_ENGINE_OPTIONS"])
-    each = pool["pool_size"] + pool["max_overflow"] + store.dbos_config()["sys_db_pool_size"]
+    each = pool["pool_size"] + CONNECTIONS_BESIDE_THE_POOL
     need = f"Under load, {count(processes, 'worker')} may open {processes * each}, of the {allowed} allowed."
     yield ("ok", need) if processes * each <= allowed else ("warning", f"{need} Raise max_connections.")
