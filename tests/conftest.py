@@ -1,8 +1,8 @@
+import csv
 import functools
 import gc
 import os
 import signal
-import uuid
 
 import argon2
 import pytest
@@ -11,7 +11,7 @@ from hypothesis import settings
 from copydesk.config import Config
 from copydesk.site import Site
 from copydesk_web.app import create_app
-from support import postgres, warmth
+from support import postgres, tiers, warmth
 from support.browser import Visitor, chromium
 from support.forking import Forker
 from support.model_server import ModelServer
@@ -27,13 +27,24 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 warmth.share_statements()
-warmth.share_parsed_routes()
+warmth.share_routes()
+warmth.share_trusted_certificates()
 # A real hash takes a fifth of a second, on purpose. The tests' own processes still make those.
 argon2.PasswordHasher = functools.partial(argon2.PasswordHasher, time_cost=1, memory_cost=64, parallelism=1)
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "cold: its processes start from nothing, as a user's do")
+    config.addinivalue_line("markers", "heavy: only `scripts/test --all` runs it")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config, items):
+    for test in filter(tiers.is_heavy, items):
+        test.add_marker("heavy")
+    yield
+    if hasattr(config, "workerinput"):
+        items[:] = tiers.slow_files_first(items)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -70,6 +81,14 @@ def quick_starts(request, forker):
 
 
 @pytest.fixture(autouse=True)
+def own_csv_limit():
+    """Some tests call directly what sets it for a child process."""
+    limit = csv.field_size_limit()
+    yield
+    csv.field_size_limit(limit)
+
+
+@pytest.fixture(autouse=True)
 def own_settings(monkeypatch):
     """Keeps the developer's own site and keys out of every test."""
     for name in list(os.environ):
@@ -92,20 +111,27 @@ def postgres_template(postgres_server, tmp_path_factory):
     return "new_site"
 
 
+@pytest.fixture
+def empty_postgres_url(postgres_server):
+    with postgres_server.passing_database() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server, postgres_template):
+    """A database that is as `init` leaves it."""
+    with postgres_server.passing_database(postgres_template) as url:
+        Desk.set_up_databases.add(url)
+        yield url
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
     """An empty database, unless it is for one of `SITE_FIXTURES`."""
     if request.param == "sqlite":
-        yield ""
-        return
-    server, name = request.getfixturevalue("postgres_server"), f"test_{uuid.uuid4().hex}"
-    if SITE_FIXTURES.isdisjoint(request.fixturenames):
-        yield server.new_database(name)
-    else:
-        url = server.new_database(name, request.getfixturevalue("postgres_template"))
-        Desk.set_up_databases.add(url)
-        yield url
-    server.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+        return ""
+    is_empty = SITE_FIXTURES.isdisjoint(request.fixturenames)
+    return request.getfixturevalue("empty_postgres_url" if is_empty else "postgres_url")
 
 
 @pytest.fixture

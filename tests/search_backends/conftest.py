@@ -13,11 +13,6 @@ from support.site import Desk
 
 
 @pytest.fixture
-def postgres_url(postgres_server):
-    return postgres_server.new_database(f"test_{uuid.uuid4().hex}")
-
-
-@pytest.fixture
 def weaviate_setup():
     """A name of its own on the server, whose collections are deleted afterwards."""
     if not (url := os.environ.get("COPYDESK_TEST_WEAVIATE_URL")):

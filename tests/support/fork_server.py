@@ -38,7 +38,6 @@ def open_a_site():
     from support import warmth
 
     warmth.share_statements()
-    warmth.share_parsed_routes()
     warmth.share_templates()
     with tempfile.TemporaryDirectory() as folder, Site(Config(home=Path(folder)), create=True) as site:
         create_app(site)

@@ -10,6 +10,7 @@ import ctypes
 import inspect
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -31,7 +32,7 @@ IMPORTS = {
 }
 """By the module that is run."""
 
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_")
+_READ_AT_START = re.compile("PYTHON.*|LANG|LC_.*|LD_.*")
 _UNSUPPORTED = ("executable", "preexec_fn", "pass_fds", "shell", "uid", "gid", "gids")
 _PR_SET_CHILD_SUBREAPER = 36
 _start_afresh = subprocess.Popen._execute_child
@@ -102,7 +103,7 @@ class Forker:
 
 
 def _read_at_start(variables):
-    return {name: value for name, value in variables.items() if name.startswith(_READ_AT_START)}
+    return {name: value for name, value in variables.items() if _READ_AT_START.fullmatch(name)}
 
 
 def _program_of(command):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,12 @@ class Server:
     def new_database(self, name, template="template1"):
         self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return self.url(name)
+
+    @contextlib.contextmanager
+    def passing_database(self, template="template1"):
+        name = f"test_{uuid.uuid4().hex}"
+        yield self.new_database(name, template)
+        self.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
     def require_pgvector(self):
         if not self.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"):

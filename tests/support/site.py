@@ -25,7 +25,7 @@ class Desk(TestSite):
         self.sets, self.finish = self.core.change_sets, self._finish
 
     def _prepare(self, config):
-        if config.database_url not in self.set_up_databases or config.home.exists():
+        if config.database_url not in self.set_up_databases or (config.home / "plugins").exists():
             return super()._prepare(config)
         self.set_up_databases.remove(config.database_url)
         prepare_home(config, create=True)

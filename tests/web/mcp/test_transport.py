@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 
+import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -144,12 +145,17 @@ def test_a_client_that_cancels_or_leaves_stops_the_run(home):
         return home.api("GET", "runs")["items"][0]["status"] == "cancelled"
 
     async def cancel(connecting):
-        async with connecting as client:
-            calling = asyncio.create_task(client.call_tool("agent_run", arguments))
-            await asyncio.to_thread(until, mark.exists)
-            mark.unlink()
-            calling.cancel()
-            await asyncio.to_thread(until, stopped)
+        has_stopped = False
+        try:
+            async with connecting as client:
+                calling = asyncio.create_task(client.call_tool("agent_run", arguments))
+                await asyncio.to_thread(until, mark.exists)
+                mark.unlink()
+                calling.cancel()
+                has_stopped = await asyncio.to_thread(until, stopped)
+        except* anyio.ClosedResourceError:
+            pass  # The SDK raises it if the reply to the cancelled call comes while the client closes.
+        assert has_stopped
 
     for mode in ("auto", "legacy"):
         asyncio.run(cancel(Connected(home.origin, home.token, mode).client()))
