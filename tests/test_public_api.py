@@ -108,7 +108,9 @@ def test_every_public_hook_setting_and_command_is_documented():
     hooks = [
         n for n, hook in vars(Hooks).items() if n.startswith("register_") and "Not public" not in hook.__doc__
     ]
-    settings = [f"COPYDESK_{setting.name.upper()}" for setting in dataclasses.fields(Config)]
+    settings = [
+        f"(`{setting.name}|COPYDESK_{setting.name.upper()})" for setting in dataclasses.fields(Config)
+    ]
     commands = [
         f"copydesk {name} {sub}".strip()
         for name in BUILT_IN

@@ -47,6 +47,10 @@ def anonymous(view: View) -> View:
     return view
 
 
+def is_anonymous() -> bool:
+    return _is_marked("is_anonymous")
+
+
 def for_readers(view: View) -> View:
     """For a view of what users share. While the policy has `publicSharing`, `actor()` may be None there."""
     view.is_for_readers = True  # type: ignore[attr-defined]
@@ -82,7 +86,7 @@ def protect(app: Flask, served: Site) -> None:
         OWN_NAMES=own_names(served.config),
     )
     proxies.install(app, served.config)
-    app.session_interface = Sessions(lambda: _is_marked("is_anonymous"))
+    app.session_interface = Sessions(is_anonymous)
     CSRFProtect(app)
     flask_login.LoginManager(app).user_loader(_load_user)
     app.before_request(_identify)
@@ -145,7 +149,7 @@ def _load_user(key: str) -> _SignedIn | None:
 
 def _identify() -> None:
     g.actor = g.session_key = None
-    if request.endpoint in (None, "static", "health") or _is_marked("is_anonymous"):
+    if request.endpoint in (None, "static", "health") or is_anonymous():
         return
     is_public = _is_marked("is_public")
     credentials = request.authorization

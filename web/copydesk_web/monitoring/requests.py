@@ -14,6 +14,7 @@ from werkzeug.wsgi import ClosingIterator
 from copydesk.config import Config
 from copydesk.monitoring import tally, tracing
 from copydesk.monitoring.asking import Asking, current_request
+from copydesk_web.security import is_anonymous
 
 _VISIT = "copydesk.visit"
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
@@ -76,7 +77,8 @@ def _begin() -> None:
 
 def _name_the_answer(response: Response) -> Response:
     if visit := request.environ.get(_VISIT):
-        response.headers["X-Request-Id"] = visit.asking.id
+        if not is_anonymous():  # Caches share those answers.
+            response.headers["X-Request-Id"] = visit.asking.id
         visit.status = response.status_code
         visit.is_stream = response.is_streamed and not response.direct_passthrough  # That is a file.
     return response
