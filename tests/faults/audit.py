@@ -59,6 +59,10 @@ def _reasons(ledger, run):
     if bool(run["error"]) != (run["status"] == "failed"):
         yield f"is {run['status']}, with the error {run['error']}"
     possible = ANY_FAULTS_CODES | (MODELS_CODES if run["mark"] in ledger.spoiled else set())
+    if not run["mark"].startswith("chat"):
+        possible -= {"database"}  # A background run outlasts that, and gives up only after five starts.
+        if sum(event["type"] == "run.running" for event in run["events"]) < 5:
+            possible -= {"crashed"}
     for error in filter(None, [run["error"], *(item["error"] for item in run["finished"])]):
         if error["code"] not in possible:
             yield f"blames what did not happen: {error}"

@@ -77,6 +77,9 @@ SPOILERS = {
     "one event for each finished item": lambda s: s.sweep["events"][0].update(item=PATHS[1]),
     "with the error None": lambda s: s.letter.update(status="failed"),
     "blames what did not happen": lambda s: s.letter.update(status="failed", error={"code": "interrupted"}),
+    "did not happen: {'code': 'crashed'}": lambda s: s.letter.update(
+        status="failed", error={"code": "crashed"}
+    ),
     "but lists": lambda s: s.sweep["items"].update(done=4),
     "without having finished each": lambda s: s.sweep["finished"].pop(),
     "but staged": lambda s: s.set["changes"].pop(),
