@@ -1,6 +1,7 @@
 """Errors that reach a person. Each message names the thing and the cure."""
 
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from uuid import UUID
@@ -95,6 +96,15 @@ class DatabaseDown(CopydeskError):
     """The database is away, full or overrun. The same work may succeed later."""
 
     code = "database"
+
+    def __init__(self, message: str, *, code: str | None = None) -> None:
+        super().__init__(message, code=code)
+        if (met := outages_met.get()) is not None:
+            met.append(self)
+
+
+outages_met: ContextVar[list[DatabaseDown] | None] = ContextVar("outages_met", default=None)
+"""Set by `unswallowed_outage`."""
 
 
 class ModelError(CopydeskError):

@@ -21,6 +21,7 @@ from copydesk.tools.loop_tool import LoopTool
 from copydesk.tools.names import CONTENT_SCOPES
 from copydesk.tools.tool import Tool, ToolContext
 from copydesk.tools.toolbox import Stuck, Toolbox, check_arguments, read_arguments, run_tool
+from copydesk.unswallowed import unswallowed_outage
 from copydesk.values import json_object
 
 _REHEARSED = "This is a rehearsal, so the tool was not run. Go on as if it had worked."
@@ -31,7 +32,8 @@ def answer_first_call(step: Step, progress: Progress, toolbox: Toolbox) -> None:
     step.cancellation.check()
     call, failed = progress.open_calls[0], False
     try:
-        text = _result(step, progress, toolbox)
+        with unswallowed_outage():
+            text = _result(step, progress, toolbox)
     except (Stuck, DatabaseDown):
         raise
     except CopydeskError as error:

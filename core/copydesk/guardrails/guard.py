@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import UUID
 
-from copydesk.errors import CopydeskError
+from copydesk.errors import CopydeskError, DatabaseDown
 from copydesk.guardrails.evaluator import Finding, Inspection
 from copydesk.guardrails.guardrail import Action, Phase
 from copydesk.guardrails.rules import ActiveRule
@@ -79,6 +79,8 @@ class Guard:
                 hits = self._hits(rule, texts)
                 if any(hit.finding.span for hit in hits):
                     hits = added(hits, self._hits(rule, texts_of(before)))
+            except DatabaseDown:  # It says nothing about the text, which stays withheld.
+                raise
             except Exception as error:
                 self._could_not_check(rule, what, error)
                 continue

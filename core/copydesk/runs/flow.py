@@ -1,6 +1,7 @@
 """A workflow's view of its run: steps that happen once, however often the workflow is entered."""
 
 import collections
+import contextlib
 import functools
 import json
 import logging
@@ -36,6 +37,7 @@ from copydesk.runs.step import Skip, Step
 from copydesk.runs.sweeping import Sweep, item_key
 from copydesk.runs.trays import Tray
 from copydesk.storage import UnitOfWork
+from copydesk.unswallowed import unswallowed_outage
 from copydesk.values import same
 from copydesk.webhooks.runs import announce_run
 
@@ -257,7 +259,9 @@ class Flow:
             return self._keep(record, edits, closing)
 
         try:
-            output = as_json(work(step))
+            # Nobody would do a chat turn's step again, so it may make the best of an outage.
+            with contextlib.nullcontext() if self._context.run.attended_until else unswallowed_outage():
+                output = as_json(work(step))
         except Skip as reason:
             step.note(str(reason))
             return end(StepStatus.SKIPPED)

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, get_args
 
-from copydesk import CopydeskError, Flow, Step
+from copydesk import CopydeskError, DatabaseDown, Flow, Step
 from copydesk_plugins.books.job import Role
 from copydesk_plugins.books.story.logs import message_id
 from copydesk_plugins.books.story.reading import Story
@@ -46,6 +46,8 @@ class Crew:
             shift = Shift(step, name, duty, self._commission)
             try:
                 return work(shift)
+            except DatabaseDown:  # The step is done again, so the author is told of no failure.
+                raise
             except CopydeskError as error:
                 shift.say("SystemNote", f"{duty.doing} failed. {error.message}", topic="error")
                 shift.end()
