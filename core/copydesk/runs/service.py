@@ -187,11 +187,22 @@ class Runs:
             return list(orders_after(uow, visible_run(uow, actor, run_id, outcome=False).id, 0).values())
 
     def order(
-        self, actor: Actor, run_id: UUID, name: str, value: Any, *, approval: bool = False, wakes: bool = True
+        self,
+        actor: Actor,
+        run_id: UUID,
+        name: str,
+        value: Any,
+        *,
+        approval: bool = False,
+        wakes: bool = True,
+        before_step: str | None = None,
     ) -> Run:
         """Tell a run something. If that `wakes` it, one that waits is entered again."""
         with self._database.write() as uow:
             run = record_order(uow, actor, run_id, name, value, approval=approval, wakes=wakes)
+            # The run is locked by now, so the step cannot end between this look and the commit.
+            if before_step and uow.runs.steps(run_id, [STEP + before_step]):
+                raise Conflict("The run has just gone on, so this does not count. Look at it again.")
             if wakes and run.status is RunStatus.WAITING:
                 run = transition(uow, run, RunStatus.QUEUED)
         self._worker.wake()

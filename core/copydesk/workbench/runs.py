@@ -47,13 +47,23 @@ class OwnRuns:
         return self._runs.orders(self._actor, UUID(run["id"]))
 
     def order(
-        self, run: Mapping[str, Any], name: str, value: Any, *, approval: bool = False, wakes: bool = True
+        self,
+        run: Mapping[str, Any],
+        name: str,
+        value: Any,
+        *,
+        approval: bool = False,
+        wakes: bool = True,
+        before_step: str | None = None,
     ) -> Json:
         """Tell it something, in JSON values. If that `wakes` it, one that waits is entered again.
 
         An `approval` takes the scope `review`, and the audit log gets its value as `run.VALUE`.
+        If `before_step` has ended, it raises `Conflict`. So a look just after that step sees all such orders.
         """
-        told = self._runs.order(self._actor, UUID(run["id"]), name, value, approval=approval, wakes=wakes)
+        told = self._runs.order(
+            self._actor, UUID(run["id"]), name, value, approval=approval, wakes=wakes, before_step=before_step
+        )
         return _shown(told)
 
     def retry(self, run: Mapping[str, Any], steps: Collection[str] | None = None) -> Json:

@@ -6,7 +6,7 @@ from datetime import datetime
 from copydesk_plugins.teams.plans.plan import Seat
 from copydesk_plugins.teams.replies import Reply
 
-# Steps. `BEGIN` fixes the plan, just before the first task. `TASK` is followed by the task's id.
+# Steps. `BEGIN` ends the edits to the plan, before the first task. `TASK` is followed by the task's id.
 ROSTER, PLANNING, BEGIN, TASK = "roster", "planning", "begin", "task:"
 
 # Orders. `APPROVAL` is followed by the task's id. Copydesk itself leaves `RETRY`.

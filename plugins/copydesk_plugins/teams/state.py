@@ -35,6 +35,7 @@ class State:
             self._planned_at = datetime.fromisoformat(planning["at"])
             self.initial_plan = stored_plan(planning["plan"])
             edits = [order.value for order in self._named(ledger.PLAN)]
+            # In sessions of earlier versions, `BEGIN` holds the plan, and later edits did not count.
             self.plan = stored_plan(done.get(ledger.BEGIN) or [planning["plan"], *edits][-1])
         self.graph = Graph(self.plan)
         self.verdicts = self._verdicts()

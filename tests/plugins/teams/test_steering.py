@@ -5,7 +5,7 @@ from uuid import UUID
 
 import pytest
 
-from copydesk import Conflict
+from copydesk import Conflict, Flow
 from copydesk.accounts.token import NewToken
 from copydesk.cancellation import Cancellation
 from copydesk_plugins.teams.sessions.session import Session
@@ -159,6 +159,23 @@ def test_whoever_comes_second_is_told_that_their_order_does_not_count(site, team
         late.replace_plan(plan(task("x")))
 
     assert statuses(teams.finish(session)) == {"a": "completed", "b": "ready"}
+
+
+def test_an_edit_that_is_accepted_as_the_first_task_starts_is_heeded(site, teams, players, monkeypatch):
+    session = teams.run(plan=CHAIN, planOnly=True)
+    editor = Session(site.core.workbench(site.admin), UUID(session["id"]))
+    assert editor.plan_is_editable
+    take_step = Flow.step
+
+    def edit_just_before(flow, name, work, **options):
+        if name == "begin":
+            editor.replace_plan(plan(task("x")))
+        return take_step(flow, name, work, **options)
+
+    monkeypatch.setattr(Flow, "step", edit_just_before)
+    session = teams.finish(teams.control(session, "resume"))
+
+    assert (statuses(session), players.calls) == ({"x": "completed"}, {"x": 1})
 
 
 def test_a_retry_lifts_an_old_pause_but_passes_no_unchecked_plan(teams):

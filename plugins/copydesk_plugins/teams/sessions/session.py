@@ -140,9 +140,11 @@ class Session:
                 "A plan can be edited only while it waits for its first task. Run it in a new session."
             )
         checked = read_plan(plan, self.state.agents)
-        self.runs.order(self.run, ledger.PLAN, checked.as_json(), wakes=not self.state.is_paused)
+        self.runs.order(
+            self.run, ledger.PLAN, checked.as_json(), wakes=not self.state.is_paused, before_step=ledger.BEGIN
+        )
         if (after := self.again()).state.plan != checked:
-            raise Conflict("Someone else has just started or changed the plan, so this edit does not count.")
+            raise Conflict("Someone else has just changed the plan, so this edit does not count.")
         return after
 
     def go_ahead(self, plan: Any = None) -> "Session":

@@ -29,6 +29,9 @@ class Dispatcher:
         with ThreadPoolExecutor(self._flow.settings.concurrency, "team-task") as pool:
             while True:
                 self._look()
+                if not self._state.has_begun and self._startable():
+                    self._flow.step(ledger.BEGIN, lambda _: None, logged=True)
+                    self._look()  # For an edit to the plan that came just in time.
                 if not self._state.is_paused:
                     self._announce_approvals()
                     self._start_tasks(pool)
@@ -51,14 +54,15 @@ class Dispatcher:
             self._flow.notify(f"{ledger.APPROVAL}{key}:{self._retries}", self._question(key))
 
     def _start_tasks(self, pool: ThreadPoolExecutor) -> None:
-        state, held = self._state, {*self._taken, *self._state.unapproved()}
         room = self._flow.settings.concurrency - len(self._running)
-        for key in [key for key in state.ready() if key not in held][:room]:
-            if not (state.has_begun or self._taken):
-                self._flow.step(ledger.BEGIN, lambda _: state.plan.as_json(), logged=True)
+        for key in self._startable()[:room]:
             self._taken.add(key)
-            work = functools.partial(do_task, self._flow, state, key)
+            work = functools.partial(do_task, self._flow, self._state, key)
             self._running[pool.submit(self._flow.step, ledger.TASK + key, work, logged=True)] = key
+
+    def _startable(self) -> list[str]:
+        held = {*self._taken, *self._state.unapproved()}
+        return [] if self._state.is_paused else [key for key in self._state.ready() if key not in held]
 
     def _collect(self, ended: Future[Any]) -> None:
         key = self._running.pop(ended)
