@@ -53,7 +53,7 @@ def test_a_request_has_an_id_and_is_logged_by_its_route(tmp_path):
         link = site.core.accounts.create_sign_in_link(site.admin, "admin")
         token = {"Authorization": f"Bearer {site.core.accounts.create_token(site.admin, 'admin')}"}
         ids = [
-            answer.headers["X-Request-Id"]
+            answer.headers.get("X-Request-Id")
             for answer in (
                 client.get("/api/v1/search?q=embargoed", headers=token | {"X-Request-Id": "from-proxy"}),
                 client.get(f"/sign-in/{link}", headers={"X-Request-Id": 'bad "id"'}),
@@ -63,7 +63,7 @@ def test_a_request_has_an_id_and_is_logged_by_its_route(tmp_path):
         ]
         log.info("Afterwards.")
     first, second, third, later = lines = lines_in(tmp_path)
-    assert [each["request_id"] for each in lines[:3]] == ids[:3]
+    assert [*(each["request_id"] for each in lines[:3]), None] == ids
     assert (ids[0], bool(re.fullmatch("[0-9a-f]{16}", ids[1]))) == ("from-proxy", True)
     assert (first["route"], first["status"], first["user"]) == ("/api/v1/search", 200, "admin")
     assert (second["route"], third["route"], "request_id" in later) == (
