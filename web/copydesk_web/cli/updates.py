@@ -27,7 +27,7 @@ def check_update() -> None:
     show(updates.notice(config.update_url) or "This is the newest release.")
 
 
-def look_in_background(config: "Config", report: Callable[[str], None]) -> None:
+def look_in_background(config: "Config", report: Callable[[str], object]) -> None:
     def look() -> None:
         from copydesk.errors import CopydeskError
         from copydesk.monitoring import updates
