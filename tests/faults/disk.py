@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import os
-import resource
 import shutil
 import subprocess
 import tempfile
@@ -44,7 +43,7 @@ class LimitedWriters:
         try:
             yield
         finally:
-            _limit(writers(), resource.RLIM_INFINITY)
+            _limit(writers(), "unlimited")
 
 
 @contextlib.contextmanager
@@ -71,10 +70,11 @@ def _write_until_full(file, block):
 
 
 def _limit(pids, size):
+    """Each parent before its children are listed, since new ones inherit it."""
     for pid in pids:
         with contextlib.suppress(psutil.NoSuchProcess):
-            parent = psutil.Process(pid)
-            parent.rlimit(psutil.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))  # First, for its new children.
-            for child in parent.children(recursive=True):
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    child.rlimit(psutil.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+            process = psutil.Process(pid)
+            # As its owner, which for root's PostgreSQL is another user. It may have ended meanwhile.
+            command = ["prlimit", f"--pid={pid}", f"--fsize={size}:"]
+            subprocess.run(command, user=process.uids().real, stderr=subprocess.DEVNULL)
+            _limit([child.pid for child in process.children()], size)
