@@ -1,4 +1,3 @@
-import functools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -10,7 +9,8 @@ from copydesk.content.items import Item, ItemVersion, StoredFile
 from copydesk.content.reach import Reach
 from copydesk.content.store import Deletion, Heading, Sieve, Sketch
 from copydesk.values import Listing, now
-from copydesk_persistence.store import Row, Select, Store, batches, within
+from copydesk_persistence.line import frequent
+from copydesk_persistence.store import Row, Store, batches, within
 from copydesk_persistence.tables.content import item_versions, items
 
 _SCAN_BATCH = 500
@@ -30,10 +30,9 @@ def live_within(reach: Reach) -> sa.ColumnElement[bool]:
     return sa.and_(sa.text("NOT deleted"), within(reach, items.c.space, items.c.path))
 
 
-# A sweep asks once for each page, and building the query costs more than running it.
-@functools.lru_cache(256)
-def _at_paths(reach: Reach) -> Select:
-    return _ITEMS.where(live_within(reach), items.c.path.in_(sa.bindparam("paths", expanding=True)))
+_IN_SPACE = _ITEMS.where(sa.text("NOT deleted"), items.c.space == sa.bindparam("space"))
+_AT_PATH = frequent(_IN_SPACE.where(items.c.path == sa.bindparam("path")))
+_AT_PATHS = _IN_SPACE.where(items.c.path.in_(sa.bindparam("paths", expanding=True)))
 
 
 class SqlContent(Store):
@@ -43,11 +42,16 @@ class SqlContent(Store):
         return {row.id: _item(row) for query in queries for row in self._rows(self._locking(query))}
 
     def at_paths(self, reach: Reach, paths: Collection[str]) -> dict[str, Item]:
-        return {
-            row.path: _item(row)
-            for batch in batches(paths)
-            for row in self._rows(_at_paths(reach), paths=batch)
-        }
+        covered = [path for path in paths if reach.covers(path)]
+        if len(covered) == 1:  # As for each page of a sweep.
+            rows = list(self._rows(_AT_PATH, space=reach.space, path=covered[0]))
+        else:
+            rows = [
+                row
+                for batch in batches(covered)
+                for row in self._rows(_AT_PATHS, space=reach.space, paths=batch)
+            ]
+        return {row.path: _item(row) for row in rows}
 
     def listing(self, reach: Reach, skip: int, take: int) -> Listing[Item]:
         return self._listing(_ITEMS.where(live_within(reach)).order_by(items.c.path), skip, take, _item)

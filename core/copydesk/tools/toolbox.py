@@ -1,6 +1,5 @@
 """Running the tool calls that a model asks for."""
 
-import contextvars
 import json
 import logging
 import threading
@@ -8,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
+from copydesk import spare_threads
 from copydesk.accounts.actor import Decision
 from copydesk.cancellation import Cancelled
 from copydesk.errors import CopydeskError, Forbidden, InvalidInput
@@ -99,9 +99,7 @@ def _invoke(tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> A
         finished.set()
 
     with context.cancellation.interrupting(finished.set):
-        threading.Thread(
-            target=contextvars.copy_context().run, args=(call,), name=f"tool-{tool.id}", daemon=True
-        ).start()
+        spare_threads.begin(f"tool-{tool.id}", call)
         if not finished.wait(tool.timeout):
             raise Stuck(
                 f"The tool {tool.id} did not finish within {tool.timeout:g} s. Its outcome is unknown."
