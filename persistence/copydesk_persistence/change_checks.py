@@ -36,6 +36,22 @@ _SAME_CHANGE = change_checks.update().where(
 ORDER = _change.path, _change.item_id, _change.field.is_not(None), _change.field == "body", _change.field
 
 
+def _has_shifted(change: sa.FromClause) -> sa.Exists:
+    """Whether applying it moved or deleted its page. If someone had done so already, undo leaves the page."""
+    written, found = item_versions.alias(), item_versions.alias()
+    return (
+        sa.exists()
+        .where(
+            written.c.item_id == change.c.item_id,
+            written.c.change_set_id == change.c.set_id,
+            found.c.item_id == written.c.item_id,
+            found.c.version == written.c.version - 1,
+            (found.c.path != written.c.path) | (found.c.deleted != written.c.deleted),
+        )
+        .correlate(change)
+    )
+
+
 def _is_held(path: Any, leaving: Sequence[ChangeKind]) -> sa.Exists:
     """Whether another page is at the path, which the set does not take away from there."""
     holder, other = items.alias("holder"), changes.alias()
@@ -43,6 +59,11 @@ def _is_held(path: Any, leaving: Sequence[ChangeKind]) -> sa.Exists:
         other.c.set_id == _change.set_id,
         other.c.item_id == holder.c.id,
         sa.case((other.c.status == _change.status, other.c.kind)).in_(leaving),  # Or SQLite picks that index.
+        *(
+            [(other.c.kind == ChangeKind.CREATE) | _has_shifted(other)]
+            if ChangeKind.CREATE in leaving
+            else []
+        ),
     )
     return sa.exists().where(
         holder.c.space == _change.space,
@@ -62,13 +83,20 @@ def _clash() -> sa.ColumnElement[Any]:
         rival.c.space == _change.space,
         sa.case((rival.c.status == _change.status, rival.c.id)) < _change.id,
     )
+    page = items.alias()
+    # A deleted page comes back where it last was, which need not be where the agent saw it.
+    last_path = (
+        sa.select(page.c.path).where(page.c.id == _change.item_id).correlate(changes).scalar_subquery()
+    )
+    way_back = sa.case((_change.kind == ChangeKind.DELETE, last_path), else_=_change.path)
+    is_blocked = _is_held(way_back, [ChangeKind.MOVE, ChangeKind.CREATE]) & _has_shifted(changes)
     is_taken = sa.case(
         (_change.kind == ChangeKind.EDIT, sa.false()),
         (
             _change.status == ChangeStatus.PROPOSED,
             _is_held(_change.destination, [ChangeKind.MOVE, ChangeKind.DELETE]) | is_shared,
         ),
-        (_change.kind != ChangeKind.CREATE, _is_held(_change.path, [ChangeKind.MOVE, ChangeKind.CREATE])),
+        (_change.kind != ChangeKind.CREATE, is_blocked),
         else_=sa.false(),
     )
     return sa.case(

@@ -85,7 +85,8 @@ def merged(base, present, wanted):
 def rewritten(name, value, dice):
     """Of a few words only, so that two sides sometimes make the very same edit."""
     words = list(value or (0,) * TEXTS[name].count("{}"))
-    words[dice.randrange(len(words))] = dice.randrange(4)
+    for _ in range(2):
+        words[dice.randrange(len(words))] = dice.randrange(3)
     return tuple(words)
 
 
@@ -370,9 +371,18 @@ class Newsroom(RuleBasedStateMachine):
         """The site remembers them between readings, so each step must make it forget the right ones."""
         proposals = copy.deepcopy([each for each in chosen.proposals if not each.left_out])
         direction = forward if chosen.status == "pending" else backward
-        _, clashing, is_crowded = played(self.pages, proposals, direction)
+        pages, clashing, is_crowded = played(self.pages, proposals, direction)
         told = {clash.change_id for clash in self.site.sets.conflicts(self.admin, chosen.id)}
-        assert (told and told >= clashing) if is_crowded else told == clashing
+        assert told >= clashing if is_crowded else told == clashing
+        # That two pages would return to one free path shows only when the undo is tried.
+        names = [pages[key].name for key in living(pages)]
+        staying = {
+            page.name
+            for key, page in self.pages.items()
+            if not page.deleted and not pages[key].deleted and pages[key].name == page.name
+        }
+        if is_crowded and (direction is forward or any(names.count(name) > 1 for name in staying)):
+            assert told
 
     @invariant()
     def pages_agree(self):
