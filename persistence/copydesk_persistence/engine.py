@@ -7,7 +7,6 @@ A schedule's next time is a delayed workflow, which outlasts a restart.
 """
 
 import math
-import threading
 import time
 from collections.abc import Callable, Collection
 from datetime import datetime
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
 
 QUEUE = "runs"
 RUNS_AT_ONCE = 64
+IDLE_SECONDS = 3
 _FORGOTTEN_AT_ONCE = 1000
 
 
@@ -36,7 +36,8 @@ class DbosEngine:
         self._ring = ring
         self._timer: Any = None
         self._workflow: Any = None
-        self._at_work: set[int] = set()
+        self._at_work: set[tuple[UUID, Any]] = set()
+        self._idle_since: dict[tuple[UUID, int], float] = {}
         self._last_ending = -math.inf
 
     def start(self) -> None:
@@ -84,7 +85,12 @@ class DbosEngine:
         for each in self._list(name="run", status=["ENQUEUED", "PENDING"]):
             run_id, attempt = each.workflow_id.split(":")
             found[UUID(run_id), int(attempt)] = each.executor_id if each.status == "PENDING" else None
-        return found
+        # On a full disk, DBOS can fail to begin a workflow that it has taken, or to record its end.
+        moment, mine = time.monotonic(), (key for key in found if found[key] == self._database.process)
+        self._idle_since = {
+            key: self._idle_since.get(key, moment) for key in mine if key not in self._at_work
+        }
+        return {key: found[key] for key in found if moment - self._idle_since.get(key, moment) < IDLE_SECONDS}
 
     def tidy(self, living: Callable[[], Collection[str]]) -> None:
         from dbos import DBOS
@@ -106,12 +112,12 @@ class DbosEngine:
     def _step(self, work: Callable[[UUID, Any], None], subject: UUID, detail: Any) -> None:
         from dbos import DBOS
 
-        self._at_work.add(threading.get_ident())
+        self._at_work.add((subject, detail))
         try:
             DBOS.run_step({"name": "work"}, work, subject, detail)
         finally:
             self._last_ending = time.monotonic()
-            self._at_work.remove(threading.get_ident())
+            self._at_work.discard((subject, detail))
 
     def _list(self, **wanted: Any) -> "list[WorkflowStatus]":
         from dbos import DBOS

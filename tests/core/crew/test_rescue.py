@@ -10,6 +10,7 @@ from copydesk.runs.executor import MAX_CRASHES
 from copydesk.runs.run import RunRequest, Turn
 from copydesk.runs.transitions import QUEUED_RUNS
 from copydesk.testing import call
+from support.services import until
 
 
 def rescue(site, run, attempts=()):
@@ -90,3 +91,23 @@ def test_a_turn_whose_end_could_not_be_written_is_ended_once_the_database_is_bac
     site.core.worker.executor.end_cut_off_turns()
     ended = site.core.runs.get(site.admin, turn.id)
     assert (ended.status, ended.error.message) == ("failed", "The disk is full.")
+
+
+def test_a_run_goes_on_though_the_queue_could_not_record_that_its_attempt_was_over(site, monkeypatch):
+    faults = [DatabaseDown("The disk is full.")]
+
+    def write(step):
+        if faults:
+            raise faults.pop()
+
+    def refuse(*_, **__):
+        raise OSError("The disk is full.")
+
+    monkeypatch.setattr("dbos._sys_db.SystemDatabase.update_workflow_outcome", refuse)
+    monkeypatch.setattr("copydesk_persistence.engine.IDLE_SECONDS", 0.5)
+    monkeypatch.setattr(site.core.worker._membership, "beat_seconds", 0.1)
+    site.add_workflow(lambda flow: flow.step("write", write))
+    run = site.start("flow")
+    site.core.worker.start(runs_only=True)
+    until(lambda: site.core.runs.get(site.admin, run.id).status == "completed")
+    assert not faults
