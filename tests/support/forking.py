@@ -27,6 +27,7 @@ IMPORTS = {
             "copydesk_postgres.database",
         ),
         *("argon2", "cryptography.fernet", "dbos", "filelock", "markdown_it", "psycopg", "rich.table"),
+        *("anyio._backends._asyncio", "httpcore2", "httpx2", "sqlalchemy.dialects.postgresql.psycopg"),
     ),
     "copydesk_plugins.office.child": ("copydesk", "docx", "openpyxl", "pptx", "reportlab.platypus"),
 }
