@@ -83,8 +83,10 @@ def settle_in(start):
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         old = getattr(sys, name)
         is_direct = number > 0 and old.write_through
+        file = io.FileIO(number, "wb" if number else "rb", closefd=False)
+        file.name = f"<{name}>"
         stream = io.TextIOWrapper(
-            open(number, "wb" if number else "rb", 0 if is_direct else -1, closefd=False),  # noqa: SIM115
+            file if is_direct else (io.BufferedWriter if number else io.BufferedReader)(file),
             encoding=old.encoding,
             errors=old.errors,
             newline="\n",

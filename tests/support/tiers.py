@@ -29,7 +29,7 @@ HEAVY = {
     "baresip and SIPp": ("plugins/telephone/test_real_peers.py",),
     "epubcheck": ("plugins/books/exports/test_epub.py::test_epubcheck",),
     "WordPress": ("plugins/wordpress/test_live.py",),
-    "installs": ("test_wheel.py",),
+    "installs": ("test_example_plugin.py", "test_wheel.py"),
 }
 """How their ids begin, after `tests/`. A test that has the fixture `browser` is heavy too."""
 
