@@ -102,14 +102,15 @@ def test_a_turn_is_cancelled_by_ctrl_c_by_the_end_of_the_grace_and_by_the_master
     def stop_during_a_turn(stop):
         model_server.requests.clear()
         server = served.serve()
-        family = psutil.Process(server.pid).children(recursive=True)
+        process = psutil.Process(server.pid)
+        family = process.children(recursive=True)
         with ThreadPoolExecutor() as pool:
             asking = pool.submit(stream, served, "Hold")
             until(lambda: model_server.requests)
             stop(server)
             with pytest.raises(openai.APIError, match="The server is stopping"):
                 asking.result(60)
-        until(lambda: all(map(has_ended, family)))
+        until(lambda: all(map(has_ended, [*family, process])))
         assert (is_refused(served), "Traceback" in server.log.read_text()) == (True, False)
         return server.wait(60)
 
