@@ -76,7 +76,7 @@ def test_only_an_admin_reads_or_cleans_the_log(site, api, client_for):
         assert client.open(f"/api/v1/audit-logs{path}", method=method).status_code == 403
     assert api("POST", "audit-logs/cleanup") == 1
     [logged] = api("GET", "audit-logs?action=policy.cleanup")["items"]
-    assert logged["details"] == {"entries": 1, "usageSums": 1, "versions": 0}
+    assert logged["details"] == {"entries": 1, "usageSums": 1, "versions": 0, "events": 0}
 
 
 def test_extreme_and_wrong_times(site, api):
