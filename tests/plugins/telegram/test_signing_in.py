@@ -172,7 +172,8 @@ def test_a_revoked_session_is_reported_and_no_code_is_requested(
         telegram.fail("GetConfig", errors.AuthKeyNotFound())
 
     with running(site, "telegram", "err"):
-        assert ("ended the session" in desk.status()["detail"], telegram.codes) == (True, ["52001"])
+        until(lambda: "ended the session" in desk.status()["detail"])  # The first try may find the line shut.
+        assert telegram.codes == ["52001"]
         command("sign-in")
         assert command("login-code 52002") == "Signed in as @desk."
 
