@@ -62,7 +62,7 @@ def run_standard_agent(flow: Flow, context: RunContext) -> Any:
 
     if not plan.selectors:
         return flow.step("reply", reply)
-    return next(reversed(flow.map("pages", flow.pages(), work_on).values()), None)
+    return next(reversed(flow.map("pages", flow.pages(), work_on, spreads=True).values()), None)
 
 
 class Role:

@@ -18,7 +18,7 @@ from copydesk.changesets.draft import Draft
 from copydesk.content.reach import KNOWLEDGE, SITE, Reach
 from copydesk.conversations.uploads import Uploads
 from copydesk.definitions.reader import DefinitionReader
-from copydesk.errors import Forbidden
+from copydesk.errors import DatabaseDown, Forbidden
 from copydesk.media.blobs import Blobs
 from copydesk.memory.memory import NOTING
 from copydesk.mounts.service import Mounts
@@ -54,6 +54,9 @@ class RunContext:
 
     working_for: tuple[UUID, ...] = ()
     """For a subagent, the agents above it, the run's own first."""
+
+    outage: DatabaseDown | None = None
+    """What kept a step from being recorded. The attempt cannot then end the run."""
 
     def __init__(
         self,

@@ -129,7 +129,7 @@ class Estimator:
     def _model(self) -> ChatModel | None:
         profile_id = self._equipment.profile_id
         try:
-            return self._models.link(profile_id).model if profile_id else None
+            return self._models.link_in(self._uow, profile_id).model if profile_id else None
         except CopydeskError:  # The run will say what is wrong with the model.
             return None
 

@@ -242,7 +242,14 @@ class Executor:
 
     def _enter(self, context: RunContext) -> Any:
         flow, workflow = Flow(context), context.plan.workflow
-        return workflow.run(flow) if workflow else run_standard_agent(flow, context)
+        try:
+            output = workflow.run(flow) if workflow else run_standard_agent(flow, context)
+        except Exception:
+            if context.outage is None:
+                raise
+        if context.outage:
+            raise context.outage
+        return output
 
     def _context(self, run: Run, journal: Journal) -> RunContext:
         self._registry.catch_up()

@@ -2,11 +2,12 @@
 
 import collections
 import contextlib
+import contextlib
 import functools
 import json
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn, TypeVar
 from uuid import UUID
@@ -78,27 +79,30 @@ class Flow:
             self._require_leading()
             if self._journal.is_winding_down:
                 raise Cancelled
-        record = self._recorded.get(key) or self._perform(key, None, work)
+        with self._noting_outage():
+            record = self._recorded.get(key) or self._perform(key, None, work)
         if record.error:
             raise CopydeskError(record.error.message, code=record.error.code)
         result: T = record.output
         return result
 
     def map(
-        self, name: str, items: Iterable[str], work: Callable[[Step, str], T], *, spreads: bool = True
+        self, name: str, items: Iterable[str], work: Callable[[Step, str], T], *, spreads: bool = False
     ) -> dict[str, T]:
         """Do `work` once for each item, several at a time, and return the results of those that succeed.
 
         An item that fails stages nothing and is listed with its reason. The run fails only if none succeeds.
         If it `spreads`, other workers may do some of the items, in their own entry into the workflow.
+        `work` must then use only its step, not the flow, and hand things on only by returning them.
         """
         key = self._claim("map:", name)
         keys = {item: item_key(name, item) for item in items}
         if key not in self._recorded:
             self._require_leading()
-            self._journal.commit(
-                StepRecord(name=key), total=len(keys), event=Event("items", {"total": len(keys)})
-            )
+            with self._noting_outage():
+                self._journal.commit(
+                    StepRecord(name=key), total=len(keys), event=Event("items", {"total": len(keys)})
+                )
 
         def perform(item: str, tray: Tray) -> StepRecord:
             closing = functools.partial(tray.close, item=item)
@@ -106,10 +110,11 @@ class Flow:
 
         sweep = Sweep(self._context, name, perform)
         if left := {item: key for item, key in keys.items() if key not in self._recorded}:
-            if self._only_helps:
-                sweep.help()
-                raise Cancelled
-            sweep.lead(left, spreads=spreads)
+            with self._noting_outage():
+                if self._only_helps:
+                    sweep.help()
+                    raise Cancelled
+                sweep.lead(left, spreads=spreads)
         records = {item: self._recorded[key] for item, key in keys.items()}
         results = {
             item: record.output for item, record in records.items() if record.status is StepStatus.DONE
@@ -276,6 +281,15 @@ class Flow:
             if paused := self._recorded.get(PAUSED + key):
                 self._journal.commit(without_edits(paused))
             return end(StepStatus.FAILED, error=describe(error))
+
+    @contextlib.contextmanager
+    def _noting_outage(self) -> Iterator[None]:
+        """A workflow may take it for the failure of a step that it can do without."""
+        try:
+            yield
+        except DatabaseDown as error:
+            self._context.outage = error
+            raise
 
     def _require_leading(self) -> None:
         """A worker that helps follows the workflow only as far as the leader has recorded it."""

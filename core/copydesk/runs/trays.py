@@ -99,7 +99,8 @@ class SharedTray:
         context, seat = self._context, self._seat
         context.journal.cancellation.check()
         try:
-            with context.database.jot() as uow:
+            # Not `jot`: if a crash of the database forgot this, two workers could begin one outside effect.
+            with context.database.write() as uow:
                 taken = uow.crew.take(self._where, seat.member_id, len(self._idle), leads=seat.leads)
                 # Another worker may have begun them.
                 paused = uow.runs.steps(context.run.id, [PAUSED + self._key_of(i) for i in taken.values()])

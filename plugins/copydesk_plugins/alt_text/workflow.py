@@ -144,7 +144,10 @@ def _lacks_alt_text(page: Item) -> bool:
 
 def _describe_all(flow: Flow) -> None:
     flow.map(
-        "pages", flow.pages(), lambda step, path: _Writer(step, flow.settings, flow.prompt).describe(path)
+        "pages",
+        flow.pages(),
+        lambda step, path: _Writer(step, flow.settings, flow.prompt).describe(path),
+        spreads=True,
     )
 
 

@@ -35,7 +35,9 @@ class Settings:
 
 
 def _fill_all(flow: Flow) -> None:
-    flow.map("pages", flow.pages(), lambda step, path: _fill(step, path, flow.settings, flow.prompt))
+    flow.map(
+        "pages", flow.pages(), lambda step, path: _fill(step, path, flow.settings, flow.prompt), spreads=True
+    )
 
 
 def _fill(step: Step, path: str, settings: Settings, wishes: str) -> str:

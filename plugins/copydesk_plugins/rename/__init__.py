@@ -63,7 +63,7 @@ def _rename_everywhere(flow: Flow) -> dict[str, Any]:
         places = [{"path": path, **dataclasses.asdict(place)} for place in renaming.left_alone]
         return {"renamed": renaming.count, "leftAlone": places}
 
-    results = flow.map("pages", flow.pages(), rename).values()
+    results = flow.map("pages", flow.pages(), rename, spreads=True).values()
     return {
         "renamed": sum(result["renamed"] for result in results),
         "leftAlone": [place for result in results for place in result["leftAlone"]],

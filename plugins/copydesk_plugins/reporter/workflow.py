@@ -51,7 +51,9 @@ class Inputs:
 
 def _report_all(flow: Flow) -> dict[str, Any]:
     task = _task(flow.settings, flow.inputs, flow.prompt)
-    reports = flow.map("pages", flow.pages(), lambda step, path: _report(step, path, task, flow.settings))
+    reports = flow.map(
+        "pages", flow.pages(), lambda step, path: _report(step, path, task, flow.settings), spreads=True
+    )
     found = [finding for report in reports.values() for finding in report["findings"]]
     # Every list of runs reads a run's output. The items hold all the findings.
     return {"found": len(found), "findings": found[:FINDINGS_IN_OUTPUT]}

@@ -43,7 +43,9 @@ def _task(settings: Settings, remark: str) -> Task:
 
 
 def _edit_all(flow: Flow) -> None:
-    flow.map("pages", flow.pages(), lambda step, path: _edit(step, path, flow.settings, flow.prompt))
+    flow.map(
+        "pages", flow.pages(), lambda step, path: _edit(step, path, flow.settings, flow.prompt), spreads=True
+    )
 
 
 def _edit(step: Step, path: str, settings: Settings, remark: str) -> str:

@@ -95,9 +95,9 @@ def _translate_all(flow: Flow) -> None:
     paths = flow.pages()
     if job.inputs.copy_under:
         covered = set(paths)
-        flow.map("pages", paths, lambda step, path: _into_copy(step, path, job, covered))
+        flow.map("pages", paths, lambda step, path: _into_copy(step, path, job, covered), spreads=True)
     else:
-        flow.map("pages", paths, lambda step, path: _into_variant(step, path, job))
+        flow.map("pages", paths, lambda step, path: _into_variant(step, path, job), spreads=True)
 
 
 def _into_variant(step: Step, path: str, job: Job) -> str:

@@ -67,7 +67,7 @@ def _tag_all(flow: Flow) -> None:
     paths, given = flow.pages(), _given(settings, flow.inputs)
     tags = given or flow.step("tags in use", lambda step: tags_in_use(step.content, settings.field))
     vocabulary, wishes = Vocabulary(tags, is_closed=bool(given)), f"{settings.instructions} {flow.prompt}"
-    flow.map("pages", paths, lambda step, path: _tag(step, path, settings, vocabulary, wishes))
+    flow.map("pages", paths, lambda step, path: _tag(step, path, settings, vocabulary, wishes), spreads=True)
 
 
 def _given(settings: Settings, inputs: Inputs) -> list[str]:

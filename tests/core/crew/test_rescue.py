@@ -1,3 +1,4 @@
+import contextlib
 from types import SimpleNamespace
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from copydesk import tool
 from copydesk.crew.membership import Membership
 from copydesk.crew.rescue import rescue_lost_runs
-from copydesk.errors import DatabaseDown
+from copydesk.errors import CopydeskError, DatabaseDown
 from copydesk.runs.executor import MAX_CRASHES
 from copydesk.runs.run import RunRequest, Turn
 from copydesk.runs.transitions import QUEUED_RUNS
@@ -111,3 +112,21 @@ def test_a_run_goes_on_though_the_queue_could_not_record_that_its_attempt_was_ov
     site.core.worker.start(runs_only=True)
     until(lambda: site.core.runs.get(site.admin, run.id).status == "completed")
     assert not faults
+
+
+def test_a_workflow_that_shrugs_off_an_outage_does_not_complete_with_its_items_undone(site):
+    faults = [DatabaseDown("The disk is full.")]
+
+    def work(step, item):
+        if faults:
+            raise faults.pop()
+
+    def run(flow):
+        with contextlib.suppress(CopydeskError):
+            flow.map("all", "abc", work)
+
+    site.add_workflow(run)
+    started = site.start("flow", concurrency=1)
+    with pytest.raises(DatabaseDown):
+        site.finish(started)
+    assert site.finish(started)["items"]["done"] == 3

@@ -16,6 +16,7 @@ from copydesk.testing import call
 from support.services import until
 
 ITEMS = list("abcdef")
+SPREADING = {"spreads": True}
 
 
 class Pair:
@@ -26,7 +27,7 @@ class Pair:
         self.done = {self.leader: [], self.helper: []}
         self.leader_waits, self.let_leader_go = threading.Event(), threading.Event()
 
-    def begin(self, in_helper=lambda step, item: None, in_leader=None, **options):
+    def begin(self, in_helper=lambda step, item: None, in_leader=None, options=SPREADING):
         def workflow_of(desk):
             def work(step, item):
                 if desk is self.helper:
@@ -114,8 +115,8 @@ def test_a_helper_does_items_and_nothing_else_of_the_workflow(pair):
     assert [event.number for event in pair.leader.events(run)] == list(range(1, 11))
 
 
-def test_a_map_that_does_not_spread_is_not_offered(pair):
-    pair.begin(spreads=False)
+def test_a_map_is_not_offered_unless_it_says_that_it_spreads(pair):
+    pair.begin(options={})
     assert pair.on_offer() == []
     assert pair.end()["items"]["done"] == 6
 

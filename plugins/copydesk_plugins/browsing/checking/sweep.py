@@ -27,8 +27,8 @@ def check_pages(flow: Flow) -> dict[str, Any]:
     pages = flow.pages()
     pool = ThreadPoolExecutor(AT_ONCE, "link-check")
     try:
-        # One worker, so that each address is asked once and each host is spared.
-        reports = flow.map("pages", pages, _Sweep(pages, flow.settings, pool).report, spreads=False).values()
+        # It does not spread, so that each address is asked once and each host is spared.
+        reports = flow.map("pages", pages, _Sweep(pages, flow.settings, pool).report).values()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     found = [finding for report in reports for finding in report["findings"]]
