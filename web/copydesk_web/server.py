@@ -36,7 +36,7 @@ def listen(config: Config) -> socket.socket:
         family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
         return socket.create_server((config.host, config.port), family=family, backlog=2048)
     except OSError as error:
+        reason = str(error.strerror).partition(" (while attempting")[0]  # The rest repeats the address.
         raise CopydeskError(
-            f"{config.host}:{config.port} cannot be served ({error.strerror})."
-            " Choose another --port or --host."
+            f"{config.host}:{config.port} cannot be served ({reason}). Choose another --port or --host."
         ) from error

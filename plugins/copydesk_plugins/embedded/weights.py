@@ -55,7 +55,7 @@ def _named(model_id: str, cache: Path, call: ModelCall) -> Path:
 def _default(cache: Path, call: ModelCall) -> Path:
     if _hub_file(DEFAULT, cache).exists():
         return _hub_file(DEFAULT, cache)
-    cause = "it could not be downloaded earlier"
+    cause = "that one could not be downloaded earlier"
     if not _hub_file(FALLBACK, cache).exists():
         from copydesk_plugins.embedded.hub import HubError
 

@@ -157,4 +157,5 @@ def test_serve_prints_a_link_that_opens_what_waits_for_review(home):
 def test_serve_explains_why_it_cannot_start(home):
     assert "Run `copydesk init`" in home.cli("serve", "--port", home.port, status=1).stderr
     with socket.create_server(("127.0.0.1", home.port)):
-        assert "Choose another --port" in home.cli("serve", "--port", home.port, status=1).stderr
+        said = home.cli("serve", "--port", home.port, status=1).stderr
+    assert "(Address already in use). Choose another --port" in said
