@@ -95,7 +95,10 @@ def test_a_sweep_resumes_by_itself_and_stages_nothing_twice(any_home, model_serv
 
     any_home.serve()
     run = any_home.wait_for(run_id)
-    assert (run["status"], run["items"]["done"], len(model_server.requests)) == ("completed", 20, 2 * 20 + 2)
+    assert (run["status"], run["items"]["done"]) == ("completed", 20)
+    # On PostgreSQL the new server helps until the old one is taken for dead, and may then lose an item too.
+    may_help = how == "kill" and any_home.env["COPYDESK_DATABASE_URL"]
+    assert len(model_server.requests) - 2 * 20 in ((2, 3, 4) if may_help else (2,))
     changes = any_home.api("GET", f"change-sets/{run['changeSetId']}/changes")["items"]
     assert collections.Counter(change["after"] for change in changes) == {"Open on Monday too.": 20}
 
