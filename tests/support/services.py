@@ -1,8 +1,12 @@
+import contextlib
+import itertools
 import os
 import socket
 import time
 
 import pytest
+
+_turns = itertools.count(os.getpid() * 37)  # Two runs at once begin apart.
 
 
 def missing(what):
@@ -11,8 +15,13 @@ def missing(what):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It stays free: no other worker has this range, and the system hands out higher ports."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw9").removeprefix("gw")) % 10
+    for turn in itertools.islice(_turns, 1000):
+        port = 21_000 + worker * 1000 + turn % 1000
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def until(condition, seconds=60):

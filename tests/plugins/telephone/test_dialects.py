@@ -47,7 +47,7 @@ def test_a_providers_invite_is_understood(office):
     office.open(answerMode="pin", pin="4711")
     phone = office.phone()
     phone.events, far = 127, "SIP/2.0/UDP far.example;branch=z9hG4bKfar"
-    offer = phone.offer().replace("96", "127").replace("AVP 0", "AVP 9 13 0") + "a=ptime:30\r\n"
+    offer = re.sub(r"\b96\b", "127", phone.offer()).replace("AVP 0", "AVP 9 13 0") + "a=ptime:30\r\n"
     offer = offer.replace("m=audio", "m=image 5004 udptl t38\r\nm=audio")
     body = f"--x\r\nContent-Type: application/sdp\r\n\r\n{offer}\r\n--x\r\n\r\n<held/>\r\n--x--\r\n"
     lines = [
