@@ -4,26 +4,19 @@ import contextlib
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 from copydesk.config import Config
 from copydesk.errors import CopydeskError
 from copydesk.plugins.registry import Registry
-from copydesk.storage import Database, Migrations
+from copydesk.storage import Database
 
 RESTORING = "restoring"
 """The file that a home has until its restore is whole."""
 _LOOK_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, kw_only=True)
-class MigrationsWithBackup(Migrations):
-    back_up: Callable[[Database, Config], None]
-    """Called before any migration of a site. If it raises, there is none."""
 
 
 def prepare_home(config: Config, *, create: bool) -> None:
@@ -44,8 +37,7 @@ def bring_up_to_date(database: Database, config: Config, registry: Registry, *, 
         state = database.schema_state()  # Whoever had the lock before may have done it.
         if state == "different" and config.migration_backup:
             for migrations in registry.migrations.values():
-                if isinstance(migrations, MigrationsWithBackup):
-                    migrations.back_up(database, config)
+                migrations.back_up(database, config)
         if state != "current":
             for migrations in registry.migrations.values():
                 migrations.upgrade(database)

@@ -1,4 +1,4 @@
-"""Threads that can be left behind, and that are used again: starting one cost a fifth of a sweep's item."""
+"""Threads that are used again, since starting one is dear. The standard pool cannot leave one behind."""
 
 import contextvars
 import queue

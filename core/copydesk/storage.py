@@ -167,3 +167,5 @@ class Migrations:
     id: str
     upgrade: Callable[[Database], None]
     """All or nothing, and safe when two processes race."""
+    back_up: Callable[[Database, Config], None] = lambda *_: None
+    """Called before any migration of a site. If it raises, there is none."""

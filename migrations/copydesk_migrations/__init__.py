@@ -2,7 +2,6 @@
 
 from copydesk import hookimpl
 from copydesk.config import Config
-from copydesk.opening import MigrationsWithBackup
 from copydesk.storage import Database, Migrations
 
 
@@ -20,4 +19,4 @@ def _back_up(database: Database, config: Config) -> None:
 
 @hookimpl
 def register_migrations() -> list[Migrations]:
-    return [MigrationsWithBackup(id="copydesk", upgrade=_upgrade, back_up=_back_up)]
+    return [Migrations(id="copydesk", upgrade=_upgrade, back_up=_back_up)]
